@@ -1,0 +1,48 @@
+use std::sync::OnceLock;
+
+use impel_core::backend::View;
+use impel_core::host::{self, Carry, ReduceTree};
+use impel_core::{BinaryOp, Result};
+
+use crate::elementwise::task_len;
+use crate::team::{Tickets, nth_range};
+use crate::{Par, scratch};
+
+/// Threads total whole blocks. The caller then combines those and the items left over.
+///
+/// # Safety
+/// As for `Backend::raw_reduce`.
+pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
+    par: &Par,
+    input: &V,
+    init: Option<V::Item>,
+    op: &F,
+) -> Result<V::Item> {
+    let len = input.len();
+    let block =
+        task_len::<V::Item>(par, len).max(host::tile_len::<V::Item>(32 << 10)) << host::knob(5, 0);
+    let totals: Vec<OnceLock<V::Item>> = scratch(len / block)?;
+    let new_tree = || ReduceTree::new(host::tile_len::<V::Item>(host::knob(4, 16 << 10)).min(len));
+
+    let work = |tree: &mut ReduceTree<V::Item>, tickets: &Tickets| {
+        while let Some(index) = tickets.take() {
+            // SAFETY: the caller's promise.
+            let total = unsafe { tree.reduce(input, nth_range(index, block, len), None, op)? };
+            totals[index].get_or_init(|| total);
+        }
+        Ok(())
+    };
+    let mut tree = new_tree()?;
+    // A helper that can get no scratch leaves the work to the others.
+    let help = |tickets: &Tickets| new_tree().map_or(Ok(()), |mut tree| work(&mut tree, tickets));
+    par.share(totals.len(), &mut |tickets| work(&mut tree, tickets), &help)?;
+
+    let mut carry = Carry::new(init);
+    // SAFETY: the caller's promise.
+    unsafe {
+        for total in &totals {
+            carry.push(*total.get().expect("every block was totalled"), op);
+        }
+        Ok(tree.reduce(input, totals.len() * block..len, carry.prefix(), op)?)
+    }
+}

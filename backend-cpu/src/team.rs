@@ -1,0 +1,168 @@
+//! Shares numbered tasks between the calling thread and whichever of the pool's threads turn up.
+//!
+//! A rayon scope would wait for every job that it spawned, so each call would last as long as the
+//! slowest thread takes to wake. Here a helper that comes after the work is done finds the door
+//! shut and touches nothing, and the caller waits only for those that came in.
+
+use std::any::Any;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Thread};
+
+use impel_core::Result;
+use impel_core::backend::BadIndex;
+
+use crate::Par;
+
+/// How long the caller spins for the last helpers before it sleeps.
+const SPINS_BEFORE_SLEEP: usize = 2000;
+const SHUT: usize = 1 << (usize::BITS - 1);
+
+/// Hands out task numbers in ascending order.
+#[repr(align(128))]
+pub struct Tickets {
+    next: AtomicUsize,
+    count: usize,
+}
+
+impl Tickets {
+    pub fn take(&self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&ticket| ticket < self.count)
+    }
+
+    fn withdraw(&self) {
+        self.next.store(self.count, Ordering::Relaxed);
+    }
+}
+
+type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
+
+struct Team {
+    tickets: Tickets,
+    size: usize,
+    /// The number of helpers inside, and the `SHUT` bit.
+    door: AtomicUsize,
+    /// Lives on the caller's stack, so it may be used only from inside the door.
+    work: *const Work<'static>,
+    caller: Thread,
+    bad_index: OnceLock<BadIndex>,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+// SAFETY: `work` points to something `Sync`.
+unsafe impl Send for Team {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Team {}
+
+impl Par {
+    pub(crate) fn threads(&self) -> usize {
+        self.pool
+            .as_ref()
+            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
+    }
+
+    /// Runs `tasks` tasks: the caller with `own`, and helpers with `help`. Each takes tickets until
+    /// there are none. A bad index or a panic stops them all.
+    pub(crate) fn share(
+        &self,
+        tasks: usize,
+        own: &mut dyn FnMut(&Tickets) -> Result<(), BadIndex>,
+        help: &Work,
+    ) -> Result<()> {
+        let tickets = Tickets { next: AtomicUsize::new(0), count: tasks };
+        let size = if tasks > 1 { self.threads().min(tasks) } else { 1 };
+        if size == 1 {
+            return Ok(own(&tickets)?);
+        }
+        let team = Arc::new(Team {
+            tickets,
+            size,
+            door: AtomicUsize::new(0),
+            // SAFETY: only the lifetime changes, and `dismiss` ends all use before we return.
+            work: unsafe { std::mem::transmute::<*const Work, *const Work<'static>>(help) },
+            caller: thread::current(),
+            bad_index: OnceLock::new(),
+            panic: Mutex::new(None),
+        });
+        team.attempt(|tickets| {
+            team.invite(0, self);
+            own(tickets)
+        });
+        team.dismiss();
+        if let Some(panic) = team.panic.lock().expect("nothing panics under this lock").take() {
+            resume_unwind(panic);
+        }
+        team.bad_index.get().map_or(Ok(()), |&bad_index| Err(bad_index.into()))
+    }
+
+    /// Runs `task` over `0..len` in ranges of `step`.
+    pub(crate) fn share_ranges(
+        &self,
+        len: usize,
+        step: usize,
+        task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()> {
+        let work = |tickets: &Tickets| {
+            std::iter::from_fn(|| tickets.take())
+                .try_for_each(|ticket| task(nth_range(ticket, step, len)))
+        };
+        self.share(len.div_ceil(step), &mut &work, &work)
+    }
+}
+
+/// The positions of one of the ranges of `step` that cover `0..len`.
+pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
+    index * step..(index * step).saturating_add(step).min(len)
+}
+
+impl Team {
+    /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
+    fn invite(self: &Arc<Self>, member: usize, par: &Par) {
+        let fan_out = impel_core::host::knob(2, 4);
+        for guest in (member * fan_out + 1..self.size).take(fan_out) {
+            let team = Arc::clone(self);
+            let job = move || team.help(guest);
+            match &par.pool {
+                Some(pool) => pool.spawn(job),
+                None => rayon::spawn(job),
+            }
+        }
+    }
+
+    fn help(self: Arc<Self>, member: usize) {
+        let enter = |door| (door & SHUT == 0).then_some(door + 1);
+        if self.door.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err() {
+            return;
+        }
+        self.attempt(|tickets| {
+            // On a worker, the current pool is the right one.
+            self.invite(member, &Par::new());
+            // SAFETY: we are inside the door, so the caller is still waiting.
+            unsafe { (*self.work)(tickets) }
+        });
+        if self.door.fetch_sub(1, Ordering::Release) == SHUT + 1 {
+            self.caller.unpark();
+        }
+    }
+
+    fn attempt(&self, work: impl FnOnce(&Tickets) -> Result<(), BadIndex>) {
+        match catch_unwind(AssertUnwindSafe(|| work(&self.tickets))) {
+            Ok(Ok(())) => return,
+            Ok(Err(bad_index)) => _ = self.bad_index.set(bad_index),
+            Err(panic) => *self.panic.lock().expect("nothing panics under this lock") = Some(panic),
+        }
+        self.tickets.withdraw();
+    }
+
+    /// Shuts the door, and waits for those inside to finish their tasks.
+    fn dismiss(&self) {
+        self.door.fetch_or(SHUT, Ordering::Relaxed);
+        let mut spins = 0;
+        while self.door.load(Ordering::Acquire) != SHUT {
+            spins += 1;
+            if spins < SPINS_BEFORE_SLEEP { std::hint::spin_loop() } else { thread::park() }
+        }
+    }
+}

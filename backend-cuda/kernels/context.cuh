@@ -1,0 +1,45 @@
+// What every thread carries: the call's arguments, and the means to report a fault.
+// Needs `Args` and `MAY_FAULT`.
+
+// The next two mirror structs in runtime/launch.rs.
+struct Report {
+  u64 site, index, len;
+};
+
+struct Launch {
+  u64 len;
+  u64* totals;  // published by tiles for each other
+  u32* claims;  // one bit for each place that a scatter writes
+  u32* ticket;  // zero between launches
+  u32* faulted_epoch;
+  Report* report;  // in host memory
+  u32 epoch;       // differs from that of every launch before, and from zero
+  bool seeded, exclusive;
+};
+
+constexpr u64 BAD_INDEX = 1, FIRST_OPERATOR_SITE = 2;
+
+// A fault never traps, which would ruin the CUDA context, and never leaves the kernel, where other
+// tiles may be waiting. The operator returns zeroes instead, and the kernel runs to its end.
+struct Context {
+  const Args& args;
+  const Launch& launch;
+  bool faulted = false;
+
+  // Only the first is reported: later ones may be the doing of its zeroes.
+  INLINE void fault(u64 site, u64 index = 0, u64 len = 0) {
+    faulted = true;
+    if (atomicExch(launch.faulted_epoch, launch.epoch) != launch.epoch) *launch.report = {site, index, len};
+    __threadfence();
+  }
+
+  // Operators' loops ask this on each round, since those zeroes could keep one going for ever.
+  INLINE bool must_leave_loop(u32& rounds) {
+    if (!MAY_FAULT || ++rounds % 1024 != 0) return false;
+    return faulted = *(volatile u32*)launch.faulted_epoch == launch.epoch;
+  }
+};
+
+#define KERNEL                                                 \
+  extern "C" __global__ void __launch_bounds__(THREADS) kernel( \
+      const __grid_constant__ Args args, const __grid_constant__ Launch launch)

@@ -1,0 +1,75 @@
+//! A rough measure of operators, by which kernels decide how much to unroll.
+
+use impel_core::ir::{BinOp, Computation, Module, ScalarTy, Stmt};
+
+/// Past this weight a function is called, not copied to each use, which keeps compiling quick.
+const MOST_INLINED_WEIGHT: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// About how many instructions its code takes.
+    pub weight: usize,
+    /// It has no loop and cannot fault, so it returns on any bits whatever.
+    pub always_safe: bool,
+}
+
+impl Cost {
+    pub fn is_inlined(self) -> bool {
+        self.weight <= MOST_INLINED_WEIGHT
+    }
+
+    pub(super) fn of_functions(module: &Module) -> Vec<Self> {
+        let mut costs = Vec::new();
+        for function in &module.functions {
+            let moved_bytes = function.vars[..function.arity]
+                .iter()
+                .map(|ty| ty.size())
+                .max()
+                .unwrap_or(0)
+                .max(function.result_ty.size());
+            let mut cost = Self { weight: moved_bytes / 4, always_safe: true };
+            cost.add(&function.body, &costs);
+            costs.push(cost);
+        }
+        costs
+    }
+
+    fn add(&mut self, body: &[Stmt], callees: &[Self]) {
+        for stmt in body {
+            match stmt {
+                Stmt::Assign(..) | Stmt::Break(_) => {}
+                Stmt::Compute(_, Computation::Call(callee, _)) => {
+                    self.weight += callees[*callee].weight;
+                    self.always_safe &= callees[*callee].always_safe;
+                }
+                Stmt::Compute(_, computation) => self.weight += weight(computation),
+                Stmt::If(_, then, otherwise) => {
+                    self.weight += 1;
+                    self.add(then, callees);
+                    self.add(otherwise, callees);
+                }
+                Stmt::Block(_, body) => self.add(body, callees),
+                Stmt::Loop(body) => {
+                    // The compiler unrolls most short loops.
+                    let before = self.weight;
+                    self.add(body, callees);
+                    self.weight += 3 * (self.weight - before);
+                    self.always_safe = false;
+                }
+                Stmt::Fault(_) => {
+                    self.weight += 4;
+                    self.always_safe = false;
+                }
+            }
+        }
+    }
+}
+
+fn weight(computation: &Computation) -> usize {
+    match computation {
+        Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 4 * ty.size().max(4),
+        Computation::Method(_, ScalarTy::F32 | ScalarTy::F64, _) => 4,
+        Computation::Binary(_, ty, ..) | Computation::Method(_, ty, _) => ty.size().div_ceil(4),
+        _ => 1,
+    }
+}

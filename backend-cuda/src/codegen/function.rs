@@ -1,0 +1,172 @@
+//! Prints the module's functions. Variables are declared at the top, so a `goto` crosses nothing.
+
+use std::fmt::Write;
+
+use impel_core::ir::{Computation, Function, Module, Operand, Stmt, Ty};
+
+use super::types::Types;
+use super::{Cost, Generator, scalar};
+
+impl Generator {
+    pub(super) fn print_functions(&mut self) -> String {
+        let mut text = String::new();
+        for (index, (ty, bytes)) in self.module.tables.iter().enumerate() {
+            let _ = writeln!(
+                text,
+                "alignas({}) __device__ const u8 table{index}[] = {{{}}};",
+                ty.align(),
+                bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(",")
+            );
+        }
+        let Self { module, costs, types, .. } = self;
+        for (index, function) in module.functions.iter().enumerate() {
+            Printer { module, costs, types, function, text: &mut text, depth: 1 }.print(index);
+        }
+        text
+    }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    costs: &'a [Cost],
+    types: &'a mut Types,
+    function: &'a Function,
+    text: &'a mut String,
+    depth: usize,
+}
+
+impl Printer<'_> {
+    fn print(&mut self, index: usize) {
+        let Function { vars, arity, body, result, result_ty } = self.function;
+        let inlining =
+            if self.costs[index].is_inlined() { "INLINE" } else { "__device__ __noinline__" };
+        let parameters: String = (0..*arity)
+            .map(|var| format!(", const {}& v{var}", self.types.value(&vars[var])))
+            .collect();
+        let _ = writeln!(
+            self.text,
+            "{inlining} {} function{index}(Context& cx{parameters}) {{",
+            self.types.value(result_ty)
+        );
+        for (var, ty) in vars.iter().enumerate().skip(*arity).filter(|(_, ty)| **ty != Ty::Unit) {
+            let ty = self.types.value(ty);
+            self.line(&format!("{ty} v{var};"));
+        }
+        self.statements(body);
+        let result = self.operand(result);
+        let _ = writeln!(self.text, "  return {result};\n}}");
+    }
+
+    fn line(&mut self, line: &str) {
+        let _ = writeln!(self.text, "{:indent$}{line}", "", indent = 2 * self.depth);
+    }
+
+    fn nested(&mut self, opening: &str, body: &[Stmt]) {
+        self.line(opening);
+        self.depth += 1;
+        self.statements(body);
+        self.depth -= 1;
+    }
+
+    fn statements(&mut self, body: &[Stmt]) {
+        for stmt in body {
+            match stmt {
+                Stmt::Assign(Operand::Var(var), _) if self.function.vars[*var] == Ty::Unit => {}
+                Stmt::Assign(place, value) => {
+                    let line = format!("{} = {};", self.operand(place), self.operand(value));
+                    self.line(&line);
+                }
+                Stmt::Compute(var, computation) => {
+                    let (ty, value) =
+                        (&self.function.vars[*var], self.computation(*var, computation));
+                    self.line(&if *ty == Ty::Unit {
+                        format!("{value};")
+                    } else {
+                        format!("v{var} = {value};")
+                    });
+                    if matches!(computation, Computation::Call(callee, _) if !self.costs[*callee].always_safe)
+                    {
+                        self.line("if (MAY_FAULT && cx.faulted) return {};");
+                    }
+                }
+                Stmt::If(condition, then, otherwise) => {
+                    let condition = self.operand(condition);
+                    self.nested(&format!("if ({condition}) {{"), then);
+                    self.nested("} else {", otherwise);
+                    self.line("}");
+                }
+                Stmt::Block(label, body) => {
+                    self.statements(body);
+                    self.line(&format!("exit{label}:;"));
+                }
+                Stmt::Loop(body) => {
+                    self.line("for (u32 rounds = 0;;) {");
+                    self.nested("  if (cx.must_leave_loop(rounds)) return {};", body);
+                    self.line("}");
+                }
+                Stmt::Break(label) => self.line(&format!("goto exit{label};")),
+                Stmt::Fault(site) => {
+                    self.line(&format!("cx.fault(FIRST_OPERATOR_SITE + {site}); return {{}};"))
+                }
+            }
+        }
+    }
+
+    fn computation(&mut self, var: usize, computation: &Computation) -> String {
+        let result = &self.function.vars[var];
+        match computation {
+            Computation::Unary(op, ty, x) => scalar::unary(*op, *ty, &self.operand(x)),
+            Computation::Binary(op, ty, a, b) => {
+                scalar::binary(*op, *ty, &self.operand(a), &self.operand(b))
+            }
+            Computation::Cast(from, x) => scalar::cast(*from, result.scalar(), &self.operand(x)),
+            Computation::Method(name, _, operands) => {
+                format!("method_{name}<{}>({})", self.types.name(result), self.list(operands))
+            }
+            Computation::Select(condition, yes, no) => {
+                format!(
+                    "{} ? {} : {}",
+                    self.operand(condition),
+                    self.operand(yes),
+                    self.operand(no)
+                )
+            }
+            Computation::Call(callee, operands) if operands.is_empty() => {
+                format!("function{callee}(cx)")
+            }
+            Computation::Call(callee, operands) => {
+                format!("function{callee}(cx, {})", self.list(operands))
+            }
+        }
+    }
+
+    fn list(&mut self, operands: &[Operand]) -> String {
+        operands.iter().map(|operand| self.operand(operand)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn operand(&mut self, operand: &Operand) -> String {
+        match operand {
+            Operand::Var(var) if self.function.vars[*var] != Ty::Unit => format!("v{var}"),
+            Operand::Var(_) | Operand::Unit => "Unit{}".into(),
+            Operand::Literal(ty, bits) => scalar::literal(*ty, *bits),
+            Operand::Param(param) => format!("cx.args.param{param}"),
+            Operand::Table(table) => {
+                format!(
+                    "(*reinterpret_cast<const {}*>(table{table}))",
+                    self.types.name(&self.module.tables[*table].0)
+                )
+            }
+            Operand::Field(whole, field) => format!("{}.field{field}", self.operand(whole)),
+            Operand::Item(items, index) => {
+                format!("{}.item[{}]", self.operand(items), self.operand(index))
+            }
+            Operand::Len(slice) => format!("{}.len", self.operand(slice)),
+            Operand::Aggregate(ty @ Ty::Array(..), items) => {
+                format!("{}{{{{{}}}}}", self.types.value(ty), self.list(items))
+            }
+            Operand::Aggregate(ty, fields) => {
+                format!("{}::of({})", self.types.value(ty), self.list(fields))
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! C++ types with Rust's layouts.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use impel_core::ir::{Record, Ty};
+
+use super::scalar;
+
+#[derive(Default)]
+pub struct Types {
+    records: HashMap<Record, usize>,
+    definitions: String,
+    largest_value: usize,
+}
+
+impl Types {
+    /// The type's name, which is defined at its first use.
+    pub fn name(&mut self, ty: &Ty) -> String {
+        match ty {
+            Ty::Unit => "Unit".into(),
+            Ty::Scalar(scalar) => scalar::name(*scalar),
+            Ty::Array(item, len) => format!("Array<{}, {len}>", self.name(item)),
+            Ty::Slice(item) => format!("Slice<{}>", self.name(item)),
+            Ty::Record(record) => {
+                let known = self.records.get(record).copied();
+                format!("Record{}", known.unwrap_or_else(|| self.define(record, ty.is_element())))
+            }
+        }
+    }
+
+    /// The name of a type that a thread holds a value of.
+    pub fn value(&mut self, ty: &Ty) -> String {
+        self.largest_value = self.largest_value.max(ty.size());
+        self.name(ty)
+    }
+
+    pub fn largest_value(&self) -> usize {
+        self.largest_value
+    }
+
+    pub fn definitions(&self) -> &str {
+        &self.definitions
+    }
+
+    /// Fields are numbered in Rust's declaration order. An element's lie at Rust's offsets, which
+    /// are in an order of rustc's choosing; any other record never leaves the GPU.
+    fn define(&mut self, record: &Record, is_element: bool) -> usize {
+        let names: Vec<String> = record.fields.iter().map(|field| self.name(&field.ty)).collect();
+        let number = self.records.len();
+        self.records.insert(record.clone(), number);
+        let (text, name) = (&mut self.definitions, format!("Record{number}"));
+
+        let mut by_offset: Vec<_> = record.fields.iter().enumerate().collect();
+        by_offset.sort_by_key(|(_, field)| field.offset);
+        let _ = writeln!(text, "struct alignas({}) {name} {{", record.layout.align());
+        let mut end = 0usize;
+        for (index, field) in by_offset {
+            if is_element && end.next_multiple_of(field.ty.align()) < field.offset {
+                let _ = writeln!(text, "  u8 gap{index}[{}];", field.offset - end);
+            }
+            let _ = writeln!(text, "  {} field{index};", names[index]);
+            end = field.offset + field.ty.size();
+        }
+
+        let parameters: Vec<_> =
+            names.iter().enumerate().map(|(i, ty)| format!("const {ty}& field{i}")).collect();
+        let assignments: String =
+            (0..names.len()).map(|i| format!("it.field{i} = field{i}; ")).collect();
+        let _ = writeln!(
+            text,
+            "  static INLINE {name} of({}) {{ {name} it; {assignments}return it; }}\n}};",
+            parameters.join(", ")
+        );
+        if is_element {
+            let _ = writeln!(text, "static_assert(sizeof({name}) == {});", record.layout.size());
+        }
+        number
+    }
+}

@@ -1,0 +1,89 @@
+//! The shapes of kernels, as data. None of it can change a result.
+
+use crate::codegen::ViewShape;
+
+/// The shape of a scan or a reduction.
+#[derive(Clone, Copy, Debug)]
+pub struct TileTuning {
+    /// A power of two, from 32 to 1,024.
+    pub threads: usize,
+    /// The most bytes of items for each thread. With `threads`, at most 32 KiB.
+    pub row_bytes: usize,
+    /// How far ahead of the tiles being read their input is asked into L2.
+    pub prefetch_bytes: usize,
+}
+
+pub struct Tuning {
+    /// Inputs up to this size are bound by latency, and use `short`.
+    pub short_bytes: usize,
+    pub short: TileTuning,
+    pub scan: TileTuning,
+    pub reduce: TileTuning,
+    /// The threads of an element-wise kernel, and the bytes that each has in flight.
+    pub stream_threads: usize,
+    pub stream_bytes: usize,
+}
+
+/// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
+const DEFAULT: Tuning = Tuning {
+    short_bytes: 256 << 10,
+    short: TileTuning { threads: 256, row_bytes: 32, prefetch_bytes: 0 },
+    scan: TileTuning { threads: 128, row_bytes: 128, prefetch_bytes: 0 },
+    reduce: TileTuning { threads: 128, row_bytes: 128, prefetch_bytes: 0 },
+    stream_threads: 256,
+    stream_bytes: 64,
+};
+
+const HOPPER: Tuning = Tuning {
+    short_bytes: 1 << 20,
+    scan: TileTuning { threads: 128, row_bytes: 256, prefetch_bytes: 2 << 20 },
+    reduce: TileTuning { threads: 128, row_bytes: 256, prefetch_bytes: 0 },
+    ..DEFAULT
+};
+
+impl Tuning {
+    pub fn of(architecture: i32) -> &'static Self {
+        static X: std::sync::OnceLock<Option<Tuning>> = std::sync::OnceLock::new();
+        if let Some(x) = X.get_or_init(|| {
+            std::env::var("X_TUNE").ok().map(|s| {
+                let v: Vec<usize> = s.split(',').map(|x| x.parse().unwrap()).collect();
+                let t = TileTuning { threads: v[0], row_bytes: v[1], prefetch_bytes: v[2] << 10 };
+                Tuning {
+                    short_bytes: 0,
+                    short: t,
+                    scan: t,
+                    reduce: t,
+                    stream_threads: v[0],
+                    stream_bytes: v[1],
+                }
+            })
+        }) {
+            return x;
+        }
+        if architecture / 10 == 9 { &HOPPER } else { &DEFAULT }
+    }
+}
+
+/// The largest power of two that is at most `limit`, or 1.
+pub fn power_of_two_within(limit: usize) -> usize {
+    1 << limit.max(1).ilog2()
+}
+
+/// How many adjacent items a thread moves at once. The widest buffer moves in whole 16-byte
+/// words, and a narrow one beside it in at least 4 bytes.
+pub fn run_len(views: &[&ViewShape]) -> usize {
+    const MOST_RUN_BYTES: usize = 64;
+    let sizes = || views.iter().flat_map(|view| &view.buffers);
+    let to_fill = |word: usize, size: &usize| word >> size.trailing_zeros().min(word.ilog2());
+    let wide = sizes().map(|size| to_fill(16, size)).min().unwrap_or(1);
+    let narrow = sizes().map(|size| to_fill(4, size)).max().unwrap_or(1);
+    let largest =
+        sizes().copied().chain(views.iter().map(|view| view.item.size())).max().unwrap_or(1);
+    wide.max(narrow).min(power_of_two_within(MOST_RUN_BYTES / largest))
+}
+
+/// How many copies of code of this weight a thread may unroll, for a kernel to compile quickly.
+pub fn copies_within_budget(weight: usize) -> usize {
+    const BUDGET: usize = 512;
+    power_of_two_within(BUDGET / weight.max(1))
+}

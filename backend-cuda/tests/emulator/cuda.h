@@ -1,0 +1,67 @@
+// CUDA's built-ins for the host's compiler, and the twins of kernels/hardware.cuh.
+#include "fibers.h"
+
+static Machine* machine;
+
+#define __global__
+#define __device__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __noinline__
+#define __launch_bounds__(threads)
+#define threadIdx (machine->thread)
+#define blockIdx (machine->block)
+#define gridDim (machine->grid)
+#define memcpy __builtin_memcpy
+
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+inline void __syncthreads() { machine->sync_block(); }
+inline void __syncwarp() { machine->exchange(0, 0); }
+inline unsigned __shfl_sync(unsigned, unsigned value, int source) { return machine->exchange(value, source); }
+inline void __threadfence() {}
+inline void __nanosleep(unsigned) { machine->pause(true); }
+
+inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
+inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+
+// Fibers switch only where they ask to, so plain code is atomic.
+inline unsigned atomicExch(unsigned* address, unsigned value) {
+  const unsigned old = *address;
+  *address = value;
+  return old;
+}
+inline unsigned atomicOr(unsigned* address, unsigned bits) { return atomicExch(address, *address | bits); }
+inline unsigned atomicInc(unsigned* address, unsigned last) { return atomicExch(address, *address >= last ? 0 : *address + 1); }
+
+// Declared here because <math.h> would double the time that each kernel takes to compile.
+#define UNARY(name) extern "C" float name##f(float); extern "C" double name(double);
+#define BINARY(name) extern "C" float name##f(float, float); extern "C" double name(double, double);
+UNARY(ceil) UNARY(fabs) UNARY(floor) UNARY(sqrt) BINARY(fmod)
+extern "C" float fmaf(float, float, float);
+extern "C" double fma(double, double, double);
+
+template <class Layout> Layout& block_shared() {
+  static char key;
+  return *static_cast<Layout*>(machine->shared(&key, sizeof(Layout)));
+}
+
+inline unsigned long long load_relaxed(const unsigned long long* address) { return *address; }
+
+// Others may look between any two words of a value.
+inline void store_relaxed(unsigned long long* address, unsigned long long word) {
+  *address = word;
+  machine->pause(false);
+}
+
+inline void prefetch_line(const void*) {}
+
+#ifdef __aarch64__
+using HostHalf = __fp16;
+#else
+using HostHalf = _Float16;
+#endif
+inline float widen_f16(unsigned short bits) { return __builtin_bit_cast(HostHalf, bits); }
+inline unsigned short round_to_f16(float wide) { return __builtin_bit_cast(unsigned short, HostHalf(wide)); }

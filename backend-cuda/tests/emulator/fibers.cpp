@@ -1,0 +1,187 @@
+// Runs a grid with each CUDA thread as a fiber, in an order drawn from a seed. Many blocks are in
+// flight at once, since faults in a look-back show only then.
+#include "fibers.h"
+
+#include <setjmp.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <random>
+#include <vector>
+
+namespace {
+
+constexpr unsigned MOST_RESIDENT_BLOCKS = 72;
+constexpr size_t STACK_BYTES = (1 << 20) + 4096 + 64, MOST_SHARED_BYTES = 48 << 10;
+constexpr long MOST_WAITS_WITHOUT_PROGRESS = 20'000'000;
+
+struct Fiber {
+  jmp_buf resume;
+  enum { READY, BLOCKED, DONE } state;
+};
+
+struct Warp {
+  unsigned arrived, round, value[2][32];
+};
+
+struct alignas(4096) Page {
+  char bytes[4096];
+};
+
+struct Block {
+  unsigned index, live = 0, at_barrier;
+  std::vector<std::unique_ptr<Fiber>> fibers;
+  Warp warps[32];
+  std::map<const void*, std::vector<Page>> shared;
+  size_t shared_bytes;
+};
+
+struct Scheduler {
+  std::mutex one_grid_at_a_time;
+  std::minstd_rand random{1};
+  Block blocks[MOST_RESIDENT_BLOCKS];
+  Machine machine;
+  KernelEntry* kernel;
+  void** parameters;
+  unsigned threads;
+  long waits;
+  jmp_buf home;
+  Block* block;
+  Fiber* fiber;
+};
+
+// Never destroyed, as a detached thread may be launching while the process ends.
+Scheduler& s = *new Scheduler;
+
+[[noreturn]] void fail(const char* what) {
+  std::fprintf(stderr, "emulated GPU: %s, in block %u\n", what, s.block->index);
+  std::abort();
+}
+
+void yield() {
+  if (!_setjmp(s.fiber->resume)) _longjmp(s.home, 1);
+}
+
+void release(unsigned first, unsigned count) {
+  for (unsigned t = first; t < first + count; t++) s.block->fibers[t]->state = Fiber::READY;
+}
+
+void sync_block() {
+  if (s.block->live < s.threads) fail("a barrier after a thread has left");
+  s.fiber->state = Fiber::BLOCKED;
+  if (++s.block->at_barrier == s.threads) s.block->at_barrier = 0, release(0, s.threads);
+  yield();
+}
+
+unsigned exchange(unsigned value, int source) {
+  const unsigned thread = s.machine.thread.x;
+  Warp& warp = s.block->warps[thread / 32];
+  unsigned* values = warp.value[warp.round % 2];
+  values[thread % 32] = value;
+  s.fiber->state = Fiber::BLOCKED;
+  if (++warp.arrived == 32) warp.arrived = 0, warp.round++, release(thread / 32 * 32, 32);
+  yield();
+  return values[source & 31];
+}
+
+void pause(bool is_waiting) {
+  if (is_waiting && ++s.waits > MOST_WAITS_WITHOUT_PROGRESS) fail("a wait that never ends");
+  yield();
+}
+
+void* shared(const void* key, unsigned long bytes) {
+  std::vector<Page>& pages = s.block->shared[key];
+  if (pages.empty()) {
+    if ((s.block->shared_bytes += bytes) > MOST_SHARED_BYTES) fail("too much shared memory");
+    pages.resize(bytes / sizeof(Page) + 1);
+    std::fill_n(pages[0].bytes, bytes, 0xCD);
+  }
+  return pages.data();
+}
+
+// A fiber serves one thread after another, so that its context is made only once.
+void serve() {
+  for (;;) {
+    yield();
+    s.kernel(&s.machine, s.parameters);
+    s.fiber->state = Fiber::DONE;
+    s.block->live--;
+    s.waits = 0;
+  }
+}
+
+void add_fiber(Block& block) {
+  s.fiber = block.fibers.emplace_back(new Fiber).get();
+  ucontext_t context;
+  getcontext(&context);
+  context.uc_stack.ss_sp = mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (context.uc_stack.ss_sp == MAP_FAILED) fail("no memory for a stack");
+  // Stacks that all end at the same offset in a page would fight over one set of the cache.
+  context.uc_stack.ss_size = STACK_BYTES - block.fibers.size() % 64 * 64;
+  makecontext(&context, serve, 0);
+  if (!_setjmp(s.home)) setcontext(&context);
+}
+
+void start(Block& block, unsigned index) {
+  while (block.fibers.size() < s.threads) add_fiber(block);
+  block.index = index;
+  block.live = s.threads;
+  block.at_barrier = block.shared_bytes = 0;
+  block.shared.clear();
+  std::fill_n(block.warps, s.threads / 32, Warp{});
+  release(0, s.threads);
+}
+
+__attribute__((noinline)) bool step(unsigned thread) {
+  s.fiber = s.block->fibers[thread].get();
+  if (s.fiber->state != Fiber::READY) return false;
+  s.machine.thread.x = thread;
+  if (!_setjmp(s.home)) _longjmp(s.fiber->resume, 1);
+  return true;
+}
+
+// Gives each warp a random head start, so that a missing barrier shows.
+void advance(Block& block) {
+  s.machine.block.x = block.index;
+  const unsigned warps = s.threads / 32, warp_order = s.random() % warps, lane_order = s.random() % 32;
+  bool any_ran = false;
+  for (unsigned w = 0; w < warps; w++)
+    for (unsigned rounds = 1 + s.random() % 12, ran = true; rounds > 0 && ran; rounds--) {
+      ran = false;
+      for (unsigned lane = 0; lane < 32; lane++) ran |= step((w + warp_order) % warps * 32 + (lane ^ lane_order));
+      any_ran |= ran;
+    }
+  if (!any_ran) fail("a barrier or shuffle that some threads never reach");
+}
+
+}  // namespace
+
+void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, void** parameters) {
+  std::lock_guard lock(s.one_grid_at_a_time);
+  s.kernel = kernel, s.parameters = parameters, s.threads = threads, s.waits = 0;
+  s.machine = {{}, {}, {blocks}, sync_block, exchange, pause, shared};
+
+  // CUDA promises no order in which blocks start.
+  std::vector<unsigned> waiting(blocks);
+  std::iota(waiting.begin(), waiting.end(), 0);
+  std::shuffle(waiting.begin(), waiting.end(), s.random);
+
+  const unsigned resident = std::min(blocks, MOST_RESIDENT_BLOCKS);
+  for (unsigned unfinished = blocks; unfinished > 0;) {
+    s.block = &s.blocks[s.random() % resident];
+    if (s.block->live == 0) {
+      if (waiting.empty()) continue;
+      start(*s.block, waiting.back());
+      waiting.pop_back();
+    }
+    advance(*s.block);
+    unfinished -= s.block->live == 0;
+  }
+}

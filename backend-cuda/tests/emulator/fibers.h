@@ -1,0 +1,21 @@
+// What a kernel needs of the scheduler. The driver passes it in, so kernels link to nothing.
+#pragma once
+
+struct Dim {
+  unsigned x;
+};
+
+struct Machine {
+  Dim thread, block, grid;
+  void (*sync_block)();
+  // Waits for the whole warp, and gives the value that lane `source` passed.
+  unsigned (*exchange)(unsigned value, int source);
+  // Lets other threads run. With `is_waiting`, it counts towards a hang.
+  void (*pause)(bool is_waiting);
+  // The block's copy of the variable that `key` names.
+  void* (*shared)(const void* key, unsigned long bytes);
+};
+
+using KernelEntry = void(Machine* machine, void** parameters);
+
+void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, void** parameters);

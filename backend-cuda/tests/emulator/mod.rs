@@ -1,0 +1,105 @@
+//! Stand-ins for the CUDA driver and NVRTC, which compile kernels with the host's C++ compiler and
+//! run them on the CPU. The backend loads them as it would NVIDIA's, so all its own code runs.
+//!
+//! They cannot show a missing fence, a wrong memory order or a GPU's float results.
+
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use impel_core::{Error, Result};
+use impel_cuda::CudaPar;
+
+/// The emulated GPUs, by ordinal: sm_90, sm_75, sm_120 and sm_61.
+pub const HOPPER: usize = 0;
+pub const TURING: usize = 1;
+pub const BLACKWELL: usize = 2;
+pub const PASCAL: usize = 3;
+
+pub const IS_SUPPORTED: bool = cfg!(target_os = "linux");
+
+const SOURCES: [(&str, &str); 5] = [
+    ("cuda.h", include_str!("cuda.h")),
+    ("fibers.h", include_str!("fibers.h")),
+    ("fibers.cpp", include_str!("fibers.cpp")),
+    ("driver.cpp", include_str!("driver.cpp")),
+    ("nvrtc.cpp", include_str!("nvrtc.cpp")),
+];
+
+/// Names the emulator's sources, so that nothing built from older ones is used.
+static VERSION: LazyLock<u32> = LazyLock::new(|| {
+    let mut hasher = DefaultHasher::new();
+    SOURCES.hash(&mut hasher);
+    hasher.finish() as u32 >> 1
+});
+
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("emulator-{:x}", *VERSION));
+    std::fs::create_dir_all(&folder).unwrap();
+    for (name, text) in SOURCES {
+        create_once(&folder.join(name), |path| std::fs::write(path, text).unwrap());
+    }
+    folder
+});
+
+/// Other test processes may be making the same file.
+fn create_once(path: &Path, create: impl FnOnce(&Path)) {
+    if !path.exists() {
+        let draft =
+            tempfile::NamedTempFile::new_in(path.parent().unwrap()).unwrap().into_temp_path();
+        create(&draft);
+        draft.persist(path).unwrap();
+    }
+}
+
+/// Builds and loads a library under the name that cudarc will ask the loader for.
+fn load(name: &str, sources: &[&str], defines: &[&str]) {
+    let path = FOLDER.join(format!("{}{name}", defines.concat()));
+    let compiler = std::env::var("CXX").unwrap_or("c++".into());
+    create_once(&path, |output| {
+        let mut command = Command::new(&compiler);
+        command.current_dir(&*FOLDER).args([
+            "-std=c++17",
+            "-O2",
+            "-U_FORTIFY_SOURCE",
+            "-shared",
+            "-fPIC",
+            "-pthread",
+        ]);
+        command.args([
+            format!("-DCOMPILER={compiler:?}"),
+            format!("-DFOLDER={:?}", *FOLDER),
+            format!("-DVERSION={}", *VERSION),
+        ]);
+        command
+            .args(defines)
+            .args(sources)
+            .arg(format!("-Wl,-soname,{name}"))
+            .args(["-ldl", "-o"])
+            .arg(output);
+        assert!(command.status().expect("the emulator needs a C++ compiler").success());
+    });
+    // SAFETY: it was built from the sources beside this file.
+    std::mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
+}
+
+/// `defines` are those that `driver.cpp` describes.
+pub fn load_driver(defines: &[&str]) {
+    load("libcuda.so", &["driver.cpp", "fibers.cpp"], defines);
+}
+
+pub fn load_nvrtc() {
+    load("libnvrtc.so", &["nvrtc.cpp"], &[]);
+}
+
+pub fn policy(ordinal: usize) -> Result<CudaPar> {
+    if !IS_SUPPORTED {
+        return Err(Error::NoDriver("the emulator runs on Linux only".into()));
+    }
+    load_driver(&[]);
+    load_nvrtc();
+    CudaPar::new(ordinal)
+}

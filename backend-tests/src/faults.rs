@@ -1,0 +1,125 @@
+//! A call that goes wrong says why, ends, and leaves the policy usable.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+
+use crate::support::transformed;
+
+cases![
+    a_bad_gather_index_is_an_error,
+    a_bad_index_stops_a_long_scan,
+    division_faults,
+    indexing_faults,
+    an_assertion_stops_a_long_scan,
+    no_loop_runs_on_after_a_fault,
+];
+
+/// The panics that this file provokes would otherwise fill the output. A failing case's message
+/// still appears in the summary.
+pub fn silence_expected_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.location().is_none_or(|location| location.file() != file!()) {
+            report(panic);
+        }
+    }));
+}
+
+/// The call must panic, as on the host, or report a fault on this line of this file.
+fn assert_faults<P: ExecutionPolicy, T>(
+    exec: &P,
+    at: u32,
+    call: impl FnOnce() -> Result<T>,
+) -> Result<()> {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Ok(_)) => panic!("the fault on line {at} went unreported"),
+        Ok(Err(Error::Fault { file, line, .. })) => assert_eq!((file, line), (file!(), at)),
+        Ok(Err(other)) => return Err(other),
+        Err(_panic) => {}
+    }
+    assert_still_works(exec)
+}
+
+fn assert_still_works<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    assert_eq!(exec.reduce(&exec.upload(&vec![3u32; 100_000])?, 0, Plus)?, 300_000);
+    Ok(())
+}
+
+fn a_bad_gather_index_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let source = exec.upload(&[1u32, 2, 3, 4, 5])?;
+    for (len, index) in [(3, 3), (2, 3), (0, 0), (5, usize::MAX)] {
+        let gathered = exec.collect(gather(source.slice(..len), &exec.upload(&[index])?));
+        assert_eq!(gathered.err(), Some(Error::IndexOutOfRange { index, len }));
+    }
+    assert_still_works(exec)
+}
+
+fn a_bad_index_stops_a_long_scan<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (source, mut indices, mut output) =
+        (exec.upload(&[1u32, 2])?, exec.vector::<u8>(200_000)?, exec.vector(200_000)?);
+    for at in [0, 77_777, 199_999] {
+        indices.set(at, 9)?;
+        let expected = Error::IndexOutOfRange { index: 9, len: 2 };
+        assert_eq!(
+            exec.inclusive_scan(gather(&source, &indices), &mut output, Plus),
+            Err(expected.clone())
+        );
+        assert_eq!(exec.reduce(gather(&source, &indices), 0, Plus), Err(expected));
+        indices.set(at, 1)?;
+    }
+    exec.inclusive_scan(gather(&source, &indices), &mut output, Plus)?;
+    assert_eq!(output.get(199_999)?, 200_003);
+    Ok(())
+}
+
+fn division_faults<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for pair in [(1, 0), (i32::MIN, -1)] {
+        assert_faults(exec, line!(), || transformed(exec, &[(6, 3), pair], op!(|(a, b)| a / b)))?;
+        assert_faults(exec, line!(), || transformed(exec, &[(6, 3), pair], op!(|(a, b)| a % b)))?;
+    }
+    Ok(())
+}
+
+fn indexing_faults<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let table = exec.upload(&[1u8, 2, 3])?;
+    let part = table.slice(..2);
+    assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| part[i])))?;
+    assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| [i, i][i])))
+}
+
+const ASSERTION_LINE: u32 = line!() + 3;
+#[device]
+fn add_small(a: u32, b: u32) -> u32 {
+    assert!(a < 1_000_000 && b < 1_000_000, "too large");
+    a + b
+}
+
+fn an_assertion_stops_a_long_scan<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for at in [0, 100_000, 199_998] {
+        let mut data = exec.vector::<u32>(200_000)?;
+        data.set(at, 1_000_000)?;
+        assert_faults(exec, ASSERTION_LINE, || exec.reduce(&data, 0, op!(add_small)))?;
+        assert_faults(exec, ASSERTION_LINE, || {
+            exec.inclusive_scan_in_place(&mut data, op!(add_small))
+        })?;
+    }
+    Ok(())
+}
+
+/// Never ends if either number is zero, which is what a GPU puts in place of a failed result.
+#[device]
+fn gcd_by_subtraction(mut a: u32, mut b: u32) -> u32 {
+    while a != b {
+        if a > b { a -= b } else { b -= a }
+    }
+    a
+}
+
+fn no_loop_runs_on_after_a_fault<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let mut divisors = exec.upload(&vec![2u32; 20_000])?;
+    divisors.set(5000, 0)?;
+    let (at, quotients) = (line!(), divisors.map(op!(|d| 12 / d)));
+    assert_faults(exec, at, || exec.inclusive_scan(quotients, discard(), op!(gcd_by_subtraction)))
+}

@@ -1,0 +1,72 @@
+//! What only the reductions do. `scan` and `order` check their values at every length.
+
+use half::f16;
+use impel_core::Result;
+use impel_core::prelude::*;
+
+use crate::support::{assert_holds, lengths, random};
+
+cases![
+    nothing_gives_the_seed,
+    into_writes_one_place,
+    min_and_max_start_from_real_items,
+    min_and_max_pass_over_nans,
+    widening_is_a_map
+];
+
+fn nothing_gives_the_seed<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (nothing, mut output) = (exec.vector::<u32>(0)?, exec.upload(&[99])?);
+    assert_eq!(exec.reduce(&nothing, 5, Plus)?, 5);
+    assert_eq!(exec.reduce_unseeded(&nothing, Plus)?, None);
+    exec.reduce_into(&nothing, &mut output, 5, Plus)?;
+    assert_holds(&output, &[5])
+}
+
+fn into_writes_one_place<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in lengths() {
+        let (items, mut output) = (random(len, |bits| bits as u32), exec.upload(&[1u64, 2, 3])?);
+        let doubled = output.slice_mut(1..2).map_output(op!(|sum: u32| sum as u64 * 2));
+        exec.reduce_into(&exec.upload(&items)?, doubled, 9, Plus)?;
+        assert_holds(
+            &output,
+            &[1, 2 * u64::from(items.into_iter().fold(9, u32::wrapping_add)), 3],
+        )?;
+    }
+    Ok(())
+}
+
+fn min_and_max_start_from_real_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in lengths() {
+        let (highest, lowest) =
+            (exec.upload(&vec![f32::INFINITY; len])?, exec.upload(&vec![f32::NEG_INFINITY; len])?);
+        assert_eq!(exec.reduce_unseeded(&highest, Min)?, (len > 0).then_some(f32::INFINITY));
+        assert_eq!(exec.reduce_unseeded(&lowest, Max)?, (len > 0).then_some(f32::NEG_INFINITY));
+    }
+    Ok(())
+}
+
+fn min_and_max_pass_over_nans<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let extremes = |items: &[f32]| {
+        let items = exec.upload(items)?;
+        Result::<_>::Ok(
+            [exec.reduce_unseeded(&items, Min)?, exec.reduce_unseeded(&items, Max)?]
+                .map(|x| x.map(f32::to_bits)),
+        )
+    };
+    let bits = |min: f32, max: f32| [Some(min.to_bits()), Some(max.to_bits())];
+    let (nan, other_nan) = (f32::from_bits(0x7FC0_0123), f32::from_bits(0xFFC0_0456));
+    assert_eq!(extremes(&[nan, 2.0, other_nan, -1.0, nan])?, bits(-1.0, 2.0));
+    // Ties go to the earlier item.
+    assert_eq!(extremes(&[other_nan, nan, nan])?, bits(other_nan, other_nan));
+    assert_eq!(extremes(&[0.0, -0.0, -0.0])?, bits(0.0, 0.0));
+    assert_eq!(extremes(&[-0.0, 0.0])?, bits(-0.0, -0.0));
+    Ok(())
+}
+
+fn widening_is_a_map<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in lengths().chain([3000]) {
+        let ones = exec.upload(&vec![f16::ONE; len])?;
+        assert_eq!(exec.reduce(ones.map(op!(|x| x.to_f32())), 0.0, Plus)?, len as f32);
+    }
+    Ok(())
+}

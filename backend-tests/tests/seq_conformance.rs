@@ -1,0 +1,3 @@
+//! The conformance suite on `Seq`.
+
+impel_backend_tests::conformance!(|| impel_core::Seq);

@@ -1,0 +1,138 @@
+//! Times impel on the peers' workloads, and prints `case,n,peer,median_us`.
+
+mod rust_peers;
+#[path = "../workloads/mod.rs"]
+mod workloads;
+
+use std::error::Error;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{Parser, ValueEnum};
+use impel::{ExecutionPolicy, Seq};
+use impel_cpu::Par;
+use impel_cuda::CudaPar;
+
+/// Times impel on the workloads of gpu_peers and cpu_peers.
+#[derive(Parser)]
+struct Options {
+    side: Side,
+    /// Sizes, as powers of two [default: 10 16 20 24 28 on the GPU, 16 20 26 on the CPU]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=30))]
+    log2_n: Vec<u32>,
+    /// Only the cases whose names contain this, or one of several parts separated by |
+    #[arg(long, default_value = "")]
+    only: String,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Side {
+    Gpu,
+    Cpu,
+    /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
+    FirstUse,
+}
+
+/// How often a call runs, as in the peers' programs.
+#[derive(Clone, Copy)]
+struct Method {
+    warm_up: usize,
+    repeats_when_small: usize,
+    repeats: usize,
+}
+
+const GPU: Method = Method { warm_up: 3, repeats_when_small: 101, repeats: 15 };
+const CPU: Method = Method { warm_up: 1, repeats_when_small: 31, repeats: 15 };
+const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1 };
+
+impl Method {
+    fn report(
+        self,
+        case: &str,
+        len: usize,
+        peer: &str,
+        call: &mut dyn FnMut() -> impel::Result<()>,
+    ) -> impel::Result<()> {
+        let repeats = if len <= 1 << 20 { self.repeats_when_small } else { self.repeats };
+        let mut times = Vec::new();
+        for _ in 0..self.warm_up + repeats {
+            let start = Instant::now();
+            call()?;
+            times.push(start.elapsed());
+        }
+        let times = &mut times[self.warm_up..];
+        times.sort();
+        println!("{case},{len},{peer},{:.1}", times[repeats / 2].as_secs_f64() * 1e6);
+        Ok(())
+    }
+}
+
+fn is_chosen(case: &str, only: &str) -> bool {
+    only.split('|').any(|part| case.contains(part))
+}
+
+fn time_impel<P: ExecutionPolicy>(
+    exec: &P,
+    method: Method,
+    len: usize,
+    only: &str,
+) -> Result<(), Box<dyn Error>> {
+    let both = workloads::all::<P>().into_iter().zip(workloads::all::<Seq>());
+    for ((case, workload), (_, on_seq)) in both.filter(|((case, _), _)| is_chosen(case, only)) {
+        let checksum = workload(exec, len, &mut |call| method.report(case, len, "impel", call))?;
+        if std::env::var_os("X_NOCHECK").is_none()
+            && checksum != on_seq(&Seq, len, &mut |call| call())?
+        {
+            return Err(format!("{case} on {len} items differs from its result on Seq").into());
+        }
+    }
+    Ok(())
+}
+
+fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>> {
+    if let Ok(knobs) = std::env::var("X_KNOBS") {
+        for kv in knobs.split(',').filter(|s| !s.is_empty()) {
+            let (k, v) = kv.split_once('=').unwrap();
+            impel_core::host::KNOBS[k.parse::<usize>()?]
+                .store(v.parse::<usize>()? + 1, std::sync::atomic::Ordering::Relaxed);
+        }
+    }
+    let lengths = |default: &[u32]| {
+        Vec::from_iter(
+            if log2_n.is_empty() { default } else { &log2_n }.iter().map(|log2_n| 1 << log2_n),
+        )
+    };
+    match side {
+        Side::Cpu => {
+            println!("# {} threads\ncase,n,peer,median_us", rayon::current_num_threads());
+            for len in lengths(&[16, 20, 26]) {
+                time_impel(&Par::new(), CPU, len, &only)?;
+                if std::env::var_os("X_NOCHECK").is_none() {
+                    rust_peers::time(len, &only)?;
+                }
+            }
+        }
+        Side::Gpu | Side::FirstUse => {
+            let (method, default) = if let Side::Gpu = side {
+                (GPU, &[10, 16, 20, 24, 28][..])
+            } else {
+                (ONCE, &[22][..])
+            };
+            let gpu = CudaPar::new(0)?;
+            println!("# {gpu:?}\ncase,n,peer,median_us");
+            lengths(default)
+                .into_iter()
+                .try_for_each(|len| time_impel(&gpu, method, len, &only))?;
+        }
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    run(Options::parse())
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

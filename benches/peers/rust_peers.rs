@@ -1,0 +1,43 @@
+//! What a Rust program would use without impel: a plain loop, rayon and rayon-scan.
+
+use std::hint::black_box;
+
+use rayon::prelude::*;
+use rayon_scan::ScanParallelIterator;
+
+use crate::CPU;
+use crate::workloads::{mix, unit};
+
+pub fn time(len: usize, only: &str) -> impel::Result<()> {
+    let report = |case: &str, peer: &str, call: &mut dyn FnMut()| {
+        if !crate::is_chosen(case, only) {
+            return Ok(());
+        }
+        CPU.report(case, len, peer, &mut || {
+            call();
+            Ok(())
+        })
+    };
+    let (words, floats) =
+        (Vec::from_iter((0..len).map(|i| mix(i) as u32)), Vec::from_iter((0..len).map(unit)));
+    let (mut word_sums, mut float_sums) = (words.clone(), floats.clone());
+
+    report("scan_u32", "loop", &mut || plain_scan(&words, &mut word_sums, u32::wrapping_add))?;
+    report("scan_f32", "loop", &mut || plain_scan(&floats, &mut float_sums, |a, b| a + b))?;
+    report("scan_u32", "rayon-scan", &mut || {
+        word_sums.clear();
+        word_sums.par_extend(words.par_iter().copied().scan(|a, b| a.wrapping_add(*b), 0));
+    })?;
+    report("reduce_f32", "rayon", &mut || {
+        black_box(floats.par_iter().sum::<f32>());
+    })
+}
+
+fn plain_scan<T: Copy + Default>(items: &[T], sums: &mut [T], op: impl Fn(T, T) -> T) {
+    let mut sum = T::default();
+    for (&item, place) in items.iter().zip(&mut *sums) {
+        sum = op(sum, item);
+        *place = sum;
+    }
+    black_box(sums);
+}

@@ -1,0 +1,105 @@
+//! The macros of impel. Use them through the `impel` crate, or `impel-core` in a backend.
+//!
+//! A procedural macro cannot tell which of those crates exported it, so each has a twin that
+//! names the other.
+
+mod device;
+mod element;
+mod lower;
+mod op;
+
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+use quote::quote;
+
+/// The path of the crate that the expansion refers to.
+type Root<'a> = &'a Tokens;
+
+fn expand(
+    root: Tokens,
+    input: TokenStream,
+    expand: fn(Root, Tokens) -> syn::Result<Tokens>,
+) -> TokenStream {
+    expand(&root, input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes an operator that runs on every backend, from a closure or a `#[device]` function.
+///
+/// The closure is ordinary Rust and the host runs it unchanged. It may capture elements, which are
+/// copied, and vectors of the policy's system, which it sees as slices. Captured names start with
+/// a lower-case letter and constants with a capital. `docs/operators.md` lists what it may contain.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// let (limit, mut v) = (2.5f32, [1.0f32, 4.0, 9.0]);
+/// Seq.transform_in_place(&mut v, op!(|x| x.sqrt().min(limit)))?;
+/// assert_eq!(v, [1.0, 2.0, 2.5]);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[proc_macro]
+pub fn op(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel), input, op::expand)
+}
+
+/// Lets operators call a function on every backend. It stays an ordinary function for the host.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// #[device]
+/// fn gcd(mut a: u32, mut b: u32) -> u32 {
+///     while b != 0 {
+///         let rest = a % b;
+///         a = b;
+///         b = rest;
+///     }
+///     a
+/// }
+///
+/// assert_eq!(Seq.reduce(&[84, 36, 30], 0, op!(gcd))?, gcd(84, 30));
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[proc_macro_attribute]
+pub fn device(arguments: TokenStream, input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(arguments as syn::parse::Nothing);
+    expand(quote!(::impel), input, device::expand)
+}
+
+/// Makes a `Copy` struct whose fields are elements an element. It needs no `repr`.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// #[derive(Clone, Copy, Element)]
+/// struct Extent {
+///     low: f32,
+///     high: f32,
+/// }
+///
+/// assert_eq!(Seq.vector::<Extent>(1)?.get(0)?.high, 0.0);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[proc_macro_derive(Element)]
+pub fn element(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel), input, element::expand)
+}
+
+/// `op!` for a crate that depends on `impel-core` alone.
+#[proc_macro]
+pub fn core_op(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel_core), input, op::expand)
+}
+
+/// `#[device]` for a crate that depends on `impel-core` alone.
+#[proc_macro_attribute]
+pub fn core_device(arguments: TokenStream, input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(arguments as syn::parse::Nothing);
+    expand(quote!(::impel_core), input, device::expand)
+}
+
+/// `derive(Element)` for a crate that depends on `impel-core` alone.
+#[proc_macro_derive(CoreElement)]
+pub fn core_element(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel_core), input, element::expand)
+}

@@ -1,0 +1,223 @@
+//! Turns a body of Rust into a second one that records it as IR.
+//!
+//! Each value of type `T` becomes a `Sym<T>`, and each operation a call to the `Builder`. Where a
+//! result's type is Rust's to infer, the call sits beside a *witness*: the real operation, on the
+//! real types, in a branch that never runs.
+
+mod expr;
+mod flow;
+mod method;
+mod pattern;
+
+use proc_macro2::{Ident, Span, TokenStream as Tokens};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Block, Error, ExprPath, Local, Member, Pat, Result, Stmt};
+
+use crate::Root;
+
+/// The host's copy of the code gets every warning, so the traced copy gets none.
+pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+
+pub struct Lowering {
+    /// The module of the items that the expansion uses.
+    support: Tokens,
+    builder: Ident,
+    locals: Vec<Ident>,
+    captures: Vec<Ident>,
+    targets: Vec<flow::Target>,
+    temporaries: usize,
+}
+
+/// An expression of type `Sym<T>`.
+pub struct Lowered {
+    tokens: Tokens,
+    /// It never finishes, so nothing in it decides `T`.
+    diverges: bool,
+}
+
+impl From<Tokens> for Lowered {
+    fn from(tokens: Tokens) -> Self {
+        Self { tokens, diverges: false }
+    }
+}
+
+impl ToTokens for Lowered {
+    fn to_tokens(&self, tokens: &mut Tokens) {
+        self.tokens.to_tokens(tokens);
+    }
+}
+
+/// A name that cannot meet any of the user's.
+pub fn hygienic(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+pub fn unsupported<T>(at: impl ToTokens, what: &str) -> Result<T> {
+    Err(Error::new_spanned(at, format!("{what} is not supported in device code")))
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// The path of the function that traces the device function at `path`.
+pub fn trace_path(path: &ExprPath) -> Result<Tokens> {
+    if path.qself.is_some() {
+        return unsupported(path, "a qualified call");
+    }
+    let mut path = path.path.clone();
+    let last = path.segments.last_mut().expect("a path has a segment");
+    let generics = std::mem::take(&mut last.arguments);
+    let trace = Ident::new("__trace", last.ident.span());
+    Ok(quote!(#path::#trace #generics))
+}
+
+/// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.
+fn names_a_constant(name: &Ident) -> bool {
+    name.unraw().to_string().starts_with(char::is_uppercase)
+}
+
+impl Lowering {
+    pub fn new(root: Root) -> Self {
+        Self {
+            support: quote!(#root::__private),
+            builder: hygienic("builder"),
+            locals: Vec::new(),
+            captures: Vec::new(),
+            targets: Vec::new(),
+            temporaries: 0,
+        }
+    }
+
+    /// The variables used so far that the code does not declare.
+    pub fn captures(&self) -> Vec<Ident> {
+        self.captures.clone()
+    }
+
+    /// A body whose parameters are the fields of the tuple `arguments`.
+    pub fn function(
+        &mut self,
+        parameters: &[&Pat],
+        arguments: &Ident,
+        result: &Tokens,
+        body: impl FnOnce(&mut Self) -> Result<Lowered>,
+    ) -> Result<Tokens> {
+        let bindings = self.bind(&syn::parse_quote!((#(#parameters,)*)), arguments, None)?;
+        let body = body(self)?;
+        let (builder, exit) = (&self.builder, hygienic("function"));
+        Ok(quote!({
+            let #exit = #builder.begin_block::<#result>();
+            #bindings
+            #builder.end_block(#exit, #body)
+        }))
+    }
+
+    pub fn block(&mut self, block: &Block) -> Result<Lowered> {
+        self.scoped(|this| {
+            let (mut statements, mut diverges) = (Tokens::new(), false);
+            for (position, statement) in block.stmts.iter().enumerate() {
+                let (lowered, semicolon) = match statement {
+                    Stmt::Local(local) => {
+                        statements.extend(this.local(local)?);
+                        continue;
+                    }
+                    Stmt::Item(item @ (syn::Item::Const(_) | syn::Item::Use(_))) => {
+                        statements.extend(item.to_token_stream());
+                        continue;
+                    }
+                    Stmt::Item(item) => {
+                        return unsupported(item, "an item other than `const` or `use`");
+                    }
+                    Stmt::Expr(expr, semicolon) => (this.expr(expr)?, semicolon),
+                    Stmt::Macro(call) => {
+                        refuse_attributes(&call.attrs)?;
+                        (this.macro_call(&call.mac)?, &call.semi_token)
+                    }
+                };
+                if semicolon.is_none() && position + 1 == block.stmts.len() {
+                    return Ok(Lowered { tokens: quote!({ #statements #lowered }), ..lowered });
+                }
+                diverges |= lowered.diverges;
+                statements.extend(this.discard(&lowered));
+            }
+            let builder = &this.builder;
+            Ok(if diverges {
+                this.never(statements)
+            } else {
+                quote!({ #statements #builder.unit() }).into()
+            })
+        })
+    }
+
+    fn local(&mut self, local: &Local) -> Result<Tokens> {
+        refuse_attributes(&local.attrs)?;
+        let (value, builder, support) =
+            (self.temporary(), self.builder.clone(), self.support.clone());
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, typed.ty.to_token_stream()),
+            pattern => (pattern, quote!(_)),
+        };
+        let Some(init) = &local.init else {
+            let Pat::Ident(syn::PatIdent { ident, .. }) = pattern else {
+                return unsupported(pattern, "a pattern with no value");
+            };
+            self.locals.push(ident.clone());
+            return Ok(quote!(let #ident: #support::Sym<#ty> = #builder.unassigned();));
+        };
+        if let Some((keyword, _)) = &init.diverge {
+            return unsupported(keyword, "`let .. else`");
+        }
+        let init = self.expr(&init.expr)?;
+        let bindings = self.bind(pattern, &value, None)?;
+        Ok(quote!(let #value: #support::Sym<#ty> = #init; #bindings))
+    }
+
+    /// A statement that evaluates an expression for its effects.
+    fn discard(&self, lowered: &Lowered) -> Tokens {
+        let support = &self.support;
+        let ty = if lowered.diverges { quote!(()) } else { quote!(_) };
+        quote!(let _: #support::Sym<#ty> = #lowered;)
+    }
+
+    /// Statements that never finish, as an expression of whatever type is wanted.
+    fn never(&self, statements: Tokens) -> Lowered {
+        let builder = &self.builder;
+        Lowered { tokens: quote!({ #statements #builder.unassigned() }), diverges: true }
+    }
+
+    /// A call to the builder that takes its file and line from the user's token `at`.
+    fn may_fault(&self, at: Span, method: &str, arguments: Tokens) -> Tokens {
+        let (builder, method) = (&self.builder, Ident::new(method, at));
+        quote_spanned!(at=> #builder.#method(#arguments))
+    }
+
+    /// `traced`, with the type of the real expression `witness`.
+    fn typed_as(&self, witness: Tokens, traced: Tokens) -> Tokens {
+        let support = &self.support;
+        quote!(if false { #support::Sym::witness(#witness) } else { #traced })
+    }
+
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.locals.len();
+        let lowered = lower(self);
+        self.locals.truncate(outer);
+        lowered
+    }
+
+    fn temporary(&mut self) -> Ident {
+        self.temporaries += 1;
+        hygienic(&format!("temporary_{}", self.temporaries))
+    }
+}
+
+/// The traced copy would ignore `#[cfg]`, and so mean something else.
+fn refuse_attributes(attributes: &[syn::Attribute]) -> Result<()> {
+    match attributes.iter().find(|a| a.path().is_ident("cfg") || a.path().is_ident("cfg_attr")) {
+        Some(attribute) => unsupported(attribute, "`#[cfg]` inside a body"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,77 @@
+//! `op!`.
+
+use proc_macro2::{Span, TokenStream as Tokens};
+use quote::quote;
+use syn::{Error, Expr, ExprClosure, Lifetime, Pat, Result, ReturnType};
+
+use crate::Root;
+use crate::lower::{Lowering, TRACE_LINTS, hygienic, trace_path, unsupported};
+
+pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
+    operator(root, &syn::parse2(input)?)
+}
+
+fn operator(root: Root, expr: &Expr) -> Result<Tokens> {
+    match expr {
+        Expr::Closure(closure) => lambda(root, closure),
+        Expr::Group(group) => operator(root, &group.expr),
+        Expr::Path(path) => {
+            let trace = trace_path(path)?;
+            // `const` refuses a local variable that hides a device function of the same name.
+            Ok(quote!(#root::__private::DeviceFn { host: const { #path }, trace: #trace }))
+        }
+        _ => Err(Error::new_spanned(
+            expr,
+            "`op!` takes a closure, or the name of a `#[device]` function",
+        )),
+    }
+}
+
+fn lambda(root: Root, closure: &ExprClosure) -> Result<Tokens> {
+    if closure.asyncness.is_some() {
+        return unsupported(closure.asyncness, "an `async` closure");
+    }
+    let (patterns, types): (Vec<&Pat>, Vec<Tokens>) = closure
+        .inputs
+        .iter()
+        .map(|parameter| match parameter {
+            Pat::Type(syn::PatType { pat, ty, .. }) => (&**pat, quote!(#ty)),
+            _ => (parameter, quote!(_)),
+        })
+        .unzip();
+    let result = match &closure.output {
+        ReturnType::Type(_, ty) => quote!(#ty),
+        ReturnType::Default => quote!(_),
+    };
+
+    let [builder, captures, arguments, signature] =
+        ["builder", "captures", "arguments", "signature"].map(hygienic);
+    let mut lowering = Lowering::new(root);
+    let trace = lowering
+        .function(&patterns, &arguments, &result, |lowering| lowering.expr(&closure.body))?;
+
+    // Captures travel as a list of nested pairs, `(a, (b, ()))`.
+    let (mut values, mut names) = (quote!(()), quote!(()));
+    for name in lowering.captures() {
+        let capture = syn::Ident::new("__capture", Span::mixed_site().located_at(name.span()));
+        values = quote!((#name.#capture(), #values));
+        names = quote!((#name, #names));
+    }
+    let bind_captures = lowering.bind(&syn::parse_quote!(#names), &captures, None)?;
+
+    let (body, lints): (_, Tokens) = (&closure.body, TRACE_LINTS.parse()?);
+    let operator = Lifetime::new("'operator", Span::mixed_site());
+    Ok(quote!(#operator: {
+        #[allow(unused_imports)]
+        use #root::__private::IntoCapture as _;
+        let #signature = #root::__private::Signature::<(#(#types,)*), #result>::UNKNOWN;
+        if false {
+            break #operator #signature.reveal();
+        }
+        #signature.lambda(
+            #values,
+            #[inline(always)] |#names, (#(#patterns,)*)| #body,
+            #lints |#builder, #captures, #arguments| { #bind_captures #trace },
+        )
+    }))
+}

@@ -1,0 +1,60 @@
+use crate::backend::{BadIndex, Sequence, View, Visitor};
+use crate::ir::{Builder, Node, Sym};
+use crate::sealed::Sealed;
+use crate::{Op, Result};
+
+/// Lets a derived algorithm build a view on an argument that it only borrows.
+pub struct Borrowed<'a, T>(pub &'a T);
+
+impl<V: Sequence> Sequence for Borrowed<'_, V> {
+    const SEALED: Sealed = Sealed;
+    type Item = V::Item;
+
+    #[inline]
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn visit(&self, visitor: &mut impl Visitor) {
+        self.0.visit(visitor);
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+
+    fn trace(&self, builder: &Builder) -> Node {
+        self.0.trace(builder)
+    }
+}
+
+impl<V: View> View for Borrowed<'_, V> {
+    #[inline(always)]
+    unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.read(index) }
+    }
+}
+
+impl<A, F: Op<A>> Op<A> for Borrowed<'_, F> {
+    const SEALED: Sealed = Sealed;
+    type Output = F::Output;
+
+    #[inline(always)]
+    unsafe fn apply(&self, arguments: A) -> F::Output {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.apply(arguments) }
+    }
+
+    fn visit(&self, visitor: &mut impl Visitor) {
+        self.0.visit(visitor);
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+
+    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<F::Output> {
+        self.0.trace(builder, arguments)
+    }
+}

@@ -1,0 +1,46 @@
+//! The run-time checks that come before every primitive.
+
+use crate::backend::{Access, Backend, DeviceId, Sequence, Span, Visitor};
+use crate::{Element, Error, Op, Result};
+
+/// Finds a buffer that is not on the policy's device.
+struct Stray {
+    expected: DeviceId,
+    found: Option<DeviceId>,
+}
+
+impl Stray {
+    #[inline]
+    fn among(backend: &impl Backend, visit: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut stray = Self { expected: backend.device(), found: None };
+        visit(&mut stray);
+        stray
+            .found
+            .map_or(Ok(()), |found| Err(Error::WrongDevice { expected: stray.expected, found }))
+    }
+}
+
+impl Visitor for Stray {
+    fn value<T: Element>(&mut self, _: &T) {}
+
+    fn buffer(&mut self, span: Span<'_>, _: usize, _: Access) {
+        if span.device() != self.expected {
+            self.found = Some(span.device());
+        }
+    }
+}
+
+pub fn view(backend: &impl Backend, view: &impl Sequence) -> Result<()> {
+    view.check()?;
+    Stray::among(backend, |stray| view.visit(stray))
+}
+
+pub fn output<O: Sequence>(backend: &impl Backend, output: &O, len: usize) -> Result<()> {
+    view(backend, output)?;
+    if O::ANY_LEN { Ok(()) } else { Error::unless_same_len("the output", len, output.len()) }
+}
+
+pub fn operator<A>(backend: &impl Backend, op: &impl Op<A>) -> Result<()> {
+    op.check()?;
+    Stray::among(backend, |stray| op.visit(stray))
+}

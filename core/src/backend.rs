@@ -1,0 +1,229 @@
+//! What a backend implements, and what it may lean on.
+//!
+//! A backend writes the few required methods of [`Backend`] and inherits every algorithm of
+//! [`ExecutionPolicy`](crate::ExecutionPolicy). The crate `impel-backend-tests` then checks it.
+
+use std::alloc::Layout;
+
+use crate::algorithm;
+pub use crate::host::sequential_scan;
+pub use crate::memory::{Contents, Memory, Span};
+pub use crate::system::{DeviceId, Plain, SelectSystem};
+pub use crate::view::{Sequence, Sink, View};
+use crate::{BinaryOp, Element, Error, Op, Result, System};
+
+/// The primitives from which every algorithm is derived.
+///
+/// The `raw_` methods are called by the safe layer, which has checked that every buffer is on
+/// [`device`](Self::device), that the input is not empty, and that the output is as long as it
+/// must be. Input and output overlap index for index or not at all.
+///
+/// # Safety
+/// Each method has done what it says, and touched nothing else, by the time it returns. One that
+/// fails leaves valid items in its output. A backend of the system [`Host`](crate::Host) has the
+/// device [`DeviceId::HOST`].
+pub unsafe trait Backend: Clone + Send + Sync + 'static {
+    /// A short lower-case name, such as `"cuda"`.
+    const NAME: &'static str;
+
+    /// The memory space that it runs in.
+    type System: System;
+
+    /// The device whose memory it can use.
+    fn device(&self) -> DeviceId;
+
+    /// Allocates on that device. The size may be zero.
+    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
+
+    /// Writes each item of `input` to the same position of `output`.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks.
+    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+    ) -> Result<()>;
+
+    /// Scans in the tree order; see [`ExecutionPolicy::inclusive_scan`](crate::ExecutionPolicy::inclusive_scan).
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks.
+    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        kind: ScanKind<V::Item>,
+        op: &F,
+    ) -> Result<()>;
+
+    /// For each `(keep, index, value)` with `keep` set, writes `value` at `index`, or fails with
+    /// a [`BadIndex`]. A place named twice gets one of its values, whole.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap.
+    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
+    where
+        V: View<Item = (bool, usize, O::Item)>,
+        O: Sink;
+
+    /// Replaces each item with `op` of it.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks.
+    unsafe fn raw_update<D, F>(&self, data: &D, op: &F) -> Result<()>
+    where
+        D: View + Sink,
+        F: Op<(D::Item,), Output = D::Item>,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::elementwise::update_by_copy(self, data, op) }
+    }
+
+    /// The last item of the inclusive scan that starts from `init`.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks.
+    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        init: Option<V::Item>,
+        op: &F,
+    ) -> Result<V::Item> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::reduce::reduce_by_scan(self, input, init, op) }
+    }
+
+    /// Writes the result of [`raw_reduce`](Self::raw_reduce) to the one place of `output`.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap.
+    unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        init: V::Item,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let total = self.raw_reduce(input, Some(init), op)?;
+            self.raw_copy(&crate::view::constant(total, 1), output)
+        }
+    }
+
+    /// The name of the backend that does the work, for a policy that picks one at run time.
+    fn raw_name(&self) -> &'static str {
+        Self::NAME
+    }
+}
+
+/// Which prefixes a scan writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScanKind<T> {
+    /// Each item's own, starting from a seed if there is one.
+    Inclusive(Option<T>),
+    /// That of the items before each, starting from a seed.
+    Exclusive(T),
+}
+
+impl<T: Copy> ScanKind<T> {
+    /// The prefix before the first item.
+    pub fn init(&self) -> Option<T> {
+        match *self {
+            Self::Inclusive(init) => init,
+            Self::Exclusive(init) => Some(init),
+        }
+    }
+
+    /// Whether an item is left out of its own prefix.
+    pub fn is_exclusive(&self) -> bool {
+        matches!(self, Self::Exclusive(_))
+    }
+}
+
+/// An index past the end. It converts to [`Error::IndexOutOfRange`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadIndex {
+    index: usize,
+    len: usize,
+}
+
+impl BadIndex {
+    /// Fails unless `index` is below `len`.
+    #[inline(always)]
+    pub fn check(index: usize, len: usize) -> Result<(), Self> {
+        if index < len { Ok(()) } else { Err(Self { index, len }) }
+    }
+}
+
+impl From<BadIndex> for Error {
+    fn from(BadIndex { index, len }: BadIndex) -> Self {
+        Self::IndexOutOfRange { index, len }
+    }
+}
+
+/// How a call may use a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// It is borrowed shared.
+    Read,
+    /// It is borrowed exclusively.
+    ReadWrite,
+}
+
+/// Receives the run-time contents of a view or an operator.
+pub trait Visitor {
+    /// A captured value, or a view's own number.
+    fn value<T: Element>(&mut self, value: &T);
+
+    /// A buffer of `len` items.
+    fn buffer(&mut self, span: Span<'_>, len: usize, access: Access);
+}
+
+/// A backend cut down to its required methods, so that tests can run the derived algorithms on it.
+#[derive(Clone, Copy, Debug)]
+pub struct RequiredOnly<B>(pub B);
+
+// SAFETY: each method forwards to a backend.
+unsafe impl<B: Backend> Backend for RequiredOnly<B> {
+    const NAME: &'static str = B::NAME;
+    type System = B::System;
+
+    fn device(&self) -> DeviceId {
+        self.0.device()
+    }
+
+    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
+        self.0.allocate(layout, contents)
+    }
+
+    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.raw_copy(input, output) }
+    }
+
+    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        kind: ScanKind<V::Item>,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.raw_scan(input, output, kind, op) }
+    }
+
+    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
+    where
+        V: View<Item = (bool, usize, O::Item)>,
+        O: Sink,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.raw_scatter(moves, output) }
+    }
+}

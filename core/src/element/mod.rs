@@ -1,0 +1,101 @@
+//! The types that vectors store and operators pass around.
+
+mod order;
+mod scalar;
+
+pub use order::Ordered;
+pub use scalar::{IndexType, Integer, Num, Scalar};
+
+use crate::ir::{Field, Ty};
+
+/// Anything that device code can hold: an element, or a local such as `()` or a slice.
+///
+/// # Safety
+/// `ty` describes the type truly.
+#[diagnostic::on_unimplemented(
+    message = "device code cannot hold a `{Self}`",
+    note = "it takes numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
+)]
+#[doc(hidden)]
+pub unsafe trait Value: Copy + Send + Sync {
+    /// Whether the value is one machine word, with no padding, that can be stored atomically.
+    const ONE_WORD: bool = false;
+
+    fn ty() -> Ty;
+}
+
+/// A type that a [`Vector`](crate::Vector) can store on any system: `bool`, the integers and
+/// floats, tuples of up to 12 elements, arrays, and structs with `#[derive(Element)]`, nested
+/// freely. `f16` and `bf16` need the feature `half`.
+///
+/// An element takes at least one byte, holds no pointer, and is valid when all its bytes are zero.
+///
+/// # Safety
+/// Only the derive macro may implement this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an impel element",
+    note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
+)]
+pub unsafe trait Element: Value + 'static {}
+
+/// Fails the build for an element of no size, which C++ cannot lay out.
+pub(crate) const fn assert_sized<T>() {
+    const { assert!(size_of::<T>() > 0, "an impel element must take at least one byte") }
+}
+
+// SAFETY: `Ty::Unit` is this type.
+unsafe impl Value for () {
+    fn ty() -> Ty {
+        Ty::Unit
+    }
+}
+
+// SAFETY: `Ty::Slice` is this type.
+unsafe impl<T: Element> Value for &[T] {
+    fn ty() -> Ty {
+        Ty::Slice(Box::new(T::ty()))
+    }
+}
+
+// SAFETY: `Ty::Array` is this type.
+unsafe impl<T: Element, const N: usize> Value for [T; N] {
+    fn ty() -> Ty {
+        assert_sized::<Self>();
+        Ty::Array(Box::new(T::ty()), N)
+    }
+}
+// SAFETY: an array has the properties of its items.
+unsafe impl<T: Element, const N: usize> Element for [T; N] {}
+
+/// Calls a macro with the type parameters and field numbers of each tuple size.
+macro_rules! for_each_tuple {
+    ($action:ident) => {
+        $action!(A 0);
+        $action!(A 0, B 1);
+        $action!(A 0, B 1, C 2);
+        $action!(A 0, B 1, C 2, D 3);
+        $action!(A 0, B 1, C 2, D 3, E 4);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10);
+        $action!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10, L 11);
+    };
+}
+pub(crate) use for_each_tuple;
+
+macro_rules! tuple {
+    ($($T:ident $i:tt),+) => {
+        // SAFETY: the compiler supplies the offsets.
+        unsafe impl<$($T: Value),+> Value for ($($T,)+) {
+            fn ty() -> Ty {
+                Ty::record::<Self>(&[$(Field::of::<$T>(stringify!($i), std::mem::offset_of!(Self, $i))),+])
+            }
+        }
+        // SAFETY: a tuple has the properties of its fields.
+        unsafe impl<$($T: Element),+> Element for ($($T,)+) {}
+    };
+}
+for_each_tuple!(tuple);

@@ -1,0 +1,56 @@
+use super::{Element, for_each_tuple};
+use crate::sealed::Sealed;
+
+/// An element with impel's one order: a scalar, or a tuple or array of ordered elements. Sealed.
+///
+/// Floats order as NumPy sorts them: the two zeros tie, and NaNs of either sign tie after every
+/// number. Tuples and arrays order lexicographically.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no built-in order",
+    note = "scalars, tuples and arrays have one; compare other types in an operator of your own"
+)]
+pub trait Ordered: Element + PartialOrd {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// A strict weak order, with NaNs after every number or before.
+    #[doc(hidden)]
+    fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool;
+}
+
+macro_rules! return_unless_tied {
+    ($a:expr, $b:expr) => {
+        if $a.__precedes::<NANS_LAST>($b) {
+            return true;
+        } else if $b.__precedes::<NANS_LAST>($a) {
+            return false;
+        }
+    };
+}
+
+impl<T: Ordered, const N: usize> Ordered for [T; N] {
+    const SEALED: Sealed = Sealed;
+
+    #[inline]
+    fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {
+        for (a, b) in self.into_iter().zip(other) {
+            return_unless_tied!(a, b);
+        }
+        false
+    }
+}
+
+macro_rules! tuple {
+    ($($T:ident $i:tt),+) => {
+        impl<$($T: Ordered),+> Ordered for ($($T,)+) {
+            const SEALED: Sealed = Sealed;
+
+            #[inline]
+            fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {
+                $(return_unless_tied!(self.$i, other.$i);)+
+                false
+            }
+        }
+    };
+}
+for_each_tuple!(tuple);

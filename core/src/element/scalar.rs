@@ -1,0 +1,184 @@
+//! The primitive elements.
+
+use std::fmt::Debug;
+use std::ops::{
+    Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Mul, MulAssign, Not, Rem, RemAssign,
+    Sub, SubAssign,
+};
+
+use super::{Element, Ordered, Value};
+use crate::ir::{ScalarTy, Ty};
+use crate::op::placeholders::node::Spread;
+
+/// `bool`, an integer or a float. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "device code has this operation for `bool`, integers and floats, not for `{Self}`",
+    note = "write it as a `#[device] fn`"
+)]
+pub trait Scalar: Ordered + Debug + Default + Spread<Arguments = (Self,)> {}
+
+/// An integer or a float. Its default is zero. Sealed.
+pub trait Num:
+    Scalar
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + RemAssign
+{
+    #[doc(hidden)]
+    fn __plus(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn __minus(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn __times(self, other: Self) -> Self;
+    #[doc(hidden)]
+    fn __negate(self) -> Self;
+}
+
+/// A signed or unsigned integer. Sealed.
+pub trait Integer:
+    Num
+    + Ord
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+{
+    /// `self as u128`.
+    #[doc(hidden)]
+    fn __widen(self) -> u128;
+    /// `value as Self`.
+    #[doc(hidden)]
+    fn __from_usize(value: usize) -> Self;
+    #[doc(hidden)]
+    fn __shift_left(self, by: u32) -> Self;
+    #[doc(hidden)]
+    fn __shift_right(self, by: u32) -> Self;
+}
+
+/// The type of an index, offset or count: an unsigned integer of up to 64 bits. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot serve as an index",
+    note = "indices are `u8`, `u16`, `u32`, `u64` or `usize`; convert others with `.map(op!(|i| i as usize))`"
+)]
+pub trait IndexType: Integer {
+    #[doc(hidden)]
+    #[inline]
+    fn __to_usize(self) -> usize {
+        self.__widen() as usize
+    }
+}
+
+macro_rules! scalar {
+    ($t:ty, $ty:expr) => {
+        // SAFETY: `$ty` names this type, which has no padding.
+        unsafe impl Value for $t {
+            const ONE_WORD: bool = size_of::<$t>() <= 8;
+
+            fn ty() -> Ty {
+                Ty::Scalar($ty)
+            }
+        }
+        // SAFETY: zero bytes are zero, or `false`.
+        unsafe impl Element for $t {}
+        impl Scalar for $t {}
+        impl Spread for $t {
+            type Arguments = (Self,);
+
+            #[inline]
+            fn spread(self) -> (Self,) {
+                (self,)
+            }
+        }
+        impl Ordered for $t {
+            const SEALED: crate::sealed::Sealed = crate::sealed::Sealed;
+
+            #[inline]
+            #[allow(
+                clippy::eq_op,
+                clippy::bool_comparison,
+                reason = "one body serves every scalar"
+            )]
+            fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {
+                let (nan, other_nan) = (self != self, other != other);
+                (self < other) | if NANS_LAST { other_nan & !nan } else { nan & !other_nan }
+            }
+        }
+    };
+}
+
+macro_rules! arithmetic {
+    ($t:ty, $plus:ident, $minus:ident, $times:ident, $negate:expr) => {
+        impl Num for $t {
+            #[inline]
+            fn __plus(self, other: Self) -> Self {
+                self.$plus(other)
+            }
+            #[inline]
+            fn __minus(self, other: Self) -> Self {
+                self.$minus(other)
+            }
+            #[inline]
+            fn __times(self, other: Self) -> Self {
+                self.$times(other)
+            }
+            #[inline]
+            fn __negate(self) -> Self {
+                $negate(self)
+            }
+        }
+    };
+}
+
+macro_rules! integers {
+    ($($t:ty),+) => {$(
+        scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 });
+        arithmetic!($t, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg);
+        impl Integer for $t {
+            #[inline]
+            fn __widen(self) -> u128 {
+                self as u128
+            }
+            #[inline]
+            fn __from_usize(value: usize) -> Self {
+                value as Self
+            }
+            #[inline]
+            fn __shift_left(self, by: u32) -> Self {
+                self.wrapping_shl(by)
+            }
+            #[inline]
+            fn __shift_right(self, by: u32) -> Self {
+                self.wrapping_shr(by)
+            }
+        }
+    )+};
+}
+
+macro_rules! float {
+    ($t:ty, $ty:ident) => {
+        scalar!($t, ScalarTy::$ty);
+        arithmetic!($t, add, sub, mul, std::ops::Neg::neg);
+    };
+}
+
+scalar!(bool, ScalarTy::Bool);
+integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+float!(f32, F32);
+float!(f64, F64);
+#[cfg(feature = "half")]
+float!(half::f16, F16);
+#[cfg(feature = "half")]
+float!(half::bf16, Bf16);
+
+impl IndexType for u8 {}
+impl IndexType for u16 {}
+impl IndexType for u32 {}
+impl IndexType for u64 {}
+impl IndexType for usize {}

@@ -1,0 +1,108 @@
+use crate::system::DeviceId;
+
+/// The result of anything that allocates or may touch a device.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The policy and its vectors stay usable afterwards.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Two sequences that must be equally long are not.
+    #[error("{what} has {found} items where {expected} are needed")]
+    LengthMismatch {
+        /// The argument whose length is wrong.
+        what: &'static str,
+        /// The length that the other arguments call for.
+        expected: usize,
+        /// Its length.
+        found: usize,
+    },
+    /// A range given to `slice` or `split_at_mut` runs backwards or past the end.
+    #[error("the range {start}..{end} does not lie within {len} items")]
+    BadRange {
+        /// The range's first position.
+        start: usize,
+        /// The position after its last.
+        end: usize,
+        /// The length of the sequence.
+        len: usize,
+    },
+    /// `step_by(0)`.
+    #[error("the step of `step_by` is zero")]
+    ZeroStep,
+    /// A view has more items than a `usize` can count.
+    #[error("the view has more than {} items", usize::MAX)]
+    TooLong,
+    /// An index given to `get`, `set`, `gather` or `scatter` is past the end.
+    #[error("index {index} is out of range for {len} items")]
+    IndexOutOfRange {
+        /// The index.
+        index: usize,
+        /// The length of the sequence that it was used on.
+        len: usize,
+    },
+    /// An allocation failed. No argument has been written to.
+    #[error("out of memory: cannot allocate {bytes} bytes on {device}")]
+    OutOfMemory {
+        /// The size asked for.
+        bytes: u128,
+        /// Where it was asked for.
+        device: DeviceId,
+    },
+    /// An argument lies in memory that the policy does not run on.
+    #[error("the data is on {found} but the policy runs on {expected}; move it with `copy`")]
+    WrongDevice {
+        /// The policy's device.
+        expected: DeviceId,
+        /// The argument's device.
+        found: DeviceId,
+    },
+    /// An operator did on a device what would panic on the host. Outputs hold valid but
+    /// unspecified items.
+    #[error("an operator failed at {file}:{line}: {cause}")]
+    Fault {
+        /// What it did.
+        cause: &'static str,
+        /// The source file.
+        file: &'static str,
+        /// The line in that file.
+        line: u32,
+    },
+    /// The call passes one of the backend's stated limits.
+    #[error("{what} is {found}, past the limit of {limit}")]
+    LimitExceeded {
+        /// The quantity that is limited.
+        what: &'static str,
+        /// Its value in this call.
+        found: usize,
+        /// The largest value allowed.
+        limit: usize,
+    },
+    /// An operator has no meaning on a device, in a way that the compiler could not see.
+    #[error("{0} is not supported in device code")]
+    Unsupported(String),
+    /// The device's driver is not installed.
+    #[error("no driver: {0}")]
+    NoDriver(String),
+    /// The driver has no such device.
+    #[error("no device: {0}")]
+    NoDevice(String),
+    /// The run-time compiler for the device is not installed.
+    #[error("no run-time compiler: {0}")]
+    NoCompiler(String),
+    /// The driver, the run-time compiler and the device do not suit each other.
+    #[error("version mismatch: {0}")]
+    VersionMismatch(String),
+    /// The backend asked for by name does not exist in this build.
+    #[error("unknown backend: {0}")]
+    UnknownBackend(String),
+    /// Any other failure of a backend, in its own words.
+    #[error("{0}")]
+    Backend(String),
+}
+
+impl Error {
+    pub(crate) fn unless_same_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
+        if expected == found { Ok(()) } else { Err(Self::LengthMismatch { what, expected, found }) }
+    }
+}

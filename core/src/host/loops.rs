@@ -1,0 +1,88 @@
+//! The innermost loops, written so that LLVM vectorises them for any simple operator.
+
+use std::ops::Range;
+
+use crate::backend::{BadIndex, Sink, View};
+use crate::{BinaryOp, Op};
+
+/// Compiles a function once for each instruction set, and picks among them at run time.
+macro_rules! vectorised {
+    ($($function:item)+) => {$(
+        #[multiversion::multiversion(targets(
+            "x86_64+avx512f+avx512bw+avx512dq+avx512vl+avx512vbmi+avx2+fma+f16c+bmi1+bmi2+lzcnt+popcnt",
+            "x86_64+avx2+fma+f16c+bmi1+bmi2+lzcnt+popcnt",
+        ))]
+        $function
+    )+};
+}
+
+vectorised! {
+    /// # Safety
+    /// See the module.
+    pub unsafe fn copy<V: View, O: Sink<Item = V::Item>>(input: &V, output: &O, range: Range<usize>) -> Result<(), BadIndex> {
+        for index in range {
+            // SAFETY: the caller's promise.
+            unsafe { output.write(index, input.read(index)?) };
+        }
+        Ok(())
+    }
+
+    /// Apart from `copy`, whose run-time test for overlap would pick its scalar loop.
+    ///
+    /// # Safety
+    /// See the module.
+    pub unsafe fn update<D: View + Sink, F: Op<(D::Item,), Output = D::Item>>(data: &D, op: &F, range: Range<usize>) -> Result<(), BadIndex> {
+        for index in range {
+            // SAFETY: the caller's promise.
+            unsafe { data.write(index, op.apply((data.read(index)?,))) };
+        }
+        Ok(())
+    }
+
+    /// One level up the tree: combines the items from `first` in pairs, and if `KEEP`, keeps the
+    /// left one of each.
+    ///
+    /// # Safety
+    /// See the module. With `KEEP`, `lefts` is as long as `sums`.
+    pub(super) unsafe fn pair_up<const KEEP: bool, V: View, F: BinaryOp<V::Item>>(
+        input: &V,
+        first: usize,
+        lefts: &mut [std::mem::MaybeUninit<V::Item>],
+        sums: &mut [std::mem::MaybeUninit<V::Item>],
+        op: &F,
+    ) -> Result<(), BadIndex> {
+        for (i, sum) in sums.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            unsafe {
+                let (left, right) = (input.read(first + 2 * i)?, input.read(first + 2 * i + 1)?);
+                if KEEP {
+                    lefts.get_unchecked_mut(i).write(left);
+                }
+                sum.write(op.apply((left, right)));
+            }
+        }
+        Ok(())
+    }
+
+    /// One level down the tree: writes the prefixes that end within each pair, from `first` on.
+    /// `bounds` holds the prefix before each pair, and the one after the last.
+    ///
+    /// # Safety
+    /// See the module.
+    pub(super) unsafe fn pair_down<O: Sink, F: BinaryOp<O::Item>>(
+        bounds: &[O::Item],
+        lefts: &[O::Item],
+        output: &O,
+        first: usize,
+        op: &F,
+    ) {
+        let (starts, ends) = (&bounds[..lefts.len()], &bounds[1..=lefts.len()]);
+        for i in 0..lefts.len() {
+            // SAFETY: the caller's promise.
+            unsafe {
+                output.write(first + 2 * i, op.apply((starts[i], lefts[i])));
+                output.write(first + 2 * i + 1, ends[i]);
+            }
+        }
+    }
+}

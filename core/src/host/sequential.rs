@@ -1,0 +1,51 @@
+//! Scan and reduce on one thread.
+
+use super::{Carry, ReduceTree, ScanTree, tile_len};
+use crate::backend::{ScanKind, Sink, View};
+use crate::{BinaryOp, Result};
+
+/// Small enough that a tile's tree stays in the first-level cache.
+const TILE_BYTES: usize = 8 << 10;
+
+/// Scans on the calling thread in the combining order, for a backend whose memory the host can
+/// address.
+///
+/// # Safety
+/// As for [`Backend::raw_scan`](crate::backend::Backend::raw_scan), and the host can address all
+/// the memory that the arguments hold.
+pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+    input: &V,
+    output: &O,
+    kind: ScanKind<V::Item>,
+    op: &F,
+) -> Result<()> {
+    let (len, tile) = (input.len(), tile_len::<V::Item>(TILE_BYTES));
+    let mut tree = ScanTree::new(tile.min(len))?;
+    let mut carry = Carry::new(kind.init());
+    for first in (0..len).step_by(tile) {
+        let count = tile.min(len - first);
+        // SAFETY: the caller's promise; a tile is read whole before it is written.
+        unsafe {
+            tree.climb(input, first..first + count, op)?;
+            let (before, mut after) = (carry.prefix(), None);
+            if count == tile {
+                carry.push(tree.fold(None, op), op);
+                after = carry.prefix();
+            }
+            tree.descend(output, first, (before, after), kind.is_exclusive(), op);
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// As for [`Backend::raw_reduce`](crate::backend::Backend::raw_reduce), and see the module.
+pub unsafe fn sequential_reduce<V: View, F: BinaryOp<V::Item>>(
+    input: &V,
+    init: Option<V::Item>,
+    op: &F,
+) -> Result<V::Item> {
+    let mut tree = ReduceTree::new(tile_len::<V::Item>(2 * TILE_BYTES).min(input.len()))?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { tree.reduce(input, 0..input.len(), init, op)? })
+}

@@ -1,0 +1,246 @@
+//! The combining order within one tile, a whole level at a time: Brent and Kung's scan, laid out
+//! so that each level is a plain loop over adjacent items.
+//!
+//! Level 0 is the items, and each next level the sums of the pairs of the one below. Going down
+//! needs only the left node of each pair, so those are all that the way up keeps, and the input
+//! is read once.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::slice;
+
+use super::carry::{Carry, extend};
+use super::loops::{pair_down, pair_up};
+use super::scratch::Scratch;
+use crate::backend::{BadIndex, Sink, View};
+use crate::view::IntoView;
+use crate::{BinaryOp, Element, Result};
+
+/// Space between the two work areas, which keeps them aligned and leaves room before each.
+const GAP: usize = 64;
+
+/// The items in a tile of about `bytes`: a power of two, and enough that one total for each tile
+/// is under 1% of the input.
+pub fn tile_len<T>(bytes: usize) -> usize {
+    1 << (bytes / size_of::<T>()).max(128).ilog2()
+}
+
+/// With `KEEP` it holds every left node, and without, only the last of each level of odd length.
+pub struct Tree<T, const KEEP: bool> {
+    scratch: Scratch<T>,
+    capacity: usize,
+    /// How many items were climbed last.
+    len: usize,
+}
+
+pub type ScanTree<T> = Tree<T, true>;
+pub type ReduceTree<T> = Tree<T, false>;
+
+impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
+    /// A tree for up to `len` items.
+    pub fn new(len: usize) -> Result<Self> {
+        let capacity = len.next_power_of_two().max(4);
+        Ok(Self { scratch: Scratch::new(2 * capacity + 2 * GAP)?, capacity, len: 0 })
+    }
+
+    fn lefts(&self, level: u32) -> *mut T {
+        self.scratch.at(self.capacity - (self.capacity >> level))
+    }
+
+    /// Holds a level's sums on the way up and its prefixes on the way down. Levels take turns in
+    /// two areas.
+    fn work(&self, level: u32) -> *mut T {
+        let area = if level % 2 == 1 { GAP } else { 2 * GAP + self.capacity / 2 };
+        self.scratch.at(self.capacity + area)
+    }
+
+    /// Goes up the tree over a range of items, which is not empty and fits.
+    ///
+    /// # Safety
+    /// See the module.
+    pub unsafe fn climb<V: View<Item = T>>(
+        &mut self,
+        input: &V,
+        range: Range<usize>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<(), BadIndex> {
+        assert!((1..=self.capacity).contains(&range.len()));
+        self.len = range.len();
+        // SAFETY: the caller's promise; each level reads the sums that the one before wrote.
+        unsafe {
+            let ahead = super::knob(0, 0) / size_of::<T>();
+            if ahead > 0 {
+                let step = tile_len::<T>(super::knob(1, 1024));
+                let mut done = 0;
+                while self.len - done > step {
+                    for i in (0..step).step_by((64 / size_of::<T>()).max(1)) {
+                        input.prefetch(range.start + done + ahead + i);
+                    }
+                    self.climb_level(0, input, range.start, done..done + step, op)?;
+                    done += step;
+                }
+                self.climb_level(0, input, range.start, done..self.len, op)?;
+            } else {
+                self.climb_level(0, input, range.start, 0..self.len, op)?;
+            }
+            for level in 1..=self.len.ilog2() {
+                let sums = slice::from_raw_parts(self.work(level), self.len >> level);
+                self.climb_level(level, &sums.into_view(), 0, 0..sums.len(), op)?;
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn climb_level<V: View<Item = T>>(
+        &self,
+        level: u32,
+        nodes: &V,
+        first: usize,
+        part: Range<usize>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<(), BadIndex> {
+        let pairs = part.len() / 2;
+        // SAFETY: the caller's promise; the two areas are apart and large enough.
+        unsafe {
+            let room = |start: *mut T| {
+                slice::from_raw_parts_mut(start.add(part.start / 2).cast::<MaybeUninit<T>>(), pairs)
+            };
+            pair_up::<KEEP, _, _>(
+                nodes,
+                first + part.start,
+                room(self.lefts(level)),
+                room(self.work(level + 1)),
+                op,
+            )?;
+            if part.end % 2 == 1 {
+                self.lefts(level).add(part.end / 2).write(nodes.read(first + part.end - 1)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The prefix after the items just climbed, given the one before them. If they are a power
+    /// of two and `before` is `None`, that is their total.
+    ///
+    /// # Safety
+    /// See the module. The last `climb` succeeded.
+    pub unsafe fn fold(&self, mut before: Option<T>, op: &impl BinaryOp<T>) -> T {
+        for level in (0..=self.len.ilog2()).rev().filter(|level| self.len >> level & 1 == 1) {
+            // SAFETY: the caller's promise; a level of odd length keeps its last node.
+            before = Some(unsafe {
+                extend(before, self.lefts(level).add(self.len >> (level + 1)).read(), op)
+            });
+        }
+        before.expect("a tile has items")
+    }
+}
+
+impl<T: Element> ReduceTree<T> {
+    /// Reduces a range of any length as a sequence of its own, seeded with `before`. There must be
+    /// a seed or an item.
+    ///
+    /// # Safety
+    /// See the module.
+    pub unsafe fn reduce<V: View<Item = T>>(
+        &mut self,
+        input: &V,
+        range: Range<usize>,
+        before: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<T, BadIndex> {
+        let mut carry = Carry::new(before);
+        for first in range.clone().step_by(self.capacity) {
+            let count = self.capacity.min(range.end - first);
+            // SAFETY: the caller's promise.
+            unsafe {
+                self.climb(input, first..first + count, op)?;
+                if count < self.capacity {
+                    return Ok(self.fold(carry.prefix(), op));
+                }
+                carry.push(self.fold(None, op), op);
+            }
+        }
+        Ok(carry.prefix().expect("there is a prefix or an item"))
+    }
+}
+
+impl<T: Element> ScanTree<T> {
+    /// Goes down the tree just climbed, and writes the scan from `first` on. `after` is the prefix
+    /// at the end of a full tile, which the levels above it decide.
+    ///
+    /// # Safety
+    /// See the module. The last `climb` succeeded, and an exclusive scan has a `before`.
+    pub unsafe fn descend<O: Sink<Item = T>>(
+        &mut self,
+        output: &O,
+        first: usize,
+        (before, after): (Option<T>, Option<T>),
+        exclusive: bool,
+        op: &impl BinaryOp<T>,
+    ) {
+        let top = self.len.ilog2();
+        // SAFETY: the caller's promise; each level reads the prefixes that the one above wrote.
+        unsafe {
+            if top > 0 {
+                self.work(top)
+                    .write(after.unwrap_or_else(|| extend(before, self.lefts(top).read(), op)));
+            }
+            for level in (1..top).rev() {
+                let prefixes = slice::from_raw_parts_mut(self.work(level), self.len >> level);
+                self.descend_level(level, &prefixes.into_view(), 0, self.len >> level, before, op);
+            }
+            match before {
+                Some(before) if exclusive => {
+                    output.write(first, before);
+                    self.descend_level(0, output, first + 1, self.len - 1, Some(before), op);
+                }
+                _ => self.descend_level(0, output, first, self.len, before, op),
+            }
+        }
+    }
+
+    /// Writes the prefixes after each of a level's first `count` nodes.
+    unsafe fn descend_level<O: Sink<Item = T>>(
+        &self,
+        level: u32,
+        output: &O,
+        first: usize,
+        count: usize,
+        before: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) {
+        let (lefts, ends, pairs) = (self.lefts(level), self.work(level + 1), count / 2);
+        // SAFETY: the caller's promise; there is a gap before each work area.
+        unsafe {
+            let done = match before {
+                Some(before) => {
+                    ends.sub(1).write(before);
+                    0
+                }
+                // With nothing before it, the first node is its own prefix.
+                None => {
+                    output.write(first, lefts.read());
+                    if count == 1 {
+                        return;
+                    }
+                    output.write(first + 1, ends.read());
+                    1
+                }
+            };
+            let bounds = slice::from_raw_parts(ends.add(done).sub(1), pairs - done + 1);
+            pair_down(
+                bounds,
+                slice::from_raw_parts(lefts.add(done), pairs - done),
+                output,
+                first + 2 * done,
+                op,
+            );
+            if count % 2 == 1 {
+                output.write(
+                    first + count - 1,
+                    op.apply((bounds[pairs - done], lefts.add(pairs).read())),
+                );
+            }
+        }
+    }
+}

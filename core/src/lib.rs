@@ -1,0 +1,61 @@
+//! The backend-independent part of impel: elements, memory, views, operators, every algorithm in
+//! its derived form, and the sequential backend.
+//!
+//! Programs depend on the `impel` crate, which re-exports this one. A backend needs only this
+//! one: see [`backend`].
+
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("impel needs a 64-bit target");
+
+// The macros name this crate by its external path.
+extern crate self as impel_core;
+
+mod algorithm;
+pub mod backend;
+mod element;
+mod error;
+#[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
+pub mod ir;
+mod memory;
+mod op;
+mod policy;
+mod seq;
+mod system;
+pub mod view;
+
+pub use element::{Element, IndexType, Integer, Num, Ordered, Scalar};
+pub use error::{Error, Result};
+pub use impel_macros::{CoreElement as Element, core_device as device, core_op as op};
+pub use memory::{Contiguous, ContiguousMut, Ptr, TaggedAllocator, Vector, assign_value, copy};
+pub use op::{BinaryOp, Op, OpOn, named as ops, placeholders};
+pub use policy::ExecutionPolicy;
+pub use seq::Seq;
+pub use system::{Cross, Host, Same, System, select_system};
+pub use view::{Input, Output};
+
+/// The names that most programs use.
+pub mod prelude {
+    pub use crate::ops::{Max, Min, Minus, Plus, Times};
+    pub use crate::view::{SinkExt, ViewExt, constant, counting, discard, gather, zip};
+    pub use crate::{
+        Element, ExecutionPolicy, Host, IndexType, Input, Num, OpOn, Ordered, Output, Seq, System,
+        Vector, assign_value, copy, device, op, select_system,
+    };
+}
+
+/// What the macros expand to.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::element::{Element, Value};
+    pub use crate::ir::{BinOp, Builder, Exit, Field, Member, Sym, Ty, UnOp};
+    pub use crate::op::capture::IntoCapture;
+    pub use crate::op::lambda::{DeviceFn, Signature};
+    pub use crate::op::placeholders::node::Spread;
+}
+
+mod sealed {
+    /// Other crates cannot name this type, so they cannot implement a trait that asks for one.
+    pub struct Sealed;
+}

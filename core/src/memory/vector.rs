@@ -1,0 +1,230 @@
+use std::any::Any;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use super::{
+    Contents, Contiguous, ContiguousMut, HostMemory, Memory, Ptr, Span, array_layout, copy,
+    read_item, transfer,
+};
+use crate::backend::Backend;
+use crate::element::assert_sized;
+use crate::sealed::Sealed;
+use crate::view::{Slice, SliceMut};
+use crate::{Element, Error, Host, Result, System};
+
+/// An owned array of items in the system `S`.
+///
+/// A policy makes one: [`vector`](crate::ExecutionPolicy::vector),
+/// [`upload`](crate::ExecutionPolicy::upload) or [`collect`](crate::ExecutionPolicy::collect).
+/// `&v` is then an input and `&mut v` an output of any policy on the same device.
+///
+/// ```
+/// # use impel_core as impel;
+/// use impel::prelude::*;
+///
+/// let mut v = Seq.upload(&[1, 2, 3])?;
+/// v.set(0, 10)?;
+/// assert_eq!(Seq.reduce(v.slice(..2), 0, Plus)?, 12);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[doc(alias = "device_vector", alias = "host_vector")]
+pub struct Vector<T, S: System> {
+    memory: Box<dyn Memory>,
+    len: usize,
+    items: PhantomData<(T, S)>,
+}
+
+impl<T: Element, S: System> Vector<T, S> {
+    pub(crate) fn zeroed<B: Backend<System = S>>(backend: &B, len: usize) -> Result<Self> {
+        let memory =
+            backend.allocate(array_layout::<T>(len, backend.device())?, Contents::Zeroed)?;
+        Ok(Self { memory, len, items: PhantomData })
+    }
+
+    /// # Safety
+    /// The caller writes every item before any is read.
+    pub(crate) unsafe fn unwritten<B: Backend<System = S>>(
+        backend: &B,
+        len: usize,
+    ) -> Result<Self> {
+        let memory = backend.allocate(array_layout::<T>(len, backend.device())?, Contents::Any)?;
+        Ok(Self { memory, len, items: PhantomData })
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Copies the items to the host.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        // SAFETY: the copy writes every item.
+        let mut host = unsafe { Vector::<T, Host>::unwritten(&crate::Seq, self.len)? };
+        // SAFETY: equal lengths, and `host` is ours alone.
+        unsafe { transfer(self.whole(), host.span_mut()?)? };
+        Ok(host.into())
+    }
+
+    /// Reads one item.
+    #[doc(alias = "device_reference")]
+    pub fn get(&self, index: usize) -> Result<T> {
+        self.check_index(index)?;
+        // SAFETY: the span is one item.
+        unsafe { read_item::<T, S>(self.whole().part::<T>(index, 1)) }
+    }
+
+    /// Writes one item.
+    pub fn set(&mut self, index: usize, value: T) -> Result<()> {
+        self.check_index(index)?;
+        copy(&[value], &mut self.slice_mut(index..=index))
+    }
+
+    /// Borrows a range as an input. A bad range is an error of the call that uses it.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<'_, T, S> {
+        // SAFETY: the span holds our items, borrowed shared.
+        unsafe { Slice::new(self.whole()) }.slice(range)
+    }
+
+    /// Borrows a range as an output. A bad range is an error of the call that uses it.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, S> {
+        // SAFETY: the span holds our items, borrowed exclusively.
+        unsafe { SliceMut::new(self.whole()) }.slice(range)
+    }
+
+    /// Borrows the items before `mid` and the rest, apart. A `mid` past the end is an error of
+    /// the call that uses either part.
+    pub fn split_at_mut(&mut self, mid: usize) -> (SliceMut<'_, T, S>, SliceMut<'_, T, S>) {
+        self.slice_mut(..).split_at_mut(mid)
+    }
+
+    /// Drops the items past the first `len`. Their memory is held until the vector is resized
+    /// or dropped.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Sets the length, filling new places with `value`. Growing moves the items to a new
+    /// allocation; if that fails, the vector is as it was.
+    pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
+        let kept = self.len;
+        if len <= kept {
+            self.truncate(len);
+            return Ok(());
+        }
+        // SAFETY: the new places are filled below.
+        let mut grown = unsafe { self.copied_into(len)? };
+        grown.set(kept, value)?;
+        // Doubling fills them in a few copies, with no need for a policy.
+        let mut filled = 1;
+        while kept + filled < len {
+            let step = filled.min(len - kept - filled);
+            let (done, mut rest) = grown.split_at_mut(kept + filled);
+            copy(&done.slice(kept..kept + step), &mut rest.slice_mut(..step))?;
+            filled += step;
+        }
+        *self = grown;
+        Ok(())
+    }
+
+    /// Copies the vector within its device.
+    pub fn try_clone(&self) -> Result<Self> {
+        // SAFETY: there are no further places.
+        unsafe { self.copied_into(self.len) }
+    }
+
+    /// Points to the first item, until the vector is resized or dropped.
+    pub fn ptr(&self) -> Ptr<T, S> {
+        Ptr::to_start_of(&*self.memory)
+    }
+
+    /// A vector of `len` items that begins with ours.
+    ///
+    /// # Safety
+    /// The caller writes the rest before any is read.
+    unsafe fn copied_into(&self, len: usize) -> Result<Self> {
+        let layout = array_layout::<T>(len, self.memory.device())?;
+        let memory = self.memory.allocate_alike(layout, Contents::Any)?;
+        let mut vector = Self { memory, len, items: PhantomData };
+        copy(self, &mut vector.slice_mut(..self.len))?;
+        Ok(vector)
+    }
+
+    fn check_index(&self, index: usize) -> Result<()> {
+        if index < self.len { Ok(()) } else { Err(Error::IndexOutOfRange { index, len: self.len }) }
+    }
+
+    fn whole(&self) -> Span<'_> {
+        Span::within(&*self.memory, self.memory.address(), self.len * size_of::<T>())
+    }
+}
+
+impl<T: Element> Vector<T, Host> {
+    /// The items, as a plain slice.
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: host memory is addressable, and holds `len` valid items.
+        unsafe { std::slice::from_raw_parts(self.memory.address().cast(), self.len) }
+    }
+
+    /// The items, as a plain mutable slice.
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        // SAFETY: as for `as_slice`, and we are borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.memory.address().cast(), self.len) }
+    }
+}
+
+/// Takes over the `Vec`'s memory, with no copy.
+impl<T: Element> From<Vec<T>> for Vector<T, Host> {
+    fn from(vec: Vec<T>) -> Self {
+        assert_sized::<T>();
+        Self { len: vec.len(), memory: Box::new(HostMemory::from_vec(vec)), items: PhantomData }
+    }
+}
+
+/// Hands over the memory with no copy, if the global allocator gave it.
+impl<T: Element> From<Vector<T, Host>> for Vec<T> {
+    fn from(vector: Vector<T, Host>) -> Self {
+        if !(&*vector.memory as &dyn Any).is::<HostMemory>() {
+            return vector.as_slice().to_vec();
+        }
+        let memory =
+            (vector.memory as Box<dyn Any>).downcast::<HostMemory>().expect("just checked");
+        // SAFETY: a vector's memory is allocated as an array of its items.
+        unsafe { memory.into_vec(vector.len) }
+    }
+}
+
+impl<T: Element, S: System> Contiguous for Vector<T, S> {
+    const SEALED: Sealed = Sealed;
+    type Item = T;
+    type System = S;
+
+    fn span(&self) -> Result<Span<'_>> {
+        Ok(self.whole())
+    }
+}
+
+impl<T: Element, S: System> ContiguousMut for Vector<T, S> {
+    fn span_mut(&mut self) -> Result<Span<'_>> {
+        Ok(self.whole())
+    }
+}
+
+/// Shows the length, the device and up to 32 items.
+impl<T: Element + fmt::Debug, S: System> fmt::Debug for Vector<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Vector({} items on {}) ", self.len, self.memory.device())?;
+        let shown = self.len.min(32);
+        let items: Result<Vec<T>> = (0..shown).map(|index| self.get(index)).collect();
+        match items {
+            Ok(items) if shown == self.len => f.debug_list().entries(items).finish(),
+            Ok(items) => f.debug_list().entries(items).finish_non_exhaustive(),
+            Err(error) => write!(f, "<{error}>"),
+        }
+    }
+}

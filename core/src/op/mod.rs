@@ -1,0 +1,112 @@
+//! Operators: functions that the host calls directly and a device compiles from their trace.
+
+pub mod capture;
+pub mod lambda;
+pub mod named;
+pub mod placeholders;
+
+use crate::backend::Visitor;
+use crate::ir::{Builder, Sym};
+use crate::sealed::Sealed;
+use crate::{Element, Host, Result};
+
+/// A function of the argument tuple `A`: a named operator, a placeholder expression, an
+/// [`op!`](crate::op!), or a plain closure. Sealed.
+///
+/// An algorithm may call it any number of times, in any order, from any thread. An impure one
+/// can spoil results, but never memory.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not an operator on `{A}`")]
+pub trait Op<A>: Sync {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// The type of the result.
+    type Output: Element;
+
+    /// Calls it on the host.
+    ///
+    /// # Safety
+    /// The host can address all the memory that it captures.
+    unsafe fn apply(&self, arguments: A) -> Self::Output;
+
+    /// Shows a backend every value and buffer that it captures, always in the same order.
+    #[inline]
+    fn visit(&self, _visitor: &mut impl Visitor) {}
+
+    /// Reports a captured slice that was cut with a bad range.
+    #[doc(hidden)]
+    #[inline]
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Declares parameters in the order of `visit`.
+    #[doc(hidden)]
+    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<Self::Output>;
+}
+
+/// An operator that can run in the system `S`. Plain closures run on [`Host`] alone; the others
+/// run wherever the vectors that they capture lie. Sealed.
+///
+/// ```
+/// # use impel_core as impel;
+/// use impel::prelude::*;
+///
+/// fn scale<S>(k: f32) -> impl OpOn<S, (f32,), Output = f32> {
+///     op!(|x| k * x)
+/// }
+///
+/// let mut v = [1.0, 2.0];
+/// Seq.transform_in_place(&mut v, scale(3.0))?;
+/// assert_eq!(v, [3.0, 6.0]);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an operator on `{A}` that can run on `{S}`"
+)]
+pub trait OpOn<S, A>: Op<A> {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+}
+
+/// An operator from two `T`s to one, as scans and reductions take.
+pub trait BinaryOp<T>: Op<(T, T), Output = T> {}
+impl<T, F: Op<(T, T), Output = T>> BinaryOp<T> for F {}
+
+#[diagnostic::on_unimplemented(
+    message = "a plain closure cannot run on `{Self}`",
+    label = "this runs on the host only",
+    note = "wrap it in `op!(..)`"
+)]
+pub trait RunsClosures {}
+impl RunsClosures for Host {}
+
+macro_rules! closure {
+    ($($T:ident $i:tt),+) => {
+        impl<Closure, $($T,)+ R: Element> Op<($($T,)+)> for Closure
+        where
+            Closure: Fn($($T),+) -> R + Sync,
+        {
+            const SEALED: Sealed = Sealed;
+            type Output = R;
+
+            #[inline(always)]
+            unsafe fn apply(&self, arguments: ($($T,)+)) -> R {
+                self($(arguments.$i),+)
+            }
+
+            fn trace(&self, _: &Builder, _: Sym<($($T,)+)>) -> Sym<R> {
+                unreachable!("only the host runs plain closures, and it does not trace")
+            }
+        }
+
+        impl<S: RunsClosures, Closure, $($T,)+ R: Element> OpOn<S, ($($T,)+)> for Closure
+        where
+            Closure: Fn($($T),+) -> R + Sync,
+        {
+            const SEALED: Sealed = Sealed;
+        }
+    };
+}
+closure!(A 0);
+closure!(A 0, B 1);

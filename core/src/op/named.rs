@@ -1,0 +1,104 @@
+//! The named operators. Integer arithmetic wraps, in debug builds too.
+//!
+//! ```
+//! # use impel_core as impel;
+//! use impel::{ops::BitXor, prelude::*};
+//!
+//! assert_eq!(Seq.reduce(&[0b110, 0b011], 0, BitXor)?, 0b101);
+//! assert_eq!(Seq.reduce_unseeded(&[f32::NAN, 2.0, 1.0], Min)?, Some(1.0));
+//! # Ok::<(), impel::Error>(())
+//! ```
+
+use crate::ir::BinOp;
+use crate::{Num, Ordered, Scalar};
+
+/// Defines an operator on two `T`s by its host form and its trace.
+macro_rules! binary_operator {
+    (
+        $(#[$doc:meta])*
+        $Name:ident: [$($bound:tt)+] -> $Output:ty,
+        |$a:ident, $b:ident| $host:expr,
+        |$builder:ident| $trace:expr
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct $Name;
+
+        impl<T: $($bound)+> $crate::Op<(T, T)> for $Name {
+            const SEALED: $crate::sealed::Sealed = $crate::sealed::Sealed;
+            type Output = $Output;
+
+            #[inline(always)]
+            unsafe fn apply(&self, ($a, $b): (T, T)) -> $Output {
+                $host
+            }
+
+            fn trace(&self, $builder: &$crate::ir::Builder, pair: $crate::ir::Sym<(T, T)>) -> $crate::ir::Sym<$Output> {
+                let ($a, $b) = $builder.pair(pair);
+                $trace
+            }
+        }
+
+        impl<S, T: $($bound)+> $crate::OpOn<S, (T, T)> for $Name {
+            const SEALED: $crate::sealed::Sealed = $crate::sealed::Sealed;
+        }
+    };
+}
+pub(super) use binary_operator;
+
+binary_operator! {
+    /// `a + b`.
+    #[doc(alias = "Sum")]
+    Plus: [Num] -> T, |a, b| a.__plus(b), |builder| builder.binary(BinOp::Add, a, b)
+}
+binary_operator! {
+    /// `a - b`. It is not associative, so it does not suit scans or reductions.
+    Minus: [Num] -> T, |a, b| a.__minus(b), |builder| builder.binary(BinOp::Sub, a, b)
+}
+binary_operator! {
+    /// `a * b`.
+    #[doc(alias = "multiplies")]
+    Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
+}
+binary_operator! {
+    /// The smaller, or the first of two that tie. A NaN loses to any number.
+    #[doc(alias = "minimum")]
+    Min: [Ordered] -> T,
+    |a, b| if b.__precedes::<true>(a) { b } else { a },
+    |builder| builder.select(builder.precedes(b, a, true), b, a)
+}
+binary_operator! {
+    /// The larger, or the first of two that tie. A NaN loses to any number.
+    #[doc(alias = "maximum")]
+    Max: [Ordered] -> T,
+    |a, b| if a.__precedes::<false>(b) { b } else { a },
+    |builder| builder.select(builder.precedes(a, b, false), b, a)
+}
+binary_operator! {
+    /// `a & b`, of integers or `bool`s.
+    #[doc(alias = "bit_and", alias = "logical_and")]
+    BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
+}
+binary_operator! {
+    /// `a | b`, of integers or `bool`s.
+    #[doc(alias = "bit_or", alias = "logical_or")]
+    BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
+}
+binary_operator! {
+    /// `a ^ b`, of integers or `bool`s.
+    #[doc(alias = "bit_xor")]
+    BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
+}
+binary_operator! {
+    /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.
+    Less: [Ordered] -> bool, |a, b| a.__precedes::<true>(b), |builder| builder.precedes(a, b, true)
+}
+binary_operator! {
+    /// The mirror of [`Less`], so NaNs come first.
+    Greater: [Ordered] -> bool, |a, b| b.__precedes::<true>(a), |builder| builder.precedes(b, a, true)
+}
+binary_operator! {
+    /// `a == b`, so a NaN equals nothing.
+    #[doc(alias = "equal_to")]
+    Equal: [Ordered] -> bool, |a, b| a == b, |builder| builder.binary(BinOp::Eq, a, b)
+}

@@ -1,0 +1,86 @@
+use std::alloc::Layout;
+
+use crate::backend::{Backend, BadIndex, Contents, DeviceId, Memory, ScanKind, Sink, View};
+use crate::memory::HostMemory;
+use crate::{BinaryOp, Host, Op, Result, host};
+
+/// Runs on the calling thread. Like every host policy, it also takes slices and plain closures.
+///
+/// ```
+/// # use impel_core as impel;
+/// use impel::prelude::*;
+///
+/// assert_eq!(Seq.reduce(&[1, 2, 3], 0, |a, b| a + b)?, 6);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Seq;
+
+// SAFETY: the host loops do each method's work before they return.
+unsafe impl Backend for Seq {
+    const NAME: &'static str = "seq";
+    type System = Host;
+
+    fn device(&self) -> DeviceId {
+        DeviceId::HOST
+    }
+
+    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
+        HostMemory::allocate(layout, contents)
+    }
+
+    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { host::copy(input, output, 0..input.len())? })
+    }
+
+    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        kind: ScanKind<V::Item>,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { host::sequential_scan(input, output, kind, op) }
+    }
+
+    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
+    where
+        V: View<Item = (bool, usize, O::Item)>,
+        O: Sink,
+    {
+        for position in 0..moves.len() {
+            // SAFETY: the caller's promise.
+            if let (true, index, value) = unsafe { moves.read(position)? } {
+                BadIndex::check(index, output.len())?;
+                // SAFETY: the caller's promise, and the check above.
+                unsafe { output.write(index, value) };
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn raw_update<D, F>(&self, data: &D, op: &F) -> Result<()>
+    where
+        D: View + Sink,
+        F: Op<(D::Item,), Output = D::Item>,
+    {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { host::update(data, op, 0..data.len())? })
+    }
+
+    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        init: Option<V::Item>,
+        op: &F,
+    ) -> Result<V::Item> {
+        // SAFETY: the caller's promise.
+        unsafe { host::sequential_reduce(input, init, op) }
+    }
+}

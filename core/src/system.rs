@@ -1,0 +1,130 @@
+//! Memory spaces, and the routes between them.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::Result;
+use crate::memory::{Contiguous, Span, transfer};
+
+/// A memory space, as a type. Data of one system cannot be given to a policy of another.
+///
+/// Code generic over a system can [`copy`](crate::copy) within it, and between it and plain slices.
+pub trait System: Send + Sync + 'static {}
+
+/// The process's own memory: slices, `Vec`s, and the vectors of `Seq` and `Par`.
+#[derive(Clone, Copy, Debug)]
+pub enum Host {}
+
+impl System for Host {}
+
+/// Tells at run time which physical memory holds something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeviceId {
+    kind: &'static str,
+    ordinal: usize,
+}
+
+impl DeviceId {
+    /// The process's own memory.
+    pub const HOST: Self = Self::new("host", 0);
+
+    /// The device with this number among those of a kind, such as `"cuda"`.
+    pub const fn new(kind: &'static str, ordinal: usize) -> Self {
+        Self { kind, ordinal }
+    }
+}
+
+impl fmt::Display for DeviceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::HOST {
+            f.write_str("the host")
+        } else {
+            write!(f, "{} device {}", self.kind, self.ordinal)
+        }
+    }
+}
+
+/// Stands for the system of slices and `Vec`s. It is no [`System`], which lets every system have
+/// a route to it without overlapping the route to itself.
+#[derive(Debug)]
+pub enum Plain {}
+
+/// What [`select_system`] gives for two containers of the system `S`.
+#[derive(Debug)]
+pub struct Same<S>(PhantomData<S>);
+
+/// What [`select_system`] gives for a source in the system `A` and a destination in `B`.
+#[derive(Debug)]
+pub struct Cross<A, B>(PhantomData<(A, B)>);
+
+impl<S> Default for Same<S> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<A, B> Default for Cross<A, B> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// A route from this system to `To`. A backend adds those between its system and [`Host`].
+///
+/// # Safety
+/// `transfer`, if overridden, does what it says.
+#[diagnostic::on_unimplemented(
+    message = "there is no route from `{Self}` memory to `{To}` memory",
+    note = "copy through a slice or a `Vec`, which every system can reach"
+)]
+pub unsafe trait SelectSystem<To> {
+    /// [`Same`] or [`Cross`].
+    type Selected: Default;
+
+    /// Copies the bytes of `from` over those of `to`. The default goes through their
+    /// [`Memory`](crate::backend::Memory).
+    ///
+    /// # Safety
+    /// The spans are equally long and do not overlap, and `to` may be written.
+    unsafe fn transfer(from: Span<'_>, to: Span<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { transfer(from, to) }
+    }
+}
+
+// SAFETY: nothing is overridden.
+unsafe impl<S: System> SelectSystem<S> for S {
+    type Selected = Same<S>;
+}
+// SAFETY: nothing is overridden.
+unsafe impl<S: System> SelectSystem<S> for Plain {
+    type Selected = Cross<Host, S>;
+}
+// SAFETY: nothing is overridden.
+unsafe impl<S: System> SelectSystem<Plain> for S {
+    type Selected = Cross<S, Host>;
+}
+// SAFETY: nothing is overridden.
+unsafe impl SelectSystem<Plain> for Plain {
+    type Selected = Same<Host>;
+}
+
+/// The system, or directed pair of systems, that serves a copy from `from` to `to`. A pair with
+/// no route does not compile. A slice or `Vec` beside a vector always gives a [`Cross`].
+///
+/// ```
+/// # use impel_core as impel;
+/// use impel::{Cross, Same, prelude::*};
+///
+/// let vector = Seq.upload(&[1, 2, 3])?;
+/// let _: Same<Host> = select_system(&vector, &vector);
+/// let _: Cross<Host, Host> = select_system(&[0; 3], &vector);
+/// # Ok::<(), impel::Error>(())
+/// ```
+pub fn select_system<A, B>(_from: &A, _to: &B) -> <A::System as SelectSystem<B::System>>::Selected
+where
+    A: Contiguous<System: SelectSystem<B::System>> + ?Sized,
+    B: Contiguous + ?Sized,
+{
+    Default::default()
+}

@@ -1,0 +1,99 @@
+//! The methods that build one view on another.
+
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use super::{
+    Chain, Counting, IntoView, Map, MapOutput, Pairs, Rev, Sequence, Sink, SliceMut, StepBy,
+    Window, Zip, counting,
+};
+use crate::{Element, Op, System, Vector};
+
+/// Adaptors of views, and of borrowed vectors, slices and `Vec`s. An array has a `map` of its
+/// own, so adapt `array.as_slice()`.
+///
+/// `rev`, `step_by` and `slice` of an output are outputs.
+///
+/// ```
+/// # use impel_core as impel;
+/// use impel::prelude::*;
+///
+/// let v = Seq.upload(&[1, 4, 9, 16])?;
+/// let gaps = v.pairs().map(op!(|(a, b)| b - a)).rev();
+/// assert_eq!(Seq.collect(gaps)?.to_vec()?, [7, 5, 3]);
+/// # Ok::<(), impel::Error>(())
+/// ```
+pub trait ViewExt: IntoView {
+    /// `op` of each item.
+    #[doc(alias = "transform_iterator")]
+    fn map<F: Op<(Self::Item,)>>(self, op: F) -> Map<Self::View, F> {
+        Map { inner: self.into_view(), op }
+    }
+
+    /// `(position, item)` for each item.
+    fn enumerate(self) -> Zip<(Counting<usize>, Self::View)> {
+        let view = self.into_view();
+        Zip((counting(0..view.len()), view))
+    }
+
+    /// The items from last to first.
+    #[doc(alias = "reverse_iterator", alias = "reverse_copy")]
+    fn rev(self) -> Rev<Self::View> {
+        Rev::new(self.into_view())
+    }
+
+    /// The items at 0, `step`, `2 * step` and so on.
+    #[doc(alias = "strided_iterator")]
+    fn step_by(self, step: usize) -> StepBy<Self::View> {
+        StepBy::new(self.into_view(), step)
+    }
+
+    /// The items in a range of positions.
+    fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::View> {
+        Window::new(self.into_view(), range)
+    }
+
+    /// Each item with the next: one fewer than there are items, or none.
+    fn pairs(self) -> Pairs<Self::View> {
+        Pairs(self.into_view())
+    }
+
+    /// These items, then those of `second`.
+    fn chain<B: IntoView<Item = Self::Item>>(self, second: B) -> Chain<Self::View, B::View> {
+        Chain { first: self.into_view(), second: second.into_view() }
+    }
+}
+
+impl<V: Sequence> ViewExt for V {}
+impl<T: Element> ViewExt for &[T] {}
+impl<T: Element> ViewExt for &mut [T] {}
+impl<T: Element> ViewExt for &Vec<T> {}
+impl<T: Element> ViewExt for &mut Vec<T> {}
+impl<T: Element, S: System> ViewExt for &Vector<T, S> {}
+impl<T: Element, S: System> ViewExt for &mut Vector<T, S> {}
+impl<T: Element, S: System> ViewExt for &SliceMut<'_, T, S> {}
+impl<T: Element, S: System> ViewExt for &mut SliceMut<'_, T, S> {}
+
+/// The adaptor that only outputs have.
+pub trait SinkExt: IntoView {
+    /// An output that stores `op` of each item written to it.
+    ///
+    /// ```
+    /// # use impel_core as impel;
+    /// use impel::prelude::*;
+    ///
+    /// let mut odd = vec![false; 3];
+    /// Seq.inclusive_scan(&[1, 2, 3], odd.map_output(op!(|sum: i32| sum % 2 == 1)), Plus)?;
+    /// assert_eq!(odd, [true, true, false]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[doc(alias = "transform_output_iterator")]
+    fn map_output<T: Element, F: Op<(T,), Output = Self::Item>>(
+        self,
+        op: F,
+    ) -> MapOutput<Self::View, F, T> {
+        MapOutput { inner: self.into_view(), op, item: PhantomData }
+    }
+}
+
+impl<O: IntoView<View: Sink>> SinkExt for O {}

@@ -1,0 +1,153 @@
+//! Lazy inputs and outputs.
+//!
+//! A view is a length and a function of the index. It holds no items of its own, and it is fused
+//! into the algorithm that uses it. Making one never fails: unequal lengths in a `zip`, a bad range
+//! or a step of zero is an error of that algorithm's call.
+
+mod adapt;
+mod chain;
+mod gather;
+mod generate;
+mod map;
+mod pairs;
+mod reindex;
+mod slice;
+mod zip;
+
+pub use adapt::{SinkExt, ViewExt};
+pub use chain::Chain;
+pub use gather::{Gather, gather};
+pub use generate::{Constant, Counting, Discard, constant, counting, discard};
+pub use map::{Map, MapOutput};
+pub use pairs::Pairs;
+pub use reindex::{Rev, StepBy, Window};
+pub use slice::{Slice, SliceMut};
+pub use zip::{Zip, zip};
+
+use crate::backend::{BadIndex, Visitor};
+use crate::ir::{Builder, Node};
+use crate::sealed::Sealed;
+use crate::{Element, Result};
+
+/// What inputs and outputs have in common. Sealed.
+pub trait Sequence: Sync + Sized {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// Whether it suits any length, as `discard()` does.
+    #[doc(hidden)]
+    const ANY_LEN: bool = false;
+
+    /// The type of the items read or written.
+    type Item: Element;
+
+    /// The number of items. It means nothing if the view was made from bad arguments.
+    fn len(&self) -> usize;
+
+    /// Whether there are no items.
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Shows a backend every value and buffer that the view holds, always in the same order.
+    fn visit(&self, visitor: &mut impl Visitor);
+
+    /// Reports bad arguments that the view was made from.
+    #[doc(hidden)]
+    fn check(&self) -> Result<()>;
+
+    /// Declares parameters in the order of `visit`.
+    #[doc(hidden)]
+    fn trace(&self, builder: &Builder) -> Node;
+}
+
+/// A sequence that can be read.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be read from")]
+pub trait View: Sequence {
+    /// Reads an item on the host. Only a view that holds a [`gather`] can fail; for the others
+    /// the check compiles to nothing.
+    ///
+    /// # Safety
+    /// The view was passed to a [`Backend`](crate::backend::Backend) method whose memory the host
+    /// can address, `index` is below its length, and no thread is writing that item.
+    unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex>;
+
+    /// Asks the CPU to start loading the memory behind an item. Any index is harmless.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn prefetch(&self, _index: usize) {}
+}
+
+/// A sequence that can be written. Distinct indices are distinct places.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be written to",
+    note = "outputs are made from `&mut` borrows: `&mut v`, `v.slice_mut(..)`, `zip((&mut a, &mut b))`"
+)]
+pub trait Sink: Sequence {
+    /// Whether `write_atomic` exists: an item is stored as one word, or not at all.
+    #[doc(hidden)]
+    const ATOMIC: bool;
+
+    /// Writes an item on the host.
+    ///
+    /// # Safety
+    /// As for [`View::read`], and no other thread is reading that item either.
+    unsafe fn write(&self, index: usize, item: Self::Item);
+
+    /// # Safety
+    /// As for `write`, but if `ATOMIC`, other threads may call this with the same index.
+    #[doc(hidden)]
+    unsafe fn write_atomic(&self, index: usize, item: Self::Item);
+}
+
+/// A view, or a borrow of a vector, slice, array or `Vec`. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an input or output",
+    note = "borrow it: `&v` to read, `&mut v` to write"
+)]
+pub trait IntoView: Sized {
+    #[doc(hidden)]
+    const SEALED: Sealed;
+
+    /// The type of the items.
+    type Item: Element;
+    /// The view that it becomes.
+    type View: Sequence<Item = Self::Item>;
+
+    /// Makes the view.
+    fn into_view(self) -> Self::View;
+}
+
+impl<V: Sequence> IntoView for V {
+    const SEALED: Sealed = Sealed;
+    type Item = V::Item;
+    type View = V;
+
+    #[inline]
+    fn into_view(self) -> V {
+        self
+    }
+}
+
+/// Anything that a policy of the system `S` can read.
+pub trait Input<S>: IntoView<View: View + On<S>> {}
+impl<S, I: IntoView<View: View + On<S>>> Input<S> for I {}
+
+/// Anything that a policy of the system `S` can write.
+pub trait Output<S>: IntoView<View: Sink + On<S>> {}
+impl<S, O: IntoView<View: Sink + On<S>>> Output<S> for O {}
+
+pub(crate) use on::{On, SameSystem};
+
+mod on {
+    /// All the memory and operators that this holds can be used in the system `S`.
+    pub trait On<S> {}
+
+    #[diagnostic::on_unimplemented(
+        message = "data in `{Self}` memory cannot be used by a policy that runs on `{S}`",
+        label = "this is in `{Self}` memory",
+        note = "move it first, with `exec.upload(..)` or `copy(&from, &mut to)`"
+    )]
+    pub trait SameSystem<S> {}
+    impl<S> SameSystem<S> for S {}
+}

@@ -1,0 +1,227 @@
+//! The policy that picks its backend at run time.
+
+use std::alloc::Layout;
+use std::sync::Arc;
+
+use impel_core::backend::{
+    Backend, Contents, DeviceId, Memory, ScanKind, SelectSystem, Sink, View,
+};
+use once_cell::sync::OnceCell;
+
+use crate::{BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, Op, Ptr, Result, Seq, System};
+
+/// The memory of whichever backend an [`Auto`] picked. It is the same type under every set of
+/// features, so turning one on never changes what compiles.
+#[derive(Clone, Copy, Debug)]
+pub enum AutoSystem {}
+
+impl System for AutoSystem {}
+
+macro_rules! routes_with {
+    ($Other:ty) => {
+        // SAFETY: nothing is overridden.
+        unsafe impl SelectSystem<$Other> for AutoSystem {
+            type Selected = Cross<Self, $Other>;
+        }
+        // SAFETY: nothing is overridden.
+        unsafe impl SelectSystem<AutoSystem> for $Other {
+            type Selected = Cross<Self, AutoSystem>;
+        }
+    };
+}
+routes_with!(Host);
+#[cfg(feature = "cuda")]
+routes_with!(crate::Cuda);
+
+/// Runs on the best backend that is enabled and works here: the first GPU, else all cores, else
+/// one thread.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// let exec = Auto::new()?;
+/// if let Some(reason) = exec.why_not_gpu() {
+///     println!("running on {}: {reason}", exec.name());
+/// }
+/// assert_eq!(exec.reduce(counting(1..4), 0, Plus)?, 6);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Auto {
+    chosen: Chosen,
+    why_not_gpu: Option<Arc<Error>>,
+}
+
+#[derive(Clone, Debug)]
+enum Chosen {
+    Seq(Seq),
+    #[cfg(feature = "cpu")]
+    Cpu(crate::Par),
+    #[cfg(feature = "cuda")]
+    Cuda(crate::CudaPar),
+}
+
+impl Chosen {
+    fn named(name: &str) -> Result<Self> {
+        match name {
+            "seq" => Ok(Self::Seq(Seq)),
+            #[cfg(feature = "cpu")]
+            "cpu" => Ok(Self::Cpu(crate::Par::new())),
+            #[cfg(feature = "cuda")]
+            "cuda" => crate::CudaPar::new(0).map(Self::Cuda),
+            _ if ["cpu", "cuda"].contains(&name) => {
+                Err(Error::UnknownBackend(format!("impel was built without its `{name}` feature")))
+            }
+            _ => Err(Error::UnknownBackend(format!(
+                "IMPEL_BACKEND is `{name}`, but must be `seq`, `cpu` or `cuda`"
+            ))),
+        }
+    }
+}
+
+impl Auto {
+    /// Picks a backend. The variable `IMPEL_BACKEND`, if set, names it: `seq`, `cpu` or `cuda`.
+    ///
+    /// # Errors
+    /// Only if `IMPEL_BACKEND` names a backend that is unknown, not enabled or unable to start.
+    pub fn new() -> Result<Self> {
+        if let Some(name) = std::env::var_os("IMPEL_BACKEND").filter(|name| !name.is_empty()) {
+            return Ok(Self { chosen: Chosen::named(&name.to_string_lossy())?, why_not_gpu: None });
+        }
+        Ok(match Chosen::named("cuda") {
+            Ok(chosen) => Self { chosen, why_not_gpu: None },
+            Err(reason) => Self {
+                chosen: Chosen::named("cpu").unwrap_or(Chosen::Seq(Seq)),
+                why_not_gpu: Some(Arc::new(reason)),
+            },
+        })
+    }
+
+    /// Why the GPU was passed over. `None` if it was chosen, or if `IMPEL_BACKEND` made the choice.
+    pub fn why_not_gpu(&self) -> Option<&Error> {
+        self.why_not_gpu.as_deref()
+    }
+}
+
+macro_rules! forward {
+    ($auto:ident.$($call:tt)+) => {
+        match &$auto.chosen {
+            Chosen::Seq(backend) => backend.$($call)+,
+            #[cfg(feature = "cpu")]
+            Chosen::Cpu(backend) => backend.$($call)+,
+            #[cfg(feature = "cuda")]
+            Chosen::Cuda(backend) => backend.$($call)+,
+        }
+    };
+}
+
+// Forwards the provided methods too, or the backends' own versions of them would be lost.
+#[deny(clippy::missing_trait_methods)]
+// SAFETY: each method forwards to a backend. The safe layer has checked that the arguments are on
+// its device, and no plain closure runs on `AutoSystem`.
+unsafe impl Backend for Auto {
+    const NAME: &'static str = "auto";
+    type System = AutoSystem;
+
+    fn device(&self) -> DeviceId {
+        forward!(self.device())
+    }
+
+    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
+        forward!(self.allocate(layout, contents))
+    }
+
+    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_copy(input, output)) }
+    }
+
+    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        kind: ScanKind<V::Item>,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_scan(input, output, kind, op)) }
+    }
+
+    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
+    where
+        V: View<Item = (bool, usize, O::Item)>,
+        O: Sink,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_scatter(moves, output)) }
+    }
+
+    unsafe fn raw_update<D, F>(&self, data: &D, op: &F) -> Result<()>
+    where
+        D: View + Sink,
+        F: Op<(D::Item,), Output = D::Item>,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_update(data, op)) }
+    }
+
+    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        init: Option<V::Item>,
+        op: &F,
+    ) -> Result<V::Item> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_reduce(input, init, op)) }
+    }
+
+    unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        init: V::Item,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_reduce_into(input, output, init, op)) }
+    }
+
+    fn raw_name(&self) -> &'static str {
+        forward!(self.raw_name())
+    }
+}
+
+/// [`malloc`](ExecutionPolicy::malloc) on one [`Auto`] that the whole process shares.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// let p = device_malloc::<u32>(4)?;
+/// // SAFETY: `p` points to four items, and is freed once.
+/// unsafe {
+///     assign_value(p.add(3), &7)?;
+///     assert_eq!(Auto::new()?.reduce(p.as_slice(4), 0, Plus)?, 7);
+///     device_free(p);
+/// }
+/// # Ok::<(), impel::Error>(())
+/// ```
+pub fn device_malloc<T: Element>(len: usize) -> Result<Ptr<T, AutoSystem>> {
+    SHARED.get_or_try_init(Auto::new)?.malloc(len)
+}
+
+/// Frees what [`device_malloc`] gave.
+///
+/// # Safety
+/// `ptr` comes from `device_malloc`, perhaps cast, and its memory is not used again.
+pub unsafe fn device_free<T: Element>(ptr: Ptr<T, AutoSystem>) {
+    if let Some(shared) = SHARED.get() {
+        // SAFETY: the caller's promise.
+        unsafe { shared.free(ptr) }
+    }
+}
+
+static SHARED: OnceCell<Auto> = OnceCell::new();
