@@ -3,8 +3,7 @@
 mod workloads;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use impel::{ExecutionPolicy, Seq};
-use impel_cpu::Par;
+use impel::prelude::*;
 use impel_cuda::CudaPar;
 
 fn measure<P: ExecutionPolicy>(criterion: &mut Criterion, exec: &P) {

@@ -62,7 +62,7 @@ fn step_of(byte: u8, delimiter: u8) -> Step {
 }
 
 /// The number of records, and of fields in all.
-fn shape<P: ExecutionPolicy>(
+pub fn shape<P: ExecutionPolicy>(
     exec: &P,
     text: &Vector<u8, P::System>,
     delimiter: u8,
@@ -94,7 +94,7 @@ fn run(Options { file, delimiter }: Options) -> Result<(), Box<dyn std::error::E
         Some(reason) => println!("backend: {} ({reason})", exec.name()),
         None => println!("backend: {}", exec.name()),
     }
-    let text = exec.upload(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?;
+    let text = exec.upload(without_byte_order_mark(&bytes))?;
 
     // The first run compiles the GPU's kernels, so the second is timed.
     shape(&exec, &text, delimiter)?;
@@ -110,6 +110,11 @@ fn run(Options { file, delimiter }: Options) -> Result<(), Box<dyn std::error::E
         seconds * 1e3
     );
     Ok(())
+}
+
+/// Spreadsheets put one before the first field.
+pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 fn made_up(delimiter: u8) -> Vec<u8> {

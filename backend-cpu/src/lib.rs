@@ -5,6 +5,7 @@ mod reduce;
 mod scan;
 mod scatter;
 mod team;
+mod total;
 
 use std::alloc::Layout;
 use std::sync::Arc;

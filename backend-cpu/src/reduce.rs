@@ -8,6 +8,10 @@ use crate::elementwise::task_len;
 use crate::team::{Tickets, nth_range};
 use crate::{Par, scratch};
 
+const LEAST_BLOCK_BYTES: usize = 32 << 10;
+/// A block is reduced in parts whose sums stay in the first-level cache.
+const TREE_BYTES: usize = 16 << 10;
+
 /// Threads total whole blocks. The caller then combines those and the items left over.
 ///
 /// # Safety
@@ -19,10 +23,9 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
     op: &F,
 ) -> Result<V::Item> {
     let len = input.len();
-    let block =
-        task_len::<V::Item>(par, len).max(host::tile_len::<V::Item>(32 << 10)) << host::knob(5, 0);
+    let block = task_len::<V::Item>(par, len).max(host::tile_len::<V::Item>(LEAST_BLOCK_BYTES));
     let totals: Vec<OnceLock<V::Item>> = scratch(len / block)?;
-    let new_tree = || ReduceTree::new(host::tile_len::<V::Item>(host::knob(4, 16 << 10)).min(len));
+    let new_tree = || ReduceTree::new(host::tile_len::<V::Item>(TREE_BYTES).min(len));
 
     let work = |tree: &mut ReduceTree<V::Item>, tickets: &Tickets| {
         while let Some(index) = tickets.take() {

@@ -18,6 +18,7 @@ use crate::Par;
 
 /// How long the caller spins for the last helpers before it sleeps.
 const SPINS_BEFORE_SLEEP: usize = 2000;
+const FAN_OUT: usize = 4;
 const SHUT: usize = 1 << (usize::BITS - 1);
 
 /// Hands out task numbers in ascending order.
@@ -120,8 +121,7 @@ pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
 impl Team {
     /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
     fn invite(self: &Arc<Self>, member: usize, par: &Par) {
-        let fan_out = impel_core::host::knob(2, 4);
-        for guest in (member * fan_out + 1..self.size).take(fan_out) {
+        for guest in (member * FAN_OUT + 1..self.size).take(FAN_OUT) {
             let team = Arc::clone(self);
             let job = move || team.help(guest);
             match &par.pool {

@@ -11,17 +11,16 @@ struct Entry {
   u64 word[PIECES];
 
   INLINE void publish(const T& total, u32 epoch) {
-    const Pieces pieces = Pieces::of(total);
 #pragma unroll PIECES_UNROLLED
-    for (int p = 0; p < PIECES; p++) store_relaxed(word + p, u64(epoch) << 32 | pieces.piece[p]);
+    for (int p = 0; p < PIECES; p++) store_relaxed(word + p, u64(epoch) << 32 | get_piece(total, p));
   }
 
-  INLINE bool try_read(Pieces& pieces, u32 epoch) const {
+  INLINE bool try_read(T& total, u32 epoch) const {
     bool ready = true;
 #pragma unroll PIECES_UNROLLED
     for (int p = 0; p < PIECES; p++) {
       const u64 seen = load_relaxed(word + p);
-      pieces.piece[p] = u32(seen);
+      set_piece(total, p, u32(seen));
       ready &= u32(seen >> 32) == epoch;
     }
     return ready;
@@ -31,9 +30,6 @@ struct Entry {
 // Blocks may start in any order. With tickets, a tile waits only for tiles that have started.
 INLINE u32 claim_tile(const Launch& launch) {
   u32& tile = block_shared<u32>();
-#ifdef X_NOTICKET
-  return blockIdx.x;
-#endif
   if (gridDim.x == 1) return 0;
   // The last ticket wraps the counter to zero, ready for the next launch.
   if (threadIdx.x == 0) tile = atomicInc(launch.ticket, gridDim.x - 1);
@@ -47,9 +43,6 @@ struct Bounds {
   T after;
 };
 
-#ifndef X_SLEEP
-#define X_SLEEP 200
-#endif
 // Run by one warp. Publishes the tile's total and every higher one that the tile completes. The
 // result means nothing unless `wants_bounds`.
 INLINE Bounds look_back(Context& cx, u32 tile, T total, bool is_full, bool wants_bounds) {
@@ -61,33 +54,18 @@ INLINE Bounds look_back(Context& cx, u32 tile, T total, bool is_full, bool wants
   // `total` grows into that of the largest aligned block that ends with this tile.
   bool completes_entry = is_full;
   // In lane b, the total of the 2^b tiles that bit b of the tile's number stands for.
-  T earlier{};
+  T earlier = total;
 
-#ifdef X_PEEK
-  Pieces ahead{}; bool ahead_ready = false;
-#endif
 #pragma unroll 1
   for (u32 own = tile, low_bit = 0; own > 0 || completes_entry; own /= 32, low_bit += 5) {
     const int digit = own % 32;
     const bool completes_next = completes_entry && digit == 31;
     if (completes_entry && !completes_next && own + 1 < entries && lane == 0) level[own].publish(total, epoch);
-    if (!wants_bounds && !completes_next) return {};
+    if (!wants_bounds && !completes_next) return {{total, false}, total};
 
     T node = total;
-#ifdef X_PEEK
-    Pieces pieces = ahead; bool ready = ahead_ready;
-    if (lane < own / 32 % 32) ahead_ready = level[entries + (own / 32 & ~31u) + lane].try_read(ahead, epoch);
-    if (lane < digit) {
-      if (!ready) while (!level[own - digit + lane].try_read(pieces, epoch)) __nanosleep(X_SLEEP);
-      node = pieces.whole();
-    }
-#else
-    if (lane < digit) {
-      Pieces pieces;
-      while (!level[own - digit + lane].try_read(pieces, epoch)) __nanosleep(X_SLEEP);
-      node = pieces.whole();
-    }
-#endif
+    if (lane < digit)
+      while (!level[own - digit + lane].try_read(node, epoch)) __nanosleep(100);
     warp_sweep_up<32>(cx, node, digit + completes_entry);
 
     const u32 bit = lane - low_bit;

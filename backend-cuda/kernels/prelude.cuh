@@ -18,8 +18,30 @@ using f64 = double;
 
 struct Unit {};
 
-template <class T, u64 N> struct Array {
+template <class T, u64 N, bool LARGE = (sizeof(T) * N > 64)> struct Array {
   T item[N];
+
+  template <class... Items> static INLINE Array of(const Items&... items) { return {{items...}}; }
+};
+
+// The compiler would spell out each copy of a large array word by word, and take many seconds over it.
+template <class T, u64 N> struct Array<T, N, true> {
+  T item[N];
+
+  Array() = default;
+  INLINE Array(const Array& other) { *this = other; }
+  __device__ __noinline__ Array& operator=(const Array& other) {
+#pragma unroll 4
+    for (u64 i = 0; i < N; i++) item[i] = other.item[i];
+    return *this;
+  }
+
+  template <class... Items> static INLINE Array of(const Items&... items) {
+    Array array;
+    T* next = array.item;
+    ((*next++ = items), ...);
+    return array;
+  }
 };
 
 template <class T> struct Slice {

@@ -3,17 +3,18 @@
 
 KERNEL {
   Context cx{args, launch};
-  Tile tile(cx, claim_tile(launch));
+  Tile tile(cx);
   tile.climb();
   tile.link(tile.is_last());
   if (!tile.is_last()) return;
 
   const int last = tile.count - 1 - int(threadIdx.x) * ITEMS;
-  T total{};
+  T total[1];
   tile.descend([&](int g, const T&, const T (&prefixes)[GROUP]) {
-#pragma unroll
-    for (int k = 0; k < GROUP; k++)
-      if (g * GROUP + k == last) total = prefixes[k];
+    if constexpr (STAGED) store_run(tile.staged_group(g), prefixes);
+    else if (g == last) total[0] = prefixes[0];
   });
-  if (0 <= last && last < ITEMS) Output::write(cx, 0, total);
+  if (last < 0 || last >= ITEMS) return;
+  if constexpr (STAGED) load_run(tile.staged_group(0) + last * sizeof(T), total);
+  Output::write(cx, 0, total[0]);
 }

@@ -5,7 +5,7 @@
 INLINE void write_staged(Context& cx, const Tile& tile) {
   const u64 first = tile.warp_first();
   if (tile.warp_count() == WARP_ITEMS && Output::has_runs<OUTPUT_RUN>(cx, first, WARP_ITEMS)) {
-#pragma unroll
+#pragma unroll 4
     for (int r = 0; r < ITEMS / OUTPUT_RUN; r++) {
       const int offset = (r * 32 + tile.lane) * OUTPUT_RUN;
       T run[OUTPUT_RUN];
@@ -13,7 +13,7 @@ INLINE void write_staged(Context& cx, const Tile& tile) {
       Output::write_run(cx, first + offset, run);
     }
   } else {
-#pragma unroll 4
+#pragma unroll 1
     for (int offset = tile.lane; offset < tile.warp_count(); offset += 32) {
       T single[1];
       load_run(tile.staged(offset), single);
@@ -24,7 +24,7 @@ INLINE void write_staged(Context& cx, const Tile& tile) {
 
 KERNEL {
   Context cx{args, launch};
-  Tile tile(cx, claim_tile(launch));
+  Tile tile(cx);
   tile.climb();
   tile.link(true);
 

@@ -22,7 +22,7 @@ INLINE void read_stripes(Context& cx, int lane, u64 first, int count, bool in_ru
       }
     }
   } else {
-    constexpr int SINGLES = lesser(BATCH, 16);
+    constexpr int SINGLES = lesser(BATCH, 8);
 #pragma unroll 1
     for (int start = lane; start < count; start += SINGLES * LANES) {
       // Past the end it loads the last item again, which spares each load a branch.

@@ -1,7 +1,7 @@
 // The combining order within a tile. Each thread has a row of ITEMS adjacent items, which it takes
 // in groups of GROUP. Above the groups come the rows of a warp, then the warps, then the tiles.
 //
-// Needs THREADS, ITEMS, GROUP, STAGED, INPUT_RUN, BATCH and PREFETCH_TILES.
+// Needs THREADS, ITEMS, GROUP, GROUPS_UNROLLED, STAGED, INPUT_RUN, BATCH and PREFETCH_TILES.
 
 constexpr int WARPS = THREADS / 32, GROUPS = ITEMS / GROUP;
 constexpr int WARP_ITEMS = 32 * ITEMS, TILE = THREADS * ITEMS;
@@ -31,8 +31,8 @@ struct Tile {
   T group_node[GROUPS];
   T row_node;
 
-  INLINE Tile(Context& cx, u32 index)
-      : cx(cx), shared(block_shared<Shared>()), index(index), first(u64(index) * TILE),
+  INLINE explicit Tile(Context& cx)
+      : cx(cx), shared(block_shared<Shared>()), index(claim_tile(cx.launch)), first(u64(index) * TILE),
         count(lesser<u64>(cx.launch.len - first, TILE)), lane(lane_id()), warp(threadIdx.x / 32) {}
 
   INLINE bool is_last() const { return index + 1 == gridDim.x; }
@@ -45,6 +45,13 @@ struct Tile {
     return shared.rows + (warp * 32 + offset / ITEMS) * ROW_STRIDE + offset % ITEMS * sizeof(T);
   }
   INLINE u8* staged_group(int group) const { return shared.rows + threadIdx.x * ROW_STRIDE + group * GROUP * sizeof(T); }
+
+  // Registers cannot be indexed by a loop's counter, so the loops over groups move them along.
+  // Those loops are unrolled only for a light operator, to keep compiling quick.
+  INLINE void shift_groups() {
+#pragma unroll
+    for (int g = 0; g + 1 < GROUPS; g++) group_node[g] = group_node[g + 1];
+  }
 
   // Reads the tile and goes up its tree, as far as the warps' totals.
   INLINE void climb() {
@@ -59,13 +66,14 @@ struct Tile {
       __syncwarp();  // a row holds what other lanes loaded
     }
 
-#pragma unroll
+#pragma unroll GROUPS_UNROLLED
     for (int g = 0; g < GROUPS; g++) {
       T group[GROUP];
       if constexpr (STAGED) load_run(staged_group(g), group);
-      else group[0] = g < row_count() ? read<Input>(cx, first + threadIdx.x * ITEMS + g) : T{};
+      else if (g < row_count()) group[0] = read<Input>(cx, first + threadIdx.x * ITEMS + g);
       sweep_up(cx, group, row_count() - g * GROUP);
-      group_node[g] = group[GROUP - 1];
+      shift_groups();
+      group_node[GROUPS - 1] = group[GROUP - 1];
     }
     sweep_up(cx, group_node, row_count() / GROUP);
     row_node = group_node[GROUPS - 1];
@@ -98,15 +106,17 @@ struct Tile {
     if (lane == 0) before = before_warp;
     sweep_down(cx, group_node, row_count() / GROUP, before, row_node);
 
-#pragma unroll
+#pragma unroll GROUPS_UNROLLED
     for (int g = 0; g < GROUPS; g++) {
       // Climbing a group again costs less than the registers to keep it would.
       T group[GROUP];
       if constexpr (STAGED) load_run(staged_group(g), group);
       sweep_up(cx, group, lesser(row_count() - g * GROUP, GROUP - 1));
-      sweep_down(cx, group, row_count() - g * GROUP, before, group_node[g]);
+      sweep_down(cx, group, row_count() - g * GROUP, before, group_node[0]);
       take(g, before.value, group);
-      before = {group_node[g], true};
+      before.value = group_node[0];
+      before.exists = true;
+      shift_groups();
     }
   }
 };

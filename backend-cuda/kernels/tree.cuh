@@ -2,7 +2,7 @@
 // It is Brent and Kung's scan. Going up leaves at each position m, counted from 1, the total of
 // the largest aligned block that ends there. Going down turns those into prefixes.
 //
-// Needs `T`, `combine` and ALWAYS_SAFE. Only the first `real` nodes exist.
+// Needs `T`, `combine`, ALWAYS_SAFE and LEVELS_UNROLLED. Only the first `real` nodes exist.
 
 constexpr u32 ALL_LANES = ~0u;
 
@@ -40,31 +40,30 @@ template <int N> INLINE void sweep_down(Context& cx, T (&node)[N], int real, con
 
 // A T in 32-bit pieces, which is how it passes between lanes and between tiles.
 constexpr int PIECES = (sizeof(T) + 3) / 4;
-constexpr int PIECES_UNROLLED = lesser(PIECES, 32);
+constexpr int PIECES_UNROLLED = PIECES <= 16 ? PIECES : 1;
 
-struct Pieces {
-  u32 piece[PIECES];
+INLINE u32 get_piece(const T& value, int p) {
+  u32 piece = 0;
+  const u8* bytes = reinterpret_cast<const u8*>(&value);
+  if (4 * p + 4 <= int(sizeof(T))) memcpy(&piece, bytes + 4 * p, 4);
+  else memcpy(&piece, bytes + 4 * p, sizeof(T) % 4);
+  return piece;
+}
 
-  static INLINE Pieces of(const T& value) {
-    Pieces pieces{};
-    memcpy(pieces.piece, &value, sizeof value);
-    return pieces;
-  }
-  INLINE T whole() const {
-    T value;
-    memcpy(&value, piece, sizeof value);
-    return value;
-  }
-};
+INLINE void set_piece(T& value, int p, u32 piece) {
+  u8* bytes = reinterpret_cast<u8*>(&value);
+  if (4 * p + 4 <= int(sizeof(T))) memcpy(bytes + 4 * p, &piece, 4);
+  else memcpy(bytes + 4 * p, &piece, sizeof(T) % 4);
+}
 
 INLINE int lane_id() { return threadIdx.x % 32; }
 
 // The value that lane `source % 32` passes.
 INLINE T shuffle(const T& value, int source) {
-  Pieces pieces = Pieces::of(value);
+  T received;
 #pragma unroll PIECES_UNROLLED
-  for (int p = 0; p < PIECES; p++) pieces.piece[p] = __shfl_sync(ALL_LANES, pieces.piece[p], source);
-  return pieces.whole();
+  for (int p = 0; p < PIECES; p++) set_piece(received, p, __shfl_sync(ALL_LANES, get_piece(value, p), source));
+  return received;
 }
 
 template <int LANES> INLINE void warp_sweep_up(Context& cx, T& node, int real) {

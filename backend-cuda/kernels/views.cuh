@@ -50,16 +50,8 @@ template <class T, Slice<T> Args::*ITEMS> struct Buffer {
 
   static INLINE void prefetch(Context& cx, u64 first, u64 count) {
     const u8* start = reinterpret_cast<const u8*>(at(cx, first));
-#if defined(X_BULK) && __CUDA_ARCH__ >= 900
-    if (threadIdx.x % 32 == 0) { u32 part = count * sizeof(T) / (THREADS / 32);
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start + threadIdx.x / 32 * part), "r"(part)); }
-#else
-#ifndef X_LINE
-#define X_LINE 128
-#endif
-    constexpr u32 LINE_BYTES = X_LINE;
+    constexpr u32 LINE_BYTES = 128;
     for (u32 byte = threadIdx.x * LINE_BYTES; byte < count * sizeof(T); byte += THREADS * LINE_BYTES) prefetch_line(start + byte);
-#endif
   }
 };
 

@@ -12,11 +12,15 @@ use crate::tuning::{TileTuning, Tuning, copies_within_budget, power_of_two_withi
 
 /// Larger items stay with their threads, and not in shared memory.
 const MOST_STAGED_BYTES: usize = 128;
+const UNSTAGED_THREADS: usize = 128;
+/// With the padding of its rows, a tile must fit in 48 KiB of shared memory.
+const MOST_TILE_BYTES: usize = 32 << 10;
 /// A tile is at least this many times the size of its published total, so scratch is under 1%.
 const LEAST_TILE_PER_ENTRY: usize = 128;
-const MOST_ITEMS_PER_THREAD: usize = 64;
 /// The bytes that a thread has in flight while it loads its part of a tile.
 const BATCH_BYTES: usize = 256;
+/// Each of them may take a register, however small it is.
+const MOST_BATCH_LEN: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -108,14 +112,14 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
 ) -> Result<()> {
     let (len, item_bytes, tuning) =
         (input.len(), size_of::<V::Item>(), Tuning::of(queue.device.architecture));
-    let is_short = len <= tuning.short_bytes / item_bytes && item_bytes <= tuning.short.row_bytes;
+    let is_short = family == Family::Scan && len <= tuning.short_scan_bytes / item_bytes;
     let generate = || {
         let builder = Builder::default();
         let (input, output, op) =
             (input.trace(&builder), trace_output(&builder), builder.operator(op));
         let seed = Node::Constant { value: builder.param::<V::Item>() };
         let tile = match family {
-            _ if is_short => tuning.short,
+            Family::Scan if is_short => tuning.short_scan,
             Family::Scan => tuning.scan,
             Family::Reduce => tuning.reduce,
         };
@@ -159,27 +163,22 @@ fn plan(
     let (size, cost) = (input.item.size(), generator.cost(op));
 
     let staged = size <= MOST_STAGED_BYTES;
-    let items = power_of_two_within(tuning.row_bytes / size)
-        .min(MOST_ITEMS_PER_THREAD)
-        .min(copies_within_budget(cost.weight + output.weight / 2))
-        .max(
-            (LEAST_TILE_PER_ENTRY * entry_bytes(size))
-                .div_ceil(size * tuning.threads)
-                .next_power_of_two(),
-        );
-    // A group is whole 16-byte words where it can be.
-    let group = if staged {
-        power_of_two_within(32 / size)
-            .max(4)
-            .min(items)
-            .min(power_of_two_within(MOST_STAGED_BYTES / size))
+    let threads = tuning.threads.min(if staged {
+        power_of_two_within(MOST_TILE_BYTES / size)
     } else {
-        1
-    };
+        UNSTAGED_THREADS
+    });
+    let least_items = (LEAST_TILE_PER_ENTRY * entry_bytes(size)).div_ceil(size * threads);
+    let longest_group = if size == 1 { 16 } else { 8 };
+    let items = power_of_two_within(tuning.row_bytes / size)
+        .min(longest_group * longest_group)
+        .max(least_items.next_power_of_two());
+    let group = power_of_two_within(MOST_STAGED_BYTES / size).min(longest_group).min(items);
     let input_run = run_len(&[&input]).min(items);
     let batch = power_of_two_within(BATCH_BYTES / input.bytes().max(1))
-        .min(copies_within_budget(input.weight));
-    let tile_bytes = tuning.threads * items * input.bytes();
+        .min(copies_within_budget(input.weight))
+        .min(MOST_BATCH_LEN);
+    let tile_bytes = threads * items * input.bytes();
 
     generator.constant("STAGED", staged);
     generator.constant("GROUP", group);
@@ -189,12 +188,18 @@ fn plan(
     generator
         .constant("PREFETCH_TILES", tuning.prefetch_bytes.checked_div(tile_bytes).unwrap_or(0));
     generator.constant("ALWAYS_SAFE", cost.always_safe && cost.is_inlined());
-    generator
-        .constant("LEVELS_UNROLLED", if copies_within_budget(cost.weight) >= 16 { 5 } else { 1 });
+    let unrolled = |times: usize, copies: usize| {
+        if copies_within_budget(cost.weight) >= copies { times } else { 1 }
+    };
+    generator.constant("LEVELS_UNROLLED", unrolled(5, 64));
+    generator.constant(
+        "GROUPS_UNROLLED",
+        if family == Family::Scan { unrolled(8, 4 * items) } else { 1 },
+    );
     let kernel =
         if family == Family::Scan { kernel_file!("scan.cu") } else { kernel_file!("reduce.cu") };
     generator.finish(
-        tuning.threads,
+        threads,
         items,
         &[
             kernel_file!("tree.cuh"),

@@ -14,9 +14,9 @@ pub struct TileTuning {
 }
 
 pub struct Tuning {
-    /// Inputs up to this size are bound by latency, and use `short`.
-    pub short_bytes: usize,
-    pub short: TileTuning,
+    /// Inputs up to this size lie mostly in L2, and use `short_scan`.
+    pub short_scan_bytes: usize,
+    pub short_scan: TileTuning,
     pub scan: TileTuning,
     pub reduce: TileTuning,
     /// The threads of an element-wise kernel, and the bytes that each has in flight.
@@ -26,40 +26,25 @@ pub struct Tuning {
 
 /// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
 const DEFAULT: Tuning = Tuning {
-    short_bytes: 256 << 10,
-    short: TileTuning { threads: 256, row_bytes: 32, prefetch_bytes: 0 },
+    short_scan_bytes: 0,
+    short_scan: TileTuning { threads: 128, row_bytes: 128, prefetch_bytes: 0 },
     scan: TileTuning { threads: 128, row_bytes: 128, prefetch_bytes: 0 },
-    reduce: TileTuning { threads: 128, row_bytes: 128, prefetch_bytes: 0 },
+    reduce: TileTuning { threads: 256, row_bytes: 64, prefetch_bytes: 0 },
     stream_threads: 256,
     stream_bytes: 64,
 };
 
 const HOPPER: Tuning = Tuning {
-    short_bytes: 1 << 20,
-    scan: TileTuning { threads: 128, row_bytes: 256, prefetch_bytes: 2 << 20 },
-    reduce: TileTuning { threads: 128, row_bytes: 256, prefetch_bytes: 0 },
-    ..DEFAULT
+    short_scan_bytes: 64 << 20,
+    short_scan: TileTuning { threads: 256, row_bytes: 128, prefetch_bytes: 0 },
+    scan: TileTuning { threads: 128, row_bytes: 256, prefetch_bytes: 3 << 19 },
+    reduce: TileTuning { threads: 512, row_bytes: 64, prefetch_bytes: 0 },
+    stream_threads: 256,
+    stream_bytes: 32,
 };
 
 impl Tuning {
     pub fn of(architecture: i32) -> &'static Self {
-        static X: std::sync::OnceLock<Option<Tuning>> = std::sync::OnceLock::new();
-        if let Some(x) = X.get_or_init(|| {
-            std::env::var("X_TUNE").ok().map(|s| {
-                let v: Vec<usize> = s.split(',').map(|x| x.parse().unwrap()).collect();
-                let t = TileTuning { threads: v[0], row_bytes: v[1], prefetch_bytes: v[2] << 10 };
-                Tuning {
-                    short_bytes: 0,
-                    short: t,
-                    scan: t,
-                    reduce: t,
-                    stream_threads: v[0],
-                    stream_bytes: v[1],
-                }
-            })
-        }) {
-            return x;
-        }
         if architecture / 10 == 9 { &HOPPER } else { &DEFAULT }
     }
 }

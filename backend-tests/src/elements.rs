@@ -93,7 +93,7 @@ fn reordered_and_nested_fields<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let outer = |bits: u64| Outer {
         class: bits as u8,
         größe: Inner((bits >> 8) as u8, bits, (bits >> 16) as u8),
-        r#type: (bits % 3 == 0, (bits >> 24) as u16),
+        r#type: (bits % 3 == 1, (bits >> 24) as u16),
     };
     lengths_for::<Outer>()
         .into_iter()

@@ -95,10 +95,15 @@ pub fn as_one_test<How, S: Started<How>>(start: impl FnOnce() -> S) {
     assert!(!libtest_mimic::run(&Arguments::default(), trials(&policy)).has_failed());
 }
 
+/// Whether `IMPEL_REQUIRE` names this backend or tool, so that its absence is a failure and no skip.
+pub fn is_required(name: &str) -> bool {
+    std::env::var("IMPEL_REQUIRE")
+        .is_ok_and(|names| names.split(',').any(|listed| listed.trim() == name))
+}
+
 fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
     faults::silence_expected_panics();
-    let required = std::env::var("IMPEL_REQUIRE")
-        .is_ok_and(|names| names.split(',').any(|name| name.trim() == P::NAME));
+    let required = is_required(P::NAME);
     let modules = [
         memory::cases(),
         views::cases(),

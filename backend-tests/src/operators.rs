@@ -1,5 +1,11 @@
 //! Operators mean the same everywhere.
 
+#![allow(
+    clippy::style,
+    clippy::complexity,
+    reason = "the cases spell out the forms that they test"
+)]
+
 use impel_core::Result;
 use impel_core::ops::{BitAnd, BitOr, BitXor, Equal, Greater, Less};
 use impel_core::placeholders::{_1, _2, _3, val};

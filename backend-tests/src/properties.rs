@@ -16,7 +16,8 @@ fn for_all<A: Arbitrary>(property: impl Fn(A) -> Result<()>) -> Result<()> {
 }
 
 fn scans_match_a_loop<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for_all(|(numbers, maps, init): (Vec<i64>, Vec<(u32, u32)>, (u32, u32))| {
+    type Map = (u32, u32);
+    for_all(|(numbers, maps, init): (Vec<i64>, Vec<Map>, Map)| {
         check_exact(exec, &numbers, init.0.into(), Plus, i64::wrapping_add)?;
         check_exact(exec, &numbers, init.0.into(), Max, i64::max)?;
         check_exact(

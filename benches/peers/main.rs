@@ -9,8 +9,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
-use impel::{ExecutionPolicy, Seq};
-use impel_cpu::Par;
+use impel::prelude::*;
 use impel_cuda::CudaPar;
 
 /// Times impel on the workloads of gpu_peers and cpu_peers.
@@ -83,9 +82,7 @@ fn time_impel<P: ExecutionPolicy>(
     let both = workloads::all::<P>().into_iter().zip(workloads::all::<Seq>());
     for ((case, workload), (_, on_seq)) in both.filter(|((case, _), _)| is_chosen(case, only)) {
         let checksum = workload(exec, len, &mut |call| method.report(case, len, "impel", call))?;
-        if std::env::var_os("X_NOCHECK").is_none()
-            && checksum != on_seq(&Seq, len, &mut |call| call())?
-        {
+        if checksum != on_seq(&Seq, len, &mut |call| call())? {
             return Err(format!("{case} on {len} items differs from its result on Seq").into());
         }
     }
@@ -93,13 +90,6 @@ fn time_impel<P: ExecutionPolicy>(
 }
 
 fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>> {
-    if let Ok(knobs) = std::env::var("X_KNOBS") {
-        for kv in knobs.split(',').filter(|s| !s.is_empty()) {
-            let (k, v) = kv.split_once('=').unwrap();
-            impel_core::host::KNOBS[k.parse::<usize>()?]
-                .store(v.parse::<usize>()? + 1, std::sync::atomic::Ordering::Relaxed);
-        }
-    }
     let lengths = |default: &[u32]| {
         Vec::from_iter(
             if log2_n.is_empty() { default } else { &log2_n }.iter().map(|log2_n| 1 << log2_n),
@@ -110,16 +100,14 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>
             println!("# {} threads\ncase,n,peer,median_us", rayon::current_num_threads());
             for len in lengths(&[16, 20, 26]) {
                 time_impel(&Par::new(), CPU, len, &only)?;
-                if std::env::var_os("X_NOCHECK").is_none() {
-                    rust_peers::time(len, &only)?;
-                }
+                rust_peers::time(len, &only)?;
             }
         }
         Side::Gpu | Side::FirstUse => {
             let (method, default) = if let Side::Gpu = side {
                 (GPU, &[10, 16, 20, 24, 28][..])
             } else {
-                (ONCE, &[22][..])
+                (ONCE, &[26][..])
             };
             let gpu = CudaPar::new(0)?;
             println!("# {gpu:?}\ncase,n,peer,median_us");

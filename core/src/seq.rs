@@ -35,7 +35,7 @@ unsafe impl Backend for Seq {
         output: &O,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        Ok(unsafe { host::copy(input, output, 0..input.len())? })
+        unsafe { host::copy(input, output, 0..input.len()) }.map_err(Into::into)
     }
 
     unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
@@ -71,7 +71,7 @@ unsafe impl Backend for Seq {
         F: Op<(D::Item,), Output = D::Item>,
     {
         // SAFETY: the caller's promise.
-        Ok(unsafe { host::update(data, op, 0..data.len())? })
+        unsafe { host::update(data, op, 0..data.len()) }.map_err(Into::into)
     }
 
     unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(

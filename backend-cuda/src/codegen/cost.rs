@@ -3,7 +3,7 @@
 use impel_core::ir::{BinOp, Computation, Module, ScalarTy, Stmt};
 
 /// Past this weight a function is called, not copied to each use, which keeps compiling quick.
-const MOST_INLINED_WEIGHT: usize = 200;
+const MOST_INLINED_WEIGHT: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
@@ -67,6 +67,7 @@ impl Cost {
 
 fn weight(computation: &Computation) -> usize {
     match computation {
+        Computation::Binary(BinOp::Rem, ty, ..) if ty.is_float() => 64,
         Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 4 * ty.size().max(4),
         Computation::Method(_, ScalarTy::F32 | ScalarTy::F64, _) => 4,
         Computation::Binary(_, ty, ..) | Computation::Method(_, ty, _) => ty.size().div_ceil(4),

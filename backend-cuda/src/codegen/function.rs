@@ -40,9 +40,12 @@ impl Printer<'_> {
         let Function { vars, arity, body, result, result_ty } = self.function;
         let inlining =
             if self.costs[index].is_inlined() { "INLINE" } else { "__device__ __noinline__" };
-        let parameters: String = (0..*arity)
-            .map(|var| format!(", const {}& v{var}", self.types.value(&vars[var])))
-            .collect();
+        let mut parameters = String::new();
+        for (var, ty) in vars[..*arity].iter().enumerate() {
+            // A function that is not inlined takes a small value in registers.
+            let passing = if ty.size() <= 32 { "" } else { "&" };
+            let _ = write!(parameters, ", const {}{passing} v{var}", self.types.value(ty));
+        }
         let _ = writeln!(
             self.text,
             "{inlining} {} function{index}(Context& cx{parameters}) {{",
@@ -161,9 +164,6 @@ impl Printer<'_> {
                 format!("{}.item[{}]", self.operand(items), self.operand(index))
             }
             Operand::Len(slice) => format!("{}.len", self.operand(slice)),
-            Operand::Aggregate(ty @ Ty::Array(..), items) => {
-                format!("{}{{{{{}}}}}", self.types.value(ty), self.list(items))
-            }
             Operand::Aggregate(ty, fields) => {
                 format!("{}::of({})", self.types.value(ty), self.list(fields))
             }

@@ -134,21 +134,6 @@ impl Generator {
         for part in generated.iter().chain(&views).chain(files) {
             source.extend(["\n", part]);
         }
-        if let Ok(defines) = std::env::var("X_DEFINES") {
-            source = defines
-                .split(',')
-                .filter(|d| !d.is_empty())
-                .map(|d| format!("#define {}\n", d.replace('=', " ")))
-                .collect::<String>()
-                + &source;
-        }
-        if let Ok(dir) = std::env::var("X_DUMP") {
-            std::fs::write(
-                format!("{dir}/{:x}.cu", xxhash_rust::xxh3::xxh3_64(source.as_bytes())),
-                &source,
-            )
-            .unwrap();
-        }
         Ok(Program {
             source,
             threads,

@@ -7,6 +7,9 @@ use impel_core::ir::{Record, Ty};
 
 use super::scalar;
 
+/// A larger record is copied field by field: NVRTC can take minutes over copies of long padding.
+const MOST_BYTES_COPIED_WHOLE: usize = 64;
+
 #[derive(Default)]
 pub struct Types {
     records: HashMap<Record, usize>,
@@ -63,14 +66,24 @@ impl Types {
             end = field.offset + field.ty.size();
         }
 
+        let assign = |to: &str, from: &str| -> String {
+            (0..names.len()).map(|i| format!("{to}field{i} = {from}field{i}; ")).collect()
+        };
+        if record.layout.size() > MOST_BYTES_COPIED_WHOLE {
+            let _ = writeln!(text, "  {name}() = default;");
+            let _ = writeln!(text, "  INLINE {name}(const {name}& other) {{ *this = other; }}");
+            let _ = writeln!(
+                text,
+                "  INLINE void operator=(const {name}& other) {{ {}}}",
+                assign("", "other.")
+            );
+        }
         let parameters: Vec<_> =
             names.iter().enumerate().map(|(i, ty)| format!("const {ty}& field{i}")).collect();
-        let assignments: String =
-            (0..names.len()).map(|i| format!("it.field{i} = field{i}; ")).collect();
+        let (parameters, body) = (parameters.join(", "), assign("it.", ""));
         let _ = writeln!(
             text,
-            "  static INLINE {name} of({}) {{ {name} it; {assignments}return it; }}\n}};",
-            parameters.join(", ")
+            "  static INLINE {name} of({parameters}) {{ {name} it; {body}return it; }}\n}};"
         );
         if is_element {
             let _ = writeln!(text, "static_assert(sizeof({name}) == {});", record.layout.size());

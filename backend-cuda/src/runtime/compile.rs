@@ -6,13 +6,14 @@ use cudarc::nvrtc::result::{self, NvrtcError};
 use cudarc::nvrtc::sys;
 use impel_core::{Error, Result};
 
-pub fn options(architecture: i32) -> [String; 5] {
+pub fn options(architecture: i32) -> [String; 6] {
     [
         format!("--gpu-architecture=sm_{architecture}"),
         "--std=c++17".into(),
         // Rust never fuses a multiplication with an addition unless asked to.
         "--fmad=false".into(),
         "--device-int128".into(),
+        "--device-as-default-execution-space".into(),
         "--disable-warnings".into(),
     ]
 }

@@ -85,8 +85,8 @@ impl Device {
         }
         let handle = result::device::get(ordinal as i32).during("finding the GPU")?;
         let model = result::device::get_name(handle).during("reading the GPU's name")?;
-        // SAFETY: the driver gave this handle.
         let attribute = |attribute| {
+            // SAFETY: the driver gave this handle.
             unsafe { result::device::get_attribute(handle, attribute) }.during("querying the GPU")
         };
         let architecture = 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?

@@ -103,3 +103,12 @@ pub fn policy(ordinal: usize) -> Result<CudaPar> {
     load_nvrtc();
     CudaPar::new(ordinal)
 }
+
+/// The size of all the device memory that has ever been allocated.
+pub fn bytes_allocated() -> usize {
+    // SAFETY: this is the emulated driver, already loaded, and that is the function's type.
+    unsafe {
+        let driver = libloading::Library::new("libcuda.so").unwrap();
+        driver.get::<extern "C" fn() -> usize>("emulated_bytes_allocated").unwrap()()
+    }
+}

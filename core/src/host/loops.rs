@@ -17,17 +17,24 @@ macro_rules! vectorised {
 }
 
 vectorised! {
+    /// Writes a range of the input to the output, from `first` on.
+    ///
     /// # Safety
     /// See the module.
-    pub unsafe fn copy<V: View, O: Sink<Item = V::Item>>(input: &V, output: &O, range: Range<usize>) -> Result<(), BadIndex> {
-        for index in range {
+    pub(super) unsafe fn copy_to<V: View, O: Sink<Item = V::Item>>(
+        input: &V,
+        range: Range<usize>,
+        output: &O,
+        first: usize,
+    ) -> Result<(), BadIndex> {
+        for offset in 0..range.len() {
             // SAFETY: the caller's promise.
-            unsafe { output.write(index, input.read(index)?) };
+            unsafe { output.write(first + offset, input.read(range.start + offset)?) };
         }
         Ok(())
     }
 
-    /// Apart from `copy`, whose run-time test for overlap would pick its scalar loop.
+    /// Apart from `copy_to`, whose run-time test for overlap would pick its scalar loop.
     ///
     /// # Safety
     /// See the module.

@@ -1,6 +1,6 @@
 //! Scan and reduce on one thread.
 
-use super::{Carry, ReduceTree, ScanTree, tile_len};
+use super::{Carry, Descent, ReduceTree, ScanTree, bypasses_cache, tile_len};
 use crate::backend::{ScanKind, Sink, View};
 use crate::{BinaryOp, Result};
 
@@ -21,18 +21,24 @@ pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::I
 ) -> Result<()> {
     let (len, tile) = (input.len(), tile_len::<V::Item>(TILE_BYTES));
     let mut tree = ScanTree::new(tile.min(len))?;
-    let mut carry = Carry::new(kind.init());
+    let (mut carry, bypass) = (Carry::new(kind.init()), bypasses_cache(input, output));
     for first in (0..len).step_by(tile) {
         let count = tile.min(len - first);
         // SAFETY: the caller's promise; a tile is read whole before it is written.
         unsafe {
-            tree.climb(input, first..first + count, op)?;
+            tree.climb(input, first..first + count, op, &|step| {
+                input.prefetch(first + tile + step.start, step.len())
+            })?;
             let (before, mut after) = (carry.prefix(), None);
             if count == tile {
                 carry.push(tree.fold(None, op), op);
                 after = carry.prefix();
             }
-            tree.descend(output, first, (before, after), kind.is_exclusive(), op);
+            tree.descend(
+                output,
+                Descent { first, before, after, exclusive: kind.is_exclusive(), bypass },
+                op,
+            );
         }
     }
     Ok(())

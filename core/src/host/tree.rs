@@ -9,6 +9,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
 
+use super::cache::{STAGE_BYTES, Store};
 use super::carry::{Carry, extend};
 use super::loops::{pair_down, pair_up};
 use super::scratch::Scratch;
@@ -25,12 +26,38 @@ pub fn tile_len<T>(bytes: usize) -> usize {
     1 << (bytes / size_of::<T>()).max(128).ilog2()
 }
 
+/// The way up takes the input in steps of this size, to spread its prefetches over the work.
+const PREFETCH_STEP_BYTES: usize = 1 << 10;
+/// How far ahead of itself a reduction prefetches.
+const REDUCE_AHEAD_BYTES: usize = 8 << 10;
+
+fn steps(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(step).map(move |start| start..len.min(start + step))
+}
+
+/// How a tile's prefixes are written.
+#[derive(Clone, Copy)]
+pub struct Descent<T> {
+    /// The tile's first position in the output.
+    pub first: usize,
+    /// The prefix before the tile, which an exclusive scan always has.
+    pub before: Option<T>,
+    /// The prefix at the end of a full tile, which the levels above it decide.
+    pub after: Option<T>,
+    pub exclusive: bool,
+    /// From `bypasses_cache`.
+    pub bypass: bool,
+}
+
 /// With `KEEP` it holds every left node, and without, only the last of each level of odd length.
 pub struct Tree<T, const KEEP: bool> {
     scratch: Scratch<T>,
     capacity: usize,
-    /// How many items were climbed last.
+    /// How many items were climbed last, and where in the scratch their left nodes lie.
     len: usize,
+    lefts_at: usize,
+    /// The same for a second tile, which a scan may set aside.
+    other: (usize, usize),
 }
 
 pub type ScanTree<T> = Tree<T, true>;
@@ -39,22 +66,24 @@ pub type ReduceTree<T> = Tree<T, false>;
 impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
     /// A tree for up to `len` items.
     pub fn new(len: usize) -> Result<Self> {
-        let capacity = len.next_power_of_two().max(4);
-        Ok(Self { scratch: Scratch::new(2 * capacity + 2 * GAP)?, capacity, len: 0 })
+        let capacity = len.next_power_of_two().max(8);
+        let lefts_at = 2 * GAP + capacity / 2 + capacity / 4;
+        let scratch = Scratch::new(lefts_at + if KEEP { 2 * capacity } else { capacity })?;
+        Ok(Self { scratch, capacity, len: 0, lefts_at, other: (0, lefts_at + capacity) })
     }
 
     fn lefts(&self, level: u32) -> *mut T {
-        self.scratch.at(self.capacity - (self.capacity >> level))
+        self.scratch.at(self.lefts_at + self.capacity - (self.capacity >> level))
     }
 
     /// Holds a level's sums on the way up and its prefixes on the way down. Levels take turns in
     /// two areas.
     fn work(&self, level: u32) -> *mut T {
-        let area = if level % 2 == 1 { GAP } else { 2 * GAP + self.capacity / 2 };
-        self.scratch.at(self.capacity + area)
+        self.scratch.at(if level % 2 == 1 { GAP } else { 2 * GAP + self.capacity / 2 })
     }
 
-    /// Goes up the tree over a range of items, which is not empty and fits.
+    /// Goes up the tree over a range of items, which is not empty and fits. `prefetch` hears of each
+    /// step, counted from the start of the range, before it is read.
     ///
     /// # Safety
     /// See the module.
@@ -63,25 +92,15 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
         input: &V,
         range: Range<usize>,
         op: &impl BinaryOp<T>,
+        prefetch: &dyn Fn(Range<usize>),
     ) -> Result<(), BadIndex> {
         assert!((1..=self.capacity).contains(&range.len()));
         self.len = range.len();
         // SAFETY: the caller's promise; each level reads the sums that the one before wrote.
         unsafe {
-            let ahead = super::knob(0, 0) / size_of::<T>();
-            if ahead > 0 {
-                let step = tile_len::<T>(super::knob(1, 1024));
-                let mut done = 0;
-                while self.len - done > step {
-                    for i in (0..step).step_by((64 / size_of::<T>()).max(1)) {
-                        input.prefetch(range.start + done + ahead + i);
-                    }
-                    self.climb_level(0, input, range.start, done..done + step, op)?;
-                    done += step;
-                }
-                self.climb_level(0, input, range.start, done..self.len, op)?;
-            } else {
-                self.climb_level(0, input, range.start, 0..self.len, op)?;
+            for step in steps(self.len, tile_len::<T>(PREFETCH_STEP_BYTES)) {
+                prefetch(step.clone());
+                self.climb_level(0, input, range.start, step, op)?;
             }
             for level in 1..=self.len.ilog2() {
                 let sums = slice::from_raw_parts(self.work(level), self.len >> level);
@@ -153,7 +172,12 @@ impl<T: Element> ReduceTree<T> {
             let count = self.capacity.min(range.end - first);
             // SAFETY: the caller's promise.
             unsafe {
-                self.climb(input, first..first + count, op)?;
+                self.climb(input, first..first + count, op, &|step| {
+                    input.prefetch(
+                        first + step.start + REDUCE_AHEAD_BYTES / size_of::<T>(),
+                        step.len(),
+                    )
+                })?;
                 if count < self.capacity {
                     return Ok(self.fold(carry.prefix(), op));
                 }
@@ -165,21 +189,25 @@ impl<T: Element> ReduceTree<T> {
 }
 
 impl<T: Element> ScanTree<T> {
-    /// Goes down the tree just climbed, and writes the scan from `first` on. `after` is the prefix
-    /// at the end of a full tile, which the levels above it decide.
+    /// Sets the tile just climbed aside, and takes up the one that was set aside before.
+    pub fn swap(&mut self) {
+        (self.len, self.lefts_at) = std::mem::replace(&mut self.other, (self.len, self.lefts_at));
+    }
+
+    /// Goes down the tree just climbed, and writes the scan.
     ///
     /// # Safety
-    /// See the module. The last `climb` succeeded, and an exclusive scan has a `before`.
+    /// See the module. The last `climb` succeeded.
     pub unsafe fn descend<O: Sink<Item = T>>(
         &mut self,
         output: &O,
-        first: usize,
-        (before, after): (Option<T>, Option<T>),
-        exclusive: bool,
+        descent: Descent<T>,
         op: &impl BinaryOp<T>,
     ) {
-        let top = self.len.ilog2();
-        // SAFETY: the caller's promise; each level reads the prefixes that the one above wrote.
+        let Descent { mut first, before, after, exclusive, bypass } = descent;
+        let (top, mut count) = (self.len.ilog2(), self.len);
+        // SAFETY: the caller's promise; each level reads the prefixes that the one above wrote, and
+        // writes over the sums of the way up.
         unsafe {
             if top > 0 {
                 self.work(top)
@@ -187,36 +215,44 @@ impl<T: Element> ScanTree<T> {
             }
             for level in (1..top).rev() {
                 let prefixes = slice::from_raw_parts_mut(self.work(level), self.len >> level);
-                self.descend_level(level, &prefixes.into_view(), 0, self.len >> level, before, op);
+                self.descend_level(level, 0..prefixes.len(), &prefixes.into_view(), 0, before, op);
             }
-            match before {
-                Some(before) if exclusive => {
-                    output.write(first, before);
-                    self.descend_level(0, output, first + 1, self.len - 1, Some(before), op);
-                }
-                _ => self.descend_level(0, output, first, self.len, before, op),
+            if let (true, Some(before)) = (exclusive, before) {
+                output.write(first, before);
+                (first, count) = (first + 1, count - 1);
+            }
+            let Some(items) = output.as_mut_ptr().filter(|_| self.len == self.capacity) else {
+                return self.descend_level(0, 0..count, output, first, before, op);
+            };
+            // Level 2 is done with, and its area is aligned where the output may not be.
+            let (stage, store) = (self.work(2), Store::new(bypass));
+            for step in steps(count, tile_len::<T>(STAGE_BYTES).min(self.capacity / 4)) {
+                let staged = slice::from_raw_parts_mut(stage, step.len());
+                self.descend_level(0, step.clone(), &staged.into_view(), 0, before, op);
+                store.copy(stage, items.add(first + step.start), step.len());
             }
         }
     }
 
-    /// Writes the prefixes after each of a level's first `count` nodes.
+    /// Writes, from `first` on, the prefix after each of a level's `nodes`, which start with a pair.
     unsafe fn descend_level<O: Sink<Item = T>>(
         &self,
         level: u32,
+        nodes: Range<usize>,
         output: &O,
         first: usize,
-        count: usize,
         before: Option<T>,
         op: &impl BinaryOp<T>,
     ) {
-        let (lefts, ends, pairs) = (self.lefts(level), self.work(level + 1), count / 2);
+        let (count, pairs) = (nodes.len(), nodes.len() / 2);
         // SAFETY: the caller's promise; there is a gap before each work area.
         unsafe {
-            let done = match before {
-                Some(before) => {
-                    ends.sub(1).write(before);
-                    0
-                }
+            let (lefts, ends) =
+                (self.lefts(level).add(nodes.start / 2), self.work(level + 1).add(nodes.start / 2));
+            let mut done = 0;
+            match before {
+                _ if nodes.start > 0 => {}
+                Some(before) => ends.sub(1).write(before),
                 // With nothing before it, the first node is its own prefix.
                 None => {
                     output.write(first, lefts.read());
@@ -224,9 +260,9 @@ impl<T: Element> ScanTree<T> {
                         return;
                     }
                     output.write(first + 1, ends.read());
-                    1
+                    done = 1;
                 }
-            };
+            }
             let bounds = slice::from_raw_parts(ends.add(done).sub(1), pairs - done + 1);
             pair_down(
                 bounds,

@@ -51,6 +51,11 @@ impl<V: Sequence, I: Sequence<Item: IndexType>> Sequence for Gather<V, I> {
         self.source.check().and(self.indices.check())
     }
 
+    #[inline]
+    fn prefetch(&self, first: usize, count: usize) {
+        self.indices.prefetch(first, count);
+    }
+
     fn trace(&self, builder: &Builder) -> Node {
         Node::Gather {
             source: Box::new(self.source.trace(builder)),
@@ -68,11 +73,6 @@ impl<V: View, I: View<Item: IndexType>> View for Gather<V, I> {
         BadIndex::check(index, self.source.len())?;
         // SAFETY: the caller's promise, and the check above.
         unsafe { self.source.read(index) }
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, index: usize) {
-        self.indices.prefetch(index);
     }
 }
 

@@ -34,6 +34,11 @@ impl<V: Sequence, F: Op<(V::Item,)>> Sequence for Map<V, F> {
         self.inner.check().and(self.op.check())
     }
 
+    #[inline]
+    fn prefetch(&self, first: usize, count: usize) {
+        self.inner.prefetch(first, count);
+    }
+
     fn trace(&self, builder: &Builder) -> Node {
         Node::Map { inner: Box::new(self.inner.trace(builder)), op: builder.operator(&self.op) }
     }
@@ -44,11 +49,6 @@ impl<V: View, F: Op<(V::Item,)>> View for Map<V, F> {
     unsafe fn read(&self, index: usize) -> Result<F::Output, BadIndex> {
         // SAFETY: the caller's promise.
         unsafe { Ok(self.op.apply((self.inner.read(index)?,))) }
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, index: usize) {
-        self.inner.prefetch(index);
     }
 }
 
@@ -79,6 +79,11 @@ impl<O: Sequence, F: Op<(T,), Output = O::Item>, T: Element> Sequence for MapOut
 
     fn check(&self) -> Result<()> {
         self.inner.check().and(self.op.check())
+    }
+
+    #[inline]
+    fn prefetch(&self, first: usize, count: usize) {
+        self.inner.prefetch(first, count);
     }
 
     fn trace(&self, builder: &Builder) -> Node {

@@ -56,6 +56,11 @@ pub trait Sequence: Sync + Sized {
     #[doc(hidden)]
     fn check(&self) -> Result<()>;
 
+    /// Asks the CPU to start loading the memory behind some items. Any range is harmless.
+    #[doc(hidden)]
+    #[inline]
+    fn prefetch(&self, _first: usize, _count: usize) {}
+
     /// Declares parameters in the order of `visit`.
     #[doc(hidden)]
     fn trace(&self, builder: &Builder) -> Node;
@@ -71,11 +76,6 @@ pub trait View: Sequence {
     /// The view was passed to a [`Backend`](crate::backend::Backend) method whose memory the host
     /// can address, `index` is below its length, and no thread is writing that item.
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex>;
-
-    /// Asks the CPU to start loading the memory behind an item. Any index is harmless.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn prefetch(&self, _index: usize) {}
 }
 
 /// A sequence that can be written. Distinct indices are distinct places.
@@ -87,6 +87,13 @@ pub trait Sink: Sequence {
     /// Whether `write_atomic` exists: an item is stored as one word, or not at all.
     #[doc(hidden)]
     const ATOMIC: bool;
+
+    /// Where the items lie, if they are stored as they are, side by side.
+    #[doc(hidden)]
+    #[inline]
+    fn as_mut_ptr(&self) -> Option<*mut Self::Item> {
+        None
+    }
 
     /// Writes an item on the host.
     ///
@@ -134,6 +141,10 @@ pub trait Input<S>: IntoView<View: View + On<S>> {}
 impl<S, I: IntoView<View: View + On<S>>> Input<S> for I {}
 
 /// Anything that a policy of the system `S` can write.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an output in `{S}` memory",
+    note = "outputs are made from `&mut` borrows: `&mut v`, `v.slice_mut(..)`, `zip((&mut a, &mut b))`"
+)]
 pub trait Output<S>: IntoView<View: Sink + On<S>> {}
 impl<S, O: IntoView<View: Sink + On<S>>> Output<S> for O {}
 

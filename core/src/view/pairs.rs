@@ -26,6 +26,11 @@ impl<V: Sequence> Sequence for Pairs<V> {
         self.0.check()
     }
 
+    #[inline]
+    fn prefetch(&self, first: usize, count: usize) {
+        self.0.prefetch(first, count);
+    }
+
     fn trace(&self, builder: &Builder) -> Node {
         Node::Pairs { item: Ty::of::<Self::Item>(), inner: Box::new(self.0.trace(builder)) }
     }
@@ -36,11 +41,6 @@ impl<V: View> View for Pairs<V> {
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
         // SAFETY: the caller's promise; the inner view is one longer.
         unsafe { Ok((self.0.read(index)?, self.0.read(index + 1)?)) }
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, index: usize) {
-        self.0.prefetch(index);
     }
 }
 

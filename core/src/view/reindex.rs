@@ -95,7 +95,7 @@ impl<V: Sequence> StepBy<V> {
 }
 
 macro_rules! reindex {
-    ($View:ident by $param:ident, |$it:ident, $index:ident| $position:expr, unless $flaw:expr) => {
+    ($View:ident by $param:ident, |$it:ident, $index:ident| $position:expr, adjacent: $adjacent:literal, unless $flaw:expr) => {
         impl<V> $View<V> {
             /// Wraps, because a prefetch or a discarded item may lie past the end.
             #[inline(always)]
@@ -125,6 +125,15 @@ macro_rules! reindex {
                 $it.inner.check().and($flaw.map_or(Ok(()), Err))
             }
 
+            #[inline]
+            fn prefetch(&self, first: usize, count: usize) {
+                if $adjacent {
+                    let ends =
+                        [first, (first + count).wrapping_sub(1)].map(|index| self.position(index));
+                    self.inner.prefetch(ends[0].min(ends[1]), count);
+                }
+            }
+
             fn trace(&self, builder: &Builder) -> Node {
                 Node::$View {
                     inner: Box::new(self.inner.trace(builder)),
@@ -138,11 +147,6 @@ macro_rules! reindex {
             unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
                 // SAFETY: the caller's promise; our indices map within the inner view.
                 unsafe { self.inner.read(self.position(index)) }
-            }
-
-            #[inline(always)]
-            fn prefetch(&self, index: usize) {
-                self.inner.prefetch(self.position(index));
             }
         }
 
@@ -165,6 +169,6 @@ macro_rules! reindex {
         impl<S, V: On<S>> On<S> for $View<V> {}
     };
 }
-reindex!(Window by offset, |it, index| it.offset.wrapping_add(index), unless it.flaw.map(Error::from));
-reindex!(Rev by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), unless None);
-reindex!(StepBy by step, |it, index| index.wrapping_mul(it.step), unless (it.step == 0).then_some(Error::ZeroStep));
+reindex!(Window by offset, |it, index| it.offset.wrapping_add(index), adjacent: true, unless it.flaw.map(Error::from));
+reindex!(Rev by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), adjacent: true, unless None);
+reindex!(StepBy by step, |it, index| index.wrapping_mul(it.step), adjacent: false, unless (it.step == 0).then_some(Error::ZeroStep));

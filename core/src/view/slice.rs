@@ -10,7 +10,7 @@ use crate::backend::{Access, BadIndex, Visitor};
 use crate::ir::{Builder, Node};
 use crate::memory::{Contiguous, ContiguousMut, Span};
 use crate::sealed::Sealed;
-use crate::{Element, Host, Result, System, Vector};
+use crate::{Element, Host, Result, System, Vector, host};
 
 /// A shared borrow of adjacent items in the system `S`.
 pub struct Slice<'a, T, S> {
@@ -123,6 +123,11 @@ macro_rules! buffer {
                 self.span().map(drop)
             }
 
+            #[inline]
+            fn prefetch(&self, first: usize, count: usize) {
+                host::prefetch(self$(.$shared)?.at(first).cast(), count * size_of::<T>());
+            }
+
             fn trace(&self, builder: &Builder) -> Node {
                 Node::Buffer(builder.param::<&[T]>())
             }
@@ -133,11 +138,6 @@ macro_rules! buffer {
             unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
                 // SAFETY: the caller's promise.
                 Ok(unsafe { self$(.$shared)?.at(0).add(index).read() })
-            }
-
-            #[inline(always)]
-            fn prefetch(&self, index: usize) {
-                crate::host::prefetch(self$(.$shared)?.at(index).cast());
             }
         }
 
@@ -166,6 +166,11 @@ impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
 
 impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     const ATOMIC: bool = T::ONE_WORD;
+
+    #[inline]
+    fn as_mut_ptr(&self) -> Option<*mut T> {
+        Some(self.shared.at(0))
+    }
 
     #[inline(always)]
     unsafe fn write(&self, index: usize, item: T) {
@@ -210,10 +215,14 @@ macro_rules! borrow {
     };
 }
 
-// SAFETY: a slice is valid host items under a shared borrow.
-borrow!([] &'a [T] => Slice<'a, T, Host>, |items| unsafe { Slice::new(Span::of_slice(items)) });
-// SAFETY: a mutable slice is valid host items under an exclusive borrow.
-borrow!([] &'a mut [T] => SliceMut<'a, T, Host>, |items| unsafe { SliceMut::new(Span::of_mut_slice(items)) });
+borrow!([] &'a [T] => Slice<'a, T, Host>, |items| {
+    // SAFETY: a slice is valid host items under a shared borrow.
+    unsafe { Slice::new(Span::of_slice(items)) }
+});
+borrow!([] &'a mut [T] => SliceMut<'a, T, Host>, |items| {
+    // SAFETY: a mutable slice is valid host items under an exclusive borrow.
+    unsafe { SliceMut::new(Span::of_mut_slice(items)) }
+});
 borrow!([] &'a Vec<T> => Slice<'a, T, Host>, |vec| vec.as_slice().into_view());
 borrow!([] &'a mut Vec<T> => SliceMut<'a, T, Host>, |vec| vec.as_mut_slice().into_view());
 borrow!([const N: usize] &'a [T; N] => Slice<'a, T, Host>, |array| array.as_slice().into_view());

@@ -73,6 +73,11 @@ macro_rules! zip {
                 Ok(())
             }
 
+            #[inline]
+            fn prefetch(&self, first: usize, count: usize) {
+                $(self.0.$i.prefetch(first, count);)+
+            }
+
             fn trace(&self, builder: &Builder) -> Node {
                 Node::Zip { item: Ty::of::<Self::Item>(), parts: vec![$(self.0.$i.trace(builder)),+] }
             }
@@ -83,11 +88,6 @@ macro_rules! zip {
             unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
                 // SAFETY: the caller's promise; the parts are equally long.
                 unsafe { Ok(($(self.0.$i.read(index)?,)+)) }
-            }
-
-            #[inline(always)]
-            fn prefetch(&self, index: usize) {
-                $(self.0.$i.prefetch(index);)+
             }
         }
 

@@ -1,0 +1,151 @@
+//! `Par` under pools of every size, inside rayon, and with operators that misbehave.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Barrier};
+use std::time::Duration;
+
+use impel_core::Result;
+use impel_core::prelude::*;
+use impel_cpu::Par;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+const LEN: usize = 300_007;
+
+fn pool(threads: usize) -> Arc<ThreadPool> {
+    Arc::new(ThreadPoolBuilder::new().num_threads(threads).build().unwrap())
+}
+
+/// Scans ones in place, where a tile that is skipped or done twice would show.
+fn assert_counts(par: &Par, add: impl Fn(u32, u32) -> u32 + Sync) -> Result<()> {
+    let mut data = vec![1; LEN];
+    par.inclusive_scan_in_place(&mut data, add)?;
+    assert!(data.into_iter().eq(1..=LEN as u32));
+    Ok(())
+}
+
+#[test]
+fn every_pool_gives_the_same_bits() -> Result<()> {
+    let items = Vec::from_iter(
+        [1e16, 1.0, -1e16, 1.0]
+            .repeat(250_000)
+            .into_iter()
+            .zip(0..)
+            .map(|(x, i)| x + f64::from(i) / 7.0),
+    );
+    let mut expected = vec![0.0; items.len()];
+    Seq.inclusive_scan(&items, &mut expected, Plus)?;
+    for threads in [1, 2, 3, 16, 128] {
+        let (par, mut found) = (Par::in_pool(pool(threads)), vec![0.0; items.len()]);
+        par.inclusive_scan(&items, &mut found, Plus)?;
+        assert!(
+            found.iter().zip(&expected).all(|(a, b)| a.to_bits() == b.to_bits()),
+            "{threads} threads"
+        );
+        assert_eq!(par.reduce_unseeded(&items, Plus)?, expected.last().copied());
+    }
+    Ok(())
+}
+
+#[test]
+fn every_pool_shows_the_operator_only_real_items() -> Result<()> {
+    let join = |left: (u32, u32), right: (u32, u32)| {
+        assert!(left.0 < left.1 && left.1 == right.0 && right.0 < right.1);
+        (left.0, right.1)
+    };
+    for threads in [1, 3, 128] {
+        for len in [1537, 10_000, LEN as u32] {
+            let spans = counting(1..len + 1).map(|i| (i, i + 1));
+            Par::in_pool(pool(threads)).inclusive_scan(spans, discard(), join)?;
+            assert_eq!(
+                Par::in_pool(pool(threads)).reduce_unseeded(spans, join)?,
+                Some((1, len + 1))
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_pools_threads_take_part() -> Result<()> {
+    // Each of the two tasks waits for the other, so they must be on two threads.
+    let (both, mut threads) = (Barrier::new(2), vec![0; 2048]);
+    Par::in_pool(pool(2)).transform(counting(0..2048), &mut threads, |i: usize| {
+        if i.is_multiple_of(1024) {
+            both.wait();
+        }
+        rayon::current_thread_index().map_or(0u64, |_| 1)
+    })?;
+    assert_eq!(threads.iter().sum::<u64>(), 1024);
+    Ok(())
+}
+
+#[test]
+fn a_stalled_tile_is_finished_after_the_join() -> Result<()> {
+    let has_stalled = AtomicBool::new(false);
+    assert_counts(&Par::in_pool(pool(4)), |a, b| {
+        if !has_stalled.load(Relaxed) && !has_stalled.swap(true, Relaxed) {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        a + b
+    })
+}
+
+#[test]
+fn a_busy_pool_holds_nothing_up() -> Result<()> {
+    let (pool, release) = (pool(2), Arc::new(Barrier::new(3)));
+    let blocked = Arc::clone(&release);
+    pool.spawn_broadcast(move |_| _ = blocked.wait());
+    assert_counts(&Par::in_pool(pool), |a, b| a + b)?;
+    release.wait();
+    Ok(())
+}
+
+#[test]
+fn calls_and_operators_may_nest_in_rayon() -> Result<()> {
+    let add_by_rayon = |a: u32, b: u32| if a == 64 { [a, b].par_iter().sum() } else { a + b };
+    for threads in [1, 4] {
+        pool(threads).install(|| {
+            (0..8).into_par_iter().try_for_each(|_| assert_counts(&Par::new(), add_by_rayon))
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_panic_reaches_the_caller() -> Result<()> {
+    let par = Par::in_pool(pool(4));
+    for at in [0, LEN / 2, LEN - 1] {
+        let items = counting(0..LEN).map(|i| if i == at { resume_unwind(Box::new(at)) } else { i });
+        let panic = catch_unwind(AssertUnwindSafe(|| par.inclusive_scan(items, discard(), Plus)))
+            .unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&at));
+    }
+    assert_counts(&par, |a, b| a + b)
+}
+
+#[test]
+fn outputs_too_large_for_the_cache_are_whole() -> Result<()> {
+    const PIXELS: usize = 12_000_001;
+    let pixel = |i: usize| [i as u8, (i >> 8) as u8, (i >> 16) as u8];
+    let xor = |a: [u8; 3], b: [u8; 3]| [a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2]];
+    let (mut copied, mut scanned) = (vec![[9; 3]; PIXELS + 2], vec![[9; 3]; PIXELS + 2]);
+    Par::new().transform(counting(0..PIXELS), &mut copied[1..=PIXELS], pixel)?;
+    Par::new().exclusive_scan(&copied[1..=PIXELS], &mut scanned[1..=PIXELS], [0; 3], xor)?;
+
+    let guarded = |items: &mut dyn Iterator<Item = [u8; 3]>| {
+        Vec::from_iter([[9; 3]].into_iter().chain(items).chain([[9; 3]]))
+    };
+    assert!(copied == guarded(&mut (0..PIXELS).map(pixel)));
+    assert!(
+        scanned
+            == guarded(
+                &mut (0..PIXELS).scan([0; 3], |so_far, i| Some(std::mem::replace(
+                    so_far,
+                    xor(*so_far, pixel(i))
+                )))
+            )
+    );
+    Ok(())
+}

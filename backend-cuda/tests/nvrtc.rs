@@ -1,0 +1,92 @@
+//! Compiles every kernel family with the real NVRTC for the oldest, the tuned and the newest
+//! architecture. The emulated driver plays each GPU, and runs nothing. Skipped without NVRTC, unless
+//! `IMPEL_REQUIRE` names `nvrtc`.
+
+mod emulator;
+
+use half::{bf16, f16};
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+use impel_cuda::CudaPar;
+use libtest_mimic::{Arguments, Completion, Trial};
+
+#[derive(Clone, Copy, Element)]
+#[repr(align(512))]
+struct OverAligned(u8, u32);
+
+type Family = fn(&CudaPar) -> Result<()>;
+
+const FAMILIES: [(&str, Family); 7] = [
+    ("scan_over_aligned", |gpu| {
+        scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
+    }),
+    ("scan", |gpu| scan_and_reduce(gpu, 1f32, Plus)),
+    ("scan_of_128_bits", |gpu| scan_and_reduce(gpu, 1i128, op!(|a, b| a / b + (a as f64 as i128)))),
+    ("scan_of_halves", |gpu| {
+        scan_and_reduce(gpu, (f16::ONE, bf16::ONE), op!(|a, b| (a.0 + b.0, a.1 % b.1)))
+    }),
+    ("scan_unstaged", |gpu| scan_and_reduce(gpu, [1u32; 256], Min)),
+    ("copy", copy_through_every_view),
+    ("scatter", scatter_words_and_tuples),
+];
+
+fn scan_and_reduce<T: Element>(
+    gpu: &CudaPar,
+    seed: T,
+    op: impl OpOn<impel_cuda::Cuda, (T, T), Output = T> + Copy,
+) -> Result<()> {
+    // One length for each tuning.
+    for bytes in [4 << 10, 4 << 20] {
+        let (mut data, mut total) = (gpu.vector::<T>(bytes / size_of::<T>())?, gpu.vector(1)?);
+        gpu.exclusive_scan_in_place(&mut data, seed, op)?;
+        gpu.reduce_into(&data, &mut total, seed, op)?;
+    }
+    Ok(())
+}
+
+fn copy_through_every_view(gpu: &CudaPar) -> Result<()> {
+    const TABLE: [f32; 2] = [0.5, 1.5];
+    let (bytes, mut floats) = (gpu.vector::<u8>(9)?, gpu.vector::<f32>(8)?);
+    let input = zip((
+        bytes.pairs().rev().slice(4..),
+        gather(&bytes, counting(0..2u32).chain(constant(1, 2))),
+    ));
+    let output = zip((
+        (&mut floats).step_by(2).map_output(op!(|x: u8| TABLE[x as usize].sqrt())),
+        discard(),
+    ));
+    gpu.transform(input, output, op!(|(pair, x)| (pair.0.rotate_left(3), x)))
+}
+
+fn scatter_words_and_tuples(gpu: &CudaPar) -> Result<()> {
+    gpu.scatter(constant(1u64, 1), constant(0u8, 1), &mut gpu.vector(1)?)?;
+    gpu.scatter(constant((1u64, 2u8), 1), constant(0u8, 1), &mut gpu.vector(1)?)
+}
+
+fn main() {
+    // SAFETY: there is no other thread yet. Without the cache, every kernel really is compiled.
+    unsafe { std::env::set_var("IMPEL_CACHE_DIR", "") };
+    let required = impel_backend_tests::is_required("nvrtc");
+    let mut trials = Vec::new();
+    for (architecture, ordinal) in
+        [(75, emulator::TURING), (90, emulator::HOPPER), (120, emulator::BLACKWELL)]
+    {
+        for (name, family) in FAMILIES {
+            trials.push(Trial::ignorable_test(format!("sm_{architecture}::{name}"), move || {
+                if !emulator::IS_SUPPORTED {
+                    return Ok(Completion::ignored_with("the emulator runs on Linux only"));
+                }
+                emulator::load_driver(&[]);
+                match CudaPar::new(ordinal) {
+                    Err(error @ (Error::NoCompiler(_) | Error::VersionMismatch(_)))
+                        if !required =>
+                    {
+                        Ok(Completion::ignored_with(error))
+                    }
+                    gpu => Ok(family(&gpu?).map(|()| Completion::Completed)?),
+                }
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

@@ -1,0 +1,139 @@
+//! Devices, limits, tunings and scratch.
+
+use impel_core::backend::{DeviceId, RequiredOnly};
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+
+use crate::child::{command, finish};
+use crate::emulator::{self, HOPPER, TURING};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    crate::trials![
+        a_vector_of_another_gpu_is_refused,
+        copies_cross_systems_and_gpus,
+        limits_are_named,
+        recursion_is_refused,
+        every_tuning_gives_the_same_bits,
+        derived_algorithms_run_on_the_gpu,
+        scratch_is_under_one_percent,
+    ]
+}
+
+fn a_vector_of_another_gpu_is_refused() -> Result<()> {
+    let (gpu, other) = (emulator::policy(HOPPER)?, emulator::policy(TURING)?);
+    let (own, mut stray) = (gpu.upload(&[1u32, 2])?, other.upload(&[7u32, 8])?);
+    let wrong = Error::WrongDevice {
+        expected: DeviceId::new("cuda", HOPPER),
+        found: DeviceId::new("cuda", TURING),
+    };
+    assert_eq!(
+        wrong.to_string(),
+        "the data is on cuda device 1 but the policy runs on cuda device 0; move it with `copy`"
+    );
+    assert_eq!(gpu.reduce(&stray, 0, Plus), Err(wrong.clone()));
+    assert_eq!(gpu.inclusive_scan(&own, &mut stray, Plus), Err(wrong.clone()));
+    assert_eq!(gpu.reduce(&own, 0, op!(|a, b| a + b + stray[0])), Err(wrong.clone()));
+    // SAFETY: the vector has an item there.
+    assert_eq!(unsafe { gpu.get_value(stray.ptr()) }, Err(wrong));
+    assert_eq!(stray.to_vec()?, [7, 8]);
+    Ok(())
+}
+
+fn copies_cross_systems_and_gpus() -> Result<()> {
+    const LEN: usize = 1_500_000;
+    let (host, mut back) = (Seq.collect(counting(0..LEN as u32))?, Seq.vector(LEN)?);
+    let (mut first, mut second) =
+        (emulator::policy(HOPPER)?.vector(LEN)?, emulator::policy(TURING)?.vector(LEN)?);
+    copy(&host, &mut first)?;
+    copy(&first, &mut second)?;
+    copy(&second, &mut back)?;
+    assert!(host.as_slice() == back.as_slice());
+    Ok(())
+}
+
+fn limits_are_named() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    let (a, b) = ([1u8; 2000], [2u8; 2000]);
+    let too_many = gpu.collect(counting(0..1).map(op!(|i| a[i] + b[i])));
+    assert!(
+        matches!(too_many, Err(Error::LimitExceeded { limit: 4000, found: 4024, .. })),
+        "{too_many:?}"
+    );
+    let too_large = gpu.copy(&gpu.vector::<[u8; 4097]>(1)?, discard());
+    assert!(matches!(too_large, Err(Error::LimitExceeded { limit: 4096, found: 4097, .. })));
+    let too_long = gpu.copy(counting(0..u64::MAX), discard());
+    assert!(matches!(too_long, Err(Error::LimitExceeded { found: usize::MAX, .. })));
+    Ok(())
+}
+
+#[device]
+fn is_even(n: u32) -> bool {
+    n == 0 || is_odd(n - 1)
+}
+
+#[device]
+fn is_odd(n: u32) -> bool {
+    n != 0 && is_even(n - 1)
+}
+
+fn recursion_is_refused() -> Result<()> {
+    let refused = emulator::policy(HOPPER)?.copy(counting(0..4).map(op!(is_even)), discard());
+    assert_eq!(refused, Err(Error::Unsupported("the recursive function `is_even`".into())));
+    Ok(())
+}
+
+/// The suite's lengths reach only the H100's tuning for short scans.
+fn every_tuning_gives_the_same_bits() -> Result<()> {
+    let hash =
+        op!(|a: u32, b: u32| a.rotate_left(7).wrapping_mul(0x9E37_79B1) ^ b.wrapping_add(a >> 3));
+    for (ordinal, len) in [(TURING, 33 * 4096 + 5), (HOPPER, (1 << 24) + 8191)] {
+        let (gpu, mut expected) = (emulator::policy(ordinal)?, Seq.collect(counting(0..len))?);
+        let mut found = gpu.upload(expected.as_slice())?;
+        assert_eq!(gpu.reduce(&found, 1, hash)?, Seq.reduce(&expected, 1, hash)?);
+        gpu.inclusive_scan_in_place(&mut found, hash)?;
+        Seq.inclusive_scan_in_place(&mut expected, hash)?;
+        assert!(found.to_vec()? == expected.as_slice());
+    }
+    Ok(())
+}
+
+fn derived_algorithms_run_on_the_gpu() -> Result<()> {
+    let gpu = RequiredOnly(emulator::policy(HOPPER)?);
+    let mut total = gpu.vector(1)?;
+    gpu.reduce_into(counting(0..10_000u32), &mut total, 7, Plus)?;
+    assert_eq!(total.get(0)?, 49_995_007);
+    Ok(())
+}
+
+fn scratch_is_under_one_percent() -> Result<()> {
+    let shares = finish(command("scratch").spawn());
+    assert_eq!(shares.lines().count(), 8);
+    assert!(
+        shares
+            .lines()
+            .map(|share| share.parse().unwrap())
+            .all(|share: f64| 0.0 < share && share < 0.01),
+        "{shares}"
+    );
+    Ok(())
+}
+
+/// Needs a process in which nothing else allocates.
+pub fn print_scratch_shares() -> Result<()> {
+    fn of<T: Ordered>() -> Result<()> {
+        const BYTES: usize = 2 << 20;
+        for reduces in [false, true] {
+            let gpu = emulator::policy(HOPPER)?;
+            let (mut data, before) =
+                (gpu.vector::<T>(BYTES / size_of::<T>())?, emulator::bytes_allocated());
+            if reduces {
+                gpu.reduce_unseeded(&data, Min).map(drop)?
+            } else {
+                gpu.inclusive_scan_in_place(&mut data, Min)?
+            }
+            println!("{}", (emulator::bytes_allocated() - before) as f64 / BYTES as f64);
+        }
+        Ok(())
+    }
+    of::<u8>().and(of::<f32>()).and(of::<[u64; 16]>()).and(of::<[u64; 128]>())
+}

@@ -1,0 +1,63 @@
+//! A machine that is not ready gets an error that says what to install.
+
+use impel_core::{Error, Result};
+use libtest_mimic::{Completion, Trial};
+
+use crate::child::{command, finish};
+use crate::emulator::{self, PASCAL};
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = crate::trials![an_old_or_absent_gpu_is_refused, vectors_may_outlive_main];
+    // A library that this machine really has cannot be hidden from the child.
+    for (name, setup, unless_installed, expected) in [
+        (
+            "no_driver",
+            "nvrtc",
+            Some("cuda"),
+            "no driver: the CUDA driver library was not found; install",
+        ),
+        ("no_gpu", "nvrtc driver -DNO_GPU", None, "no device: the CUDA driver sees no GPU"),
+        ("no_nvrtc", "driver", Some("nvrtc"), "no run-time compiler: NVRTC was not found; install"),
+        (
+            "a_missing_symbol",
+            "nvrtc driver -DNO_POOLS",
+            None,
+            "version mismatch: the CUDA driver is too old to have `cuMemPoolCreate`",
+        ),
+        (
+            "nvrtc_newer_than_the_driver",
+            "nvrtc driver -DDRIVER_VERSION=12040",
+            None,
+            "install NVRTC 12 or a newer driver",
+        ),
+    ] {
+        trials.push(Trial::ignorable_test(name, move || {
+            if let Some(library) = unless_installed
+                .filter(|library| finish(command(&format!("probe {library}")).spawn()) == "true")
+            {
+                return Ok(Completion::ignored_with(format!(
+                    "this machine has the {library} library"
+                )));
+            }
+            let error = finish(command(&format!("start {setup}")).spawn());
+            assert!(error.contains(expected), "{error}");
+            Ok(Completion::Completed)
+        }));
+    }
+    trials
+}
+
+fn an_old_or_absent_gpu_is_refused() -> Result<()> {
+    assert!(
+        matches!(emulator::policy(PASCAL), Err(Error::NoDevice(words)) if words.contains("needs sm_75"))
+    );
+    assert!(
+        matches!(emulator::policy(usize::MAX), Err(Error::NoDevice(words)) if words.contains("sees 4"))
+    );
+    Ok(())
+}
+
+fn vectors_may_outlive_main() -> Result<()> {
+    assert_eq!(finish(command("exit_holding_vectors").spawn()), "6");
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! Misuse that must not compile, with its message. Beside each mistake stands a twin without it,
+//! which is compiled as part of this file.
+
+macro_rules! cases {
+    ($($case:ident),+ $(,)?) => {
+        mod compile_fail {
+            $(mod $case;)+
+        }
+
+        #[test]
+        fn misuse_does_not_compile() {
+            let cases = trybuild::TestCases::new();
+            $(cases.compile_fail(concat!("tests/compile_fail/", stringify!($case), ".rs"));)+
+        }
+    };
+}
+
+cases![
+    host_input_on_a_gpu,
+    host_input_inside_a_zip,
+    gpu_output_on_the_host,
+    host_capture_on_a_gpu,
+    plain_closure_on_a_gpu,
+    copy_with_no_route,
+    output_is_the_input,
+    output_twice_in_a_zip,
+    output_is_captured,
+    gather_as_an_output,
+    seed_of_another_type,
+    signed_indices,
+    unsupported_syntax
+];

@@ -1,0 +1,91 @@
+//! Control of the CPU's caches, which only x86-64 offers to stable Rust.
+
+use crate::backend::{Sink, View};
+
+const LINE_BYTES: usize = 64;
+
+/// Results gather in an aligned buffer of this size before a `Store` moves them out.
+pub(super) const STAGE_BYTES: usize = 4 << 10;
+
+/// Whether to store an output past the caches. An ordinary store first reads the line that it
+/// writes to, which is wasted on an output that is too large to stay cached and is not the input.
+pub fn bypasses_cache<V: View, O: Sink>(input: &V, output: &O) -> bool {
+    const LEAST_BYTES: usize = 32 << 20;
+    cfg!(target_arch = "x86_64")
+        && output.as_mut_ptr().is_some()
+        && input.len() >= LEAST_BYTES / size_of::<O::Item>()
+        && !std::ptr::addr_eq(input, output)
+}
+
+#[inline]
+pub fn prefetch(start: *const u8, bytes: usize) {
+    for _line in (0..bytes).step_by(LINE_BYTES).map(|offset| start.wrapping_add(offset)) {
+        // SAFETY: a prefetch reads nothing, so any address will do.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(_line.cast());
+        }
+    }
+}
+
+/// Copies results out, through the caches or past them. Dropping it orders its stores before any
+/// later ones, as other threads need before they may read them.
+pub(super) struct Store {
+    bypass: bool,
+}
+
+impl Store {
+    pub fn new(bypass: bool) -> Self {
+        Self { bypass }
+    }
+
+    /// # Safety
+    /// As for `copy_nonoverlapping`, and nothing uses those items until this is dropped.
+    #[inline]
+    pub unsafe fn copy<T>(&self, from: *const T, to: *mut T, count: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.bypass {
+                #[cfg(target_arch = "x86_64")]
+                true => copy_past_caches(from.cast(), to.cast(), count * size_of::<T>()),
+                _ => to.copy_from_nonoverlapping(from, count),
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Drop for Store {
+    fn drop(&mut self) {
+        if self.bypass {
+            // SAFETY: every x86-64 has SSE.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
+    }
+}
+
+/// # Safety
+/// As for `Store::copy`.
+#[cfg(target_arch = "x86_64")]
+unsafe fn copy_past_caches(from: *const u8, to: *mut u8, bytes: usize) {
+    const WORD: usize = 16;
+    let head = (to.addr().wrapping_neg() % WORD).min(bytes);
+    let tail = head + (bytes - head) / WORD * WORD;
+    // SAFETY: the caller's promise; the three parts cover the range, and the middle is aligned.
+    unsafe {
+        to.copy_from_nonoverlapping(from, head);
+        for offset in (head..tail).step_by(WORD) {
+            // Assembly, since the bytes may be padding, which an intrinsic may not read.
+            std::arch::asm!(
+                "movups {word}, [{from}]",
+                "movntps [{to}], {word}",
+                word = out(xmm_reg) _,
+                from = in(reg) from.add(offset),
+                to = in(reg) to.add(offset),
+                options(nostack, preserves_flags),
+            );
+        }
+        to.add(tail).copy_from_nonoverlapping(from.add(tail), bytes - tail);
+    }
+}
