@@ -30,5 +30,27 @@ fn every_backend(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, every_backend);
+/// The same calls with a plain closure and with `op!`, on items that fit in the cache.
+fn operator_cost(criterion: &mut Criterion) {
+    let (x, mut y, k) = (
+        Vec::from_iter((0..4096).map(workloads::unit)),
+        vec![0.0; 4096],
+        std::hint::black_box(0.3f32),
+    );
+    let mut group = criterion.benchmark_group("operator_cost");
+    group.bench_function("transform/closure", |bencher| {
+        bencher.iter(|| Seq.transform(&x, &mut y, move |x: f32| k * x + x.sqrt()))
+    });
+    group.bench_function("transform/op", |bencher| {
+        bencher.iter(|| Seq.transform(&x, &mut y, op!(|x| k * x + x.sqrt())))
+    });
+    group.bench_function("scan/closure", |bencher| {
+        bencher.iter(|| Seq.inclusive_scan(&x, &mut y, |a: f32, b: f32| a + b))
+    });
+    group.bench_function("scan/op", |bencher| {
+        bencher.iter(|| Seq.inclusive_scan(&x, &mut y, op!(|a, b| a + b)))
+    });
+}
+
+criterion_group!(benches, every_backend, operator_cost);
 criterion_main!(benches);

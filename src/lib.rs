@@ -6,13 +6,20 @@ pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
     BinaryOp, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host, IndexType, Input,
     Integer, Num, Op, OpOn, Ordered, Output, Ptr, Result, Same, Scalar, Seq, System,
-    TaggedAllocator, Vector, assign_value, backend, copy, ops, placeholders, select_system, view,
+    TaggedAllocator, Vector, assign_value, backend, copy, ops, placeholders, random, select_system,
+    view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;
 #[cfg(feature = "cuda")]
 pub use impel_cuda::{Cuda, CudaPar};
 pub use impel_macros::{Element, device, op};
+
+/// What only the CUDA backend has.
+#[cfg(feature = "cuda")]
+pub mod cuda {
+    pub use impel_cuda::operator_source;
+}
 
 #[doc(hidden)]
 pub use impel_core::__private;

@@ -21,6 +21,12 @@ INLINE void prefetch_line(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// The same value, which the optimiser can no longer see into.
+INLINE u32 opaque(u32 value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 INLINE f32 widen_f16(u16 bits) {
   f32 wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));

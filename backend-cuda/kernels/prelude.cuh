@@ -1,4 +1,4 @@
-// Rust's types and arithmetic. It comes first in every kernel, and includes no header, since NVRTC
+// Rust's types. It comes first in every kernel, and includes no header, since NVRTC
 // has none to include.
 
 #define INLINE __device__ __forceinline__
@@ -44,10 +44,16 @@ template <class T, u64 N> struct Array<T, N, true> {
   }
 };
 
+template <class T> using Pointer = T*;
+
 template <class T> struct Slice {
   T* item;
   u64 len;
 };
+
+// Rust has checked which places may be written, so C++'s `const` is dropped.
+template <class T> INLINE T* address_of(const T& place) { return const_cast<T*>(&place); }
+template <class T> INLINE Slice<T> subslice(const T* items, u64 start, u64 len) { return {const_cast<T*>(items) + start, len}; }
 
 template <class To, class From> INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -57,14 +63,3 @@ template <class To, class From> INLINE To bit_cast(From from) {
 }
 
 template <class T> INLINE constexpr T lesser(T a, T b) { return b < a ? b : a; }
-
-// `as` from a float to an integer: NaN gives zero, and what does not fit gives the nearest bound.
-template <class Int, class Float> INLINE Int saturate(Float x) {
-  constexpr bool SIGNED = Int(-1) < Int(0);
-  constexpr Int HALF = Int(1) << (8 * sizeof(Int) - 1 - SIGNED), MAX = HALF - 1 + HALF, MIN = ~MAX;
-  // Twice HALF is one past MAX, and unlike MAX, it is exact as a float.
-  return x != x ? Int(0) : x * Float(0.5) >= Float(HALF) ? MAX : x <= Float(MIN) ? MIN : Int(x);
-}
-
-INLINE f32 float_remainder(f32 a, f32 b) { return fmodf(a, b); }
-INLINE f64 float_remainder(f64 a, f64 b) { return fmod(a, b); }

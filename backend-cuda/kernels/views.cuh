@@ -218,7 +218,11 @@ template <class First, class Second, u64 Args::*SEAM> struct Chain : OneByOne<Ch
 
   static INLINE Raw fetch(Context& cx, u64 i) {
     const u64 seam = cx.args.*SEAM;
-    return i < seam ? Raw{true, First::fetch(cx, i), {}} : Raw{false, {}, Second::fetch(cx, i - seam)};
+    Raw raw{};
+    raw.is_first = i < seam;
+    if (raw.is_first) raw.first = First::fetch(cx, i);
+    else raw.second = Second::fetch(cx, i - seam);
+    return raw;
   }
   static INLINE Item finish(Context& cx, const Raw& raw) {
     return raw.is_first ? First::finish(cx, raw.first) : Second::finish(cx, raw.second);

@@ -16,8 +16,10 @@ use std::sync::Arc;
 use impel_core::backend::{
     Backend, Contents, DeviceId, Memory, ScanKind, SelectSystem, Sink, View,
 };
-use impel_core::{BinaryOp, Cross, Host, Result, System};
+use impel_core::ir::Builder;
+use impel_core::{BinaryOp, Cross, Element, Host, OpOn, Result, System};
 
+use codegen::Generator;
 use runtime::{Device, DeviceMemory, Queue};
 
 /// The memory of NVIDIA GPUs.
@@ -69,6 +71,25 @@ impl CudaPar {
     pub fn new(ordinal: usize) -> Result<Self> {
         Ok(Self { queue: Arc::new(Queue::new(Device::open(ordinal)?)?) })
     }
+}
+
+/// The CUDA C++ that an operator on the argument tuple `A` becomes. It needs no GPU.
+///
+/// The operator is the last function, after those that it calls. The text is for reading: it leans
+/// on definitions that kernels add, and its form may change.
+///
+/// ```
+/// # use impel_cuda::operator_source;
+/// # use impel_core::{self as impel, prelude::*};
+/// let k = 3;
+/// let source = operator_source(&op!(|x: u32| x * k))?;
+/// assert!(source.contains("u32(v0) * u32(cx.args.param0)"));
+/// # Ok::<(), impel::Error>(())
+/// ```
+pub fn operator_source<A: Element, F: OpOn<Cuda, A>>(op: &F) -> Result<String> {
+    let builder = Builder::default();
+    builder.operator(op);
+    Generator::new(builder.finish()?).finish_functions()
 }
 
 /// Shows the GPU's number and model.

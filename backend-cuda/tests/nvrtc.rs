@@ -16,7 +16,8 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 7] = [
+const FAMILIES: [(&str, Family); 8] = [
+    ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
     }),
@@ -56,6 +57,20 @@ fn copy_through_every_view(gpu: &CudaPar) -> Result<()> {
         discard(),
     ));
     gpu.transform(input, output, op!(|(pair, x)| (pair.0.rotate_left(3), x)))
+}
+
+fn call_methods(gpu: &CudaPar) -> Result<()> {
+    let methods = op!(|seed: u64| {
+        let mut random = impel_core::random::Philox::new(seed, 0);
+        let (short, wide) = (random.next_u32() as i16, u128::from(random.next_u64()));
+        (
+            random.normal_f32(),
+            random.normal_f64().powi(3),
+            short.checked_abs().unwrap_or(0),
+            wide.saturating_pow(3).trailing_zeros(),
+        )
+    });
+    gpu.copy(counting(0..1).map(methods), &mut gpu.vector(1)?)
 }
 
 fn scatter_words_and_tuples(gpu: &CudaPar) -> Result<()> {

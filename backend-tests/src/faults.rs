@@ -12,6 +12,8 @@ cases![
     a_bad_index_stops_a_long_scan,
     division_faults,
     indexing_faults,
+    methods_fault_where_they_would_panic,
+    a_fault_leaves_nested_loops,
     an_assertion_stops_a_long_scan,
     no_loop_runs_on_after_a_fault,
 ];
@@ -87,6 +89,58 @@ fn indexing_faults<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let part = table.slice(..2);
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| part[i])))?;
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| [i, i][i])))
+}
+
+const METHODS_LINE: u32 = line!() + 5;
+#[device]
+#[rustfmt::skip]
+fn misuse(which: u32, zero: i32) -> i32 {
+    match which {
+        0 => 7i32.rem_euclid(zero),
+        1 => i32::MIN.div_euclid(zero - 1),
+        2 => 7i32.wrapping_div(zero),
+        3 => 7i32.clamp(1, zero),
+        4 => 1f32.clamp(0.0, zero as f32 / 0.0) as i32,
+        5 => zero.ilog2() as i32,
+        6 => (zero - 1).isqrt(),
+        7 => 7i32.checked_div(zero).expect("a quotient"),
+        8 => [1, 2][1..zero as usize].len() as i32,
+        9 => [1, 2][..=2 + zero as usize].len() as i32,
+        10 => { let mut pair = [1, 2]; pair.swap(0, 2 + zero as usize); pair[0] }
+        11 => { let mut sum = 0; for i in (0..3).step_by(zero as usize) { sum += i } sum }
+        12 => { assert_eq!(zero, 1); zero }
+        13 => { assert_ne!(zero, 0, "it is {zero}"); zero }
+        14 => panic!("as asked"),
+        _ => unreachable!(),
+    }
+}
+
+fn methods_fault_where_they_would_panic<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    (0..16).try_for_each(|which| {
+        assert_faults(exec, METHODS_LINE + which, || {
+            transformed(exec, &[(which, 0)], op!(|(which, zero)| misuse(which, zero)))
+        })
+    })
+}
+
+const WALK_LINE: u32 = line!() + 3;
+#[device]
+fn follow(links: &[u32], at: u32) -> u32 {
+    links[at as usize]
+}
+
+/// A zero in place of the failed read would send the walk round for ever.
+fn a_fault_leaves_nested_loops<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let links = exec.upload(&[1u32, 2, 77])?;
+    let walk = op!(|mut at: u32| {
+        for _ in 0..3 {
+            while at != 5 {
+                at = follow(links, at);
+            }
+        }
+        at
+    });
+    assert_faults(exec, WALK_LINE, || transformed(exec, &[0; 1000], walk))
 }
 
 const ASSERTION_LINE: u32 = line!() + 3;

@@ -23,11 +23,13 @@ macro_rules! cases {
 mod elements;
 mod elementwise;
 mod faults;
+mod language;
 mod large;
 mod memory;
 mod operators;
 mod order;
 mod properties;
+mod random;
 mod reduce;
 mod scan;
 mod scatter;
@@ -108,6 +110,8 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         memory::cases(),
         views::cases(),
         operators::cases(),
+        language::cases(),
+        random::cases(),
         elements::cases(),
         elementwise::cases(),
         scatter::cases(),

@@ -8,10 +8,10 @@
 
 use impel_core::Result;
 use impel_core::ops::{BitAnd, BitOr, BitXor, Equal, Greater, Less};
-use impel_core::placeholders::{_1, _2, _3, val};
+use impel_core::placeholders::{_1, _2, _3, _4, _5, _6, _7, _8, val};
 use impel_core::prelude::*;
 
-use crate::support::{assert_same, random, transformed};
+use crate::support::{assert_same, transformed};
 
 cases![
     named_operators_wrap,
@@ -29,7 +29,6 @@ cases![
     matches,
     calls_are_generic,
     constants_and_tables,
-    methods,
 ];
 
 /// Applies a binary operator to one pair, as the seed and the one item of a reduction.
@@ -92,6 +91,12 @@ fn placeholder_arithmetic<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         [(-15 / 2 % 4 - 85) ^ (!4 << 1) | 1]
     );
     assert_eq!(combine(exec, 7u32, 3, _1 * 10 + _2)?, 73);
+    let digits =
+        ((((((_1 * 10 + _2) * 10 + _3) * 10 + _4) * 10 + _5) * 10 + _6) * 10 + _7) * 10 + _8;
+    assert_eq!(
+        transformed(exec, &[(1u32, 2u32, 3u32, 4u32, 5u32, 6u32, 7u32, 8u32)], digits)?,
+        [12_345_678]
+    );
     Ok(())
 }
 
@@ -111,6 +116,8 @@ fn captured_values<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             transformed(exec, &[3u8], op!(move |x| (x + small, wide + pair.0 as u128, pair.1)))?;
         assert_eq!(found, [(3 + small, wide + u128::from(pair.0), pair.1)]);
     }
+    let borrowed = &(5u8, [6u8, 7]);
+    assert_eq!(transformed(exec, &[1usize], op!(|i| borrowed.0 + borrowed.1[i]))?, [12]);
     Ok(())
 }
 
@@ -131,6 +138,14 @@ fn captured_vectors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         transformed(exec, &[20, 40, 10], op!(|x| (position(tail, x), table[0] + x)))?,
         [(0, 30), (2, 50), (3, 20)]
     );
+
+    // In a view, a binary operator and an output at once, each with a table of its own.
+    let (ranks, names, mut output) =
+        (exec.upload(&[2u8, 0, 3, 1])?, &exec.upload(b"wxyz")?, exec.vector(4)?);
+    let input = counting(0..4).map(op!(|i| table[i] as usize / 10 - 1));
+    let best = op!(|a, b| if ranks[b] > ranks[a] { b } else { a });
+    exec.inclusive_scan(input, output.map_output(op!(|i: usize| names[i])), best)?;
+    assert_eq!(output.to_vec()?, b"wwyy");
     Ok(())
 }
 
@@ -318,31 +333,6 @@ fn constants_and_tables<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_eq!(
         found,
         [2, 1].map(|i| (TABLE[i], i128::MIN + 1, std::f64::consts::PI, f32::NEG_INFINITY))
-    );
-    Ok(())
-}
-
-#[device]
-fn use_methods((n, x): (i16, f64)) -> ([i16; 5], u32, [u64; 4]) {
-    let integers = [
-        (n / 2).abs(),
-        n.min(7).max(-300),
-        n.rotate_left(19),
-        n.rotate_right(3).wrapping_sub(n),
-        n.wrapping_neg(),
-    ];
-    (
-        integers,
-        n.count_ones(),
-        [x.abs().sqrt().to_bits(), x.floor().to_bits(), x.ceil().to_bits(), (x % 0.7).to_bits()],
-    )
-}
-
-fn methods<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let items = random(500, |bits| (bits as i16, (bits as i64 >> 40) as f64 / 100.0));
-    assert_same(
-        &transformed(exec, &items, op!(use_methods))?,
-        &Vec::from_iter(items.into_iter().map(use_methods)),
     );
     Ok(())
 }

@@ -21,6 +21,7 @@ pub mod ir;
 mod memory;
 mod op;
 mod policy;
+pub mod random;
 mod seq;
 mod system;
 pub mod view;
@@ -48,9 +49,13 @@ pub mod prelude {
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::element::local::{Castable, Comparable};
     pub use crate::element::{Element, Value};
-    pub use crate::ir::{BinOp, Builder, Exit, Field, Member, Sym, Ty, UnOp};
-    pub use crate::op::capture::IntoCapture;
+    pub use crate::ir::{
+        BinOp, Builder, Callee, Field, Member, Passing, Probe, Receiver, Sym, Ty, UnOp,
+    };
+    pub use crate::op::builtin;
+    pub use crate::op::capture::{AnyVariable, Variable};
     pub use crate::op::lambda::{DeviceFn, Signature};
     pub use crate::op::placeholders::node::Spread;
 }

@@ -1,9 +1,15 @@
 //! A rough measure of operators, by which kernels decide how much to unroll.
 
-use impel_core::ir::{BinOp, Computation, Module, ScalarTy, Stmt};
+use impel_core::ir::{BinOp, Computation, Module, Stmt};
 
 /// Past this weight a function is called, not copied to each use, which keeps compiling quick.
 const MOST_INLINED_WEIGHT: usize = 64;
+
+/// Parts of the names of the methods that take dozens of instructions.
+const LONG_METHODS: [&str; 13] = [
+    "pow", "div", "rem", "multiple", "exp", "ln", "log", "cbrt", "hypot", "sin", "cos", "tan",
+    "sqrt",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
@@ -69,8 +75,9 @@ fn weight(computation: &Computation) -> usize {
     match computation {
         Computation::Binary(BinOp::Rem, ty, ..) if ty.is_float() => 64,
         Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 4 * ty.size().max(4),
-        Computation::Method(_, ScalarTy::F32 | ScalarTy::F64, _) => 4,
-        Computation::Binary(_, ty, ..) | Computation::Method(_, ty, _) => ty.size().div_ceil(4),
+        Computation::Binary(_, ty, ..) => ty.size().div_ceil(4),
+        Computation::Method(name, _) if LONG_METHODS.iter().any(|part| name.contains(part)) => 48,
+        Computation::Method(..) => 2,
         _ => 1,
     }
 }

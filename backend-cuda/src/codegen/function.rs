@@ -95,7 +95,9 @@ impl Printer<'_> {
                 Stmt::If(condition, then, otherwise) => {
                     let condition = self.operand(condition);
                     self.nested(&format!("if ({condition}) {{"), then);
-                    self.nested("} else {", otherwise);
+                    if !otherwise.is_empty() {
+                        self.nested("} else {", otherwise);
+                    }
                     self.line("}");
                 }
                 Stmt::Block(label, body) => {
@@ -123,7 +125,7 @@ impl Printer<'_> {
                 scalar::binary(*op, *ty, &self.operand(a), &self.operand(b))
             }
             Computation::Cast(from, x) => scalar::cast(*from, result.scalar(), &self.operand(x)),
-            Computation::Method(name, _, operands) => {
+            Computation::Method(name, operands) => {
                 format!("method_{name}<{}>({})", self.types.name(result), self.list(operands))
             }
             Computation::Select(condition, yes, no) => {
@@ -163,6 +165,12 @@ impl Printer<'_> {
             Operand::Item(items, index) => {
                 format!("{}.item[{}]", self.operand(items), self.operand(index))
             }
+            Operand::Zeroed(ty) => format!("{}{{}}", self.types.value(ty)),
+            Operand::Subslice(parts) => {
+                format!("subslice({}.item, {})", self.operand(&parts[0]), self.list(&parts[1..]))
+            }
+            Operand::Address(place) => format!("address_of({})", self.operand(place)),
+            Operand::Deref(reference) => format!("(*{})", self.operand(reference)),
             Operand::Len(slice) => format!("{}.len", self.operand(slice)),
             Operand::Aggregate(ty, fields) => {
                 format!("{}::of({})", self.types.value(ty), self.list(fields))

@@ -112,11 +112,15 @@ impl Generator {
             MOST_VALUE_BYTES,
         )?;
 
-        let mut source =
-            [kernel_file!("prelude.cuh"), kernel_file!("hardware.cuh"), kernel_file!("half.cuh")]
-                .join("\n");
+        let mut source = [
+            kernel_file!("prelude.cuh"),
+            kernel_file!("hardware.cuh"),
+            kernel_file!("arithmetic.cuh"),
+            kernel_file!("half.cuh"),
+        ]
+        .join("\n");
         if functions.contains("method_") {
-            source += kernel_file!("methods.cuh");
+            source.extend([kernel_file!("integer_methods.cuh"), kernel_file!("float_methods.cuh")]);
         }
         let generated = [
             &self.constants,
@@ -140,6 +144,12 @@ impl Generator {
             tile_len: threads * items_per_thread,
             faults: self.module.faults,
         })
+    }
+
+    /// The part of a kernel's source that comes from the module's types and functions.
+    pub fn finish_functions(mut self) -> Result<String> {
+        let (arguments, functions) = (self.print_arguments()?, self.print_functions());
+        Ok([self.types.definitions(), &arguments, &functions].join("\n").trim_start().into())
     }
 
     fn print_arguments(&mut self) -> Result<String> {

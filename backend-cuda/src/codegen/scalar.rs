@@ -34,7 +34,9 @@ pub fn unary(op: UnOp, ty: ScalarTy, x: &str) -> String {
     match (op, ty) {
         (UnOp::Not, ScalarTy::Bool) => format!("!{x}"),
         (UnOp::Not, _) => format!("{}(~{x})", name(ty)),
-        (UnOp::Neg, ScalarTy::Int { .. }) => format!("{}(0 - {}({x}))", name(ty), wrapping(ty)),
+        (UnOp::Neg, ScalarTy::Int { .. }) => {
+            format!("wrap<{}>(0 - {}({x}))", name(ty), wrapping(ty))
+        }
         // A GPU's own negation need not keep a NaN's bits.
         (UnOp::Neg, _) => {
             let (bits, sign) = (8 * ty.size(), 1u64 << (8 * ty.size() - 1));
@@ -66,7 +68,9 @@ pub fn binary(op: BinOp, ty: ScalarTy, a: &str, b: &str) -> String {
     match op {
         BinOp::Rem if ty.is_float() => format!("float_remainder({a}, {b})"),
         _ if ty.is_float() || op.compares() => format!("{a} {sign} {b}"),
-        BinOp::Add | BinOp::Sub | BinOp::Mul => format!("{name}({wide}({a}) {sign} {wide}({b}))"),
+        BinOp::Add | BinOp::Sub | BinOp::Mul => {
+            format!("wrap<{name}>({wide}({a}) {sign} {wide}({b}))")
+        }
         BinOp::Shl => format!("{name}({wide}({a}) << (u32({b}) & {shift_mask}))"),
         BinOp::Shr => format!("{name}({a} >> (u32({b}) & {shift_mask}))"),
         _ => format!("{name}({a} {sign} {b})"),
@@ -74,9 +78,13 @@ pub fn binary(op: BinOp, ty: ScalarTy, a: &str, b: &str) -> String {
 }
 
 pub fn cast(from: ScalarTy, to: ScalarTy, x: &str) -> String {
-    if from.is_float() && !to.is_float() {
-        format!("saturate<{}>({x})", name(to))
-    } else {
-        format!("{}({x})", name(to))
+    let name = name(to);
+    match (from, to) {
+        // Only `from` reaches a 16-bit float, and it loses nothing.
+        (ScalarTy::F16 | ScalarTy::Bf16, _) => format!("{name}({x}.wide())"),
+        (_, ScalarTy::F16 | ScalarTy::Bf16) => format!("{name}::round(f32({x}))"),
+        _ if from.is_float() && !to.is_float() => format!("saturate<{name}>({x})"),
+        _ if !to.is_float() && to.size() < from.size() => format!("wrap<{name}>({x})"),
+        _ => format!("{name}({x})"),
     }
 }

@@ -25,6 +25,7 @@ impl Types {
             Ty::Scalar(scalar) => scalar::name(*scalar),
             Ty::Array(item, len) => format!("Array<{}, {len}>", self.name(item)),
             Ty::Slice(item) => format!("Slice<{}>", self.name(item)),
+            Ty::Ref(target) => format!("Pointer<{}>", self.name(target)),
             Ty::Record(record) => {
                 let known = self.records.get(record).copied();
                 format!("Record{}", known.unwrap_or_else(|| self.define(record, ty.is_element())))

@@ -25,6 +25,14 @@ inline void __threadfence() {}
 inline void __nanosleep(unsigned) { machine->pause(true); }
 
 inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
+inline int __clzll(unsigned long long x) { return x ? __builtin_clzll(x) : 64; }
+inline unsigned long long __brevll(unsigned long long x) {
+  unsigned long long mirrored = 0;
+  for (int bit = 0; bit < 64; bit++) mirrored = mirrored << 1 | (x >> bit & 1);
+  return mirrored;
+}
+inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
+inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 
 // Fibers switch only where they ask to, so plain code is atomic.
@@ -39,7 +47,9 @@ inline unsigned atomicInc(unsigned* address, unsigned last) { return atomicExch(
 // Declared here because <math.h> would double the time that each kernel takes to compile.
 #define UNARY(name) extern "C" float name##f(float); extern "C" double name(double);
 #define BINARY(name) extern "C" float name##f(float, float); extern "C" double name(double, double);
-UNARY(ceil) UNARY(fabs) UNARY(floor) UNARY(sqrt) BINARY(fmod)
+UNARY(floor) UNARY(ceil) UNARY(round) UNARY(rint) UNARY(trunc) UNARY(sqrt) UNARY(cbrt) UNARY(exp) UNARY(exp2) UNARY(expm1)
+UNARY(log) UNARY(log1p) UNARY(log2) UNARY(log10) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
+UNARY(sinh) UNARY(cosh) UNARY(tanh) BINARY(fmod) BINARY(hypot) BINARY(pow) BINARY(atan2)
 extern "C" float fmaf(float, float, float);
 extern "C" double fma(double, double, double);
 
@@ -57,6 +67,7 @@ inline void store_relaxed(unsigned long long* address, unsigned long long word) 
 }
 
 inline void prefetch_line(const void*) {}
+inline unsigned opaque(unsigned value) { return value; }
 
 #ifdef __aarch64__
 using HostHalf = __fp16;

@@ -42,7 +42,8 @@ pub fn op(input: TokenStream) -> TokenStream {
     expand(quote!(::impel), input, op::expand)
 }
 
-/// Lets operators call a function on every backend. It stays an ordinary function for the host.
+/// Lets operators call a function, or those of an `impl` block, on every backend. They stay ordinary
+/// functions for the host.
 ///
 /// ```
 /// use impel::prelude::*;
@@ -50,9 +51,7 @@ pub fn op(input: TokenStream) -> TokenStream {
 /// #[device]
 /// fn gcd(mut a: u32, mut b: u32) -> u32 {
 ///     while b != 0 {
-///         let rest = a % b;
-///         a = b;
-///         b = rest;
+///         (a, b) = (b, a % b);
 ///     }
 ///     a
 /// }
@@ -67,6 +66,8 @@ pub fn device(arguments: TokenStream, input: TokenStream) -> TokenStream {
 }
 
 /// Makes a `Copy` struct whose fields are elements an element. It needs no `repr`.
+///
+/// A field-less enum can be one too, given an integer `repr` and a variant equal to 0.
 ///
 /// ```
 /// use impel::prelude::*;

@@ -1,11 +1,11 @@
 //! `op!`.
 
 use proc_macro2::{Span, TokenStream as Tokens};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Error, Expr, ExprClosure, Lifetime, Pat, Result, ReturnType};
 
 use crate::Root;
-use crate::lower::{Lowering, TRACE_LINTS, hygienic, trace_path, unsupported};
+use crate::lower::{Lowering, TRACE_LINTS, hygienic, unsupported};
 
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     operator(root, &syn::parse2(input)?)
@@ -16,9 +16,13 @@ fn operator(root: Root, expr: &Expr) -> Result<Tokens> {
         Expr::Closure(closure) => lambda(root, closure),
         Expr::Group(group) => operator(root, &group.expr),
         Expr::Path(path) => {
-            let trace = trace_path(path)?;
+            let lowering = Lowering::new(root, None, path)?;
+            let (items, trace, lints) =
+                (lowering.items_for(path), lowering.trace_of(path), TRACE_LINTS.parse::<Tokens>()?);
             // `const` refuses a local variable that hides a device function of the same name.
-            Ok(quote!(#root::__private::DeviceFn { host: const { #path }, trace: #trace }))
+            Ok(
+                quote!(#root::__private::DeviceFn { host: const { #path }, #lints trace: { #items #trace } }),
+            )
         }
         _ => Err(Error::new_spanned(
             expr,
@@ -46,15 +50,15 @@ fn lambda(root: Root, closure: &ExprClosure) -> Result<Tokens> {
 
     let [builder, captures, arguments, signature] =
         ["builder", "captures", "arguments", "signature"].map(hygienic);
-    let mut lowering = Lowering::new(root);
+    let mut lowering = Lowering::new(root, None, &closure.body)?;
     let trace = lowering
         .function(&patterns, &arguments, &result, |lowering| lowering.expr(&closure.body))?;
 
     // Captures travel as a list of nested pairs, `(a, (b, ()))`.
     let (mut values, mut names) = (quote!(()), quote!(()));
     for name in lowering.captures() {
-        let capture = syn::Ident::new("__capture", Span::mixed_site().located_at(name.span()));
-        values = quote!((#name.#capture(), #values));
+        let capture = quote_spanned!(name.span()=> #root::__private::Variable(&#name).capture());
+        values = quote!((#capture, #values));
         names = quote!((#name, #names));
     }
     let bind_captures = lowering.bind(&syn::parse_quote!(#names), &captures, None)?;
@@ -63,7 +67,7 @@ fn lambda(root: Root, closure: &ExprClosure) -> Result<Tokens> {
     let operator = Lifetime::new("'operator", Span::mixed_site());
     Ok(quote!(#operator: {
         #[allow(unused_imports)]
-        use #root::__private::IntoCapture as _;
+        use #root::__private::AnyVariable as _;
         let #signature = #root::__private::Signature::<(#(#types,)*), #result>::UNKNOWN;
         if false {
             break #operator #signature.reveal();

@@ -1,5 +1,6 @@
 //! The types that vectors store and operators pass around.
 
+pub mod local;
 mod order;
 mod scalar;
 
@@ -8,16 +9,20 @@ pub use scalar::{IndexType, Integer, Num, Scalar};
 
 use crate::ir::{Field, Ty};
 
-/// Anything that device code can hold: an element, or a local such as `()` or a slice.
+/// Anything that device code can hold: an element, or a local such as a reference or an `Option`.
 ///
 /// # Safety
 /// `ty` describes the type truly.
 #[diagnostic::on_unimplemented(
     message = "device code cannot hold a `{Self}`",
-    note = "it takes numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
+    note = "it takes numbers, `bool`, tuples, arrays, `Option`, references, and types with `#[derive(Element)]`"
 )]
 #[doc(hidden)]
-pub unsafe trait Value: Copy + Send + Sync {
+pub unsafe trait Value {
+    /// What its methods and patterns apply to: itself for an element, and for a reference, that
+    /// of its target. Other locals have a stand-in.
+    type Peeled: Element;
+
     /// Whether the value is one machine word, with no padding, that can be stored atomically.
     const ONE_WORD: bool = false;
 
@@ -25,8 +30,8 @@ pub unsafe trait Value: Copy + Send + Sync {
 }
 
 /// A type that a [`Vector`](crate::Vector) can store on any system: `bool`, the integers and
-/// floats, tuples of up to 12 elements, arrays, and structs with `#[derive(Element)]`, nested
-/// freely. `f16` and `bf16` need the feature `half`.
+/// floats, tuples of up to 12 elements, arrays, and structs and field-less enums with
+/// `#[derive(Element)]`, nested freely. `f16` and `bf16` need the feature `half`.
 ///
 /// An element takes at least one byte, holds no pointer, and is valid when all its bytes are zero.
 ///
@@ -36,29 +41,17 @@ pub unsafe trait Value: Copy + Send + Sync {
     message = "`{Self}` is not an impel element",
     note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
 )]
-pub unsafe trait Element: Value + 'static {}
+pub unsafe trait Element: Value<Peeled = Self> + Copy + Send + Sync + 'static {}
 
 /// Fails the build for an element of no size, which C++ cannot lay out.
 pub(crate) const fn assert_sized<T>() {
     const { assert!(size_of::<T>() > 0, "an impel element must take at least one byte") }
 }
 
-// SAFETY: `Ty::Unit` is this type.
-unsafe impl Value for () {
-    fn ty() -> Ty {
-        Ty::Unit
-    }
-}
-
-// SAFETY: `Ty::Slice` is this type.
-unsafe impl<T: Element> Value for &[T] {
-    fn ty() -> Ty {
-        Ty::Slice(Box::new(T::ty()))
-    }
-}
-
 // SAFETY: `Ty::Array` is this type.
-unsafe impl<T: Element, const N: usize> Value for [T; N] {
+unsafe impl<T: Value, const N: usize> Value for [T; N] {
+    type Peeled = [T::Peeled; N];
+
     fn ty() -> Ty {
         assert_sized::<Self>();
         Ty::Array(Box::new(T::ty()), N)
@@ -90,6 +83,8 @@ macro_rules! tuple {
     ($($T:ident $i:tt),+) => {
         // SAFETY: the compiler supplies the offsets.
         unsafe impl<$($T: Value),+> Value for ($($T,)+) {
+            type Peeled = ($($T::Peeled,)+);
+
             fn ty() -> Ty {
                 Ty::record::<Self>(&[$(Field::of::<$T>(stringify!($i), std::mem::offset_of!(Self, $i))),+])
             }

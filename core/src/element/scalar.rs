@@ -17,7 +17,7 @@ use crate::op::placeholders::node::Spread;
 )]
 pub trait Scalar: Ordered + Debug + Default + Spread<Arguments = (Self,)> {}
 
-/// An integer or a float. Its default is zero. Sealed.
+/// An integer or a float. Sealed.
 pub trait Num:
     Scalar
     + Add<Output = Self>
@@ -31,6 +31,15 @@ pub trait Num:
     + DivAssign
     + RemAssign
 {
+    /// Zero.
+    const ZERO: Self;
+    /// One.
+    const ONE: Self;
+    /// The least finite value.
+    const MIN: Self;
+    /// The greatest finite value.
+    const MAX: Self;
+
     #[doc(hidden)]
     fn __plus(self, other: Self) -> Self;
     #[doc(hidden)]
@@ -79,6 +88,8 @@ macro_rules! scalar {
     ($t:ty, $ty:expr) => {
         // SAFETY: `$ty` names this type, which has no padding.
         unsafe impl Value for $t {
+            type Peeled = Self;
+
             const ONE_WORD: bool = size_of::<$t>() <= 8;
 
             fn ty() -> Ty {
@@ -114,8 +125,13 @@ macro_rules! scalar {
 }
 
 macro_rules! arithmetic {
-    ($t:ty, $plus:ident, $minus:ident, $times:ident, $negate:expr) => {
+    ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr) => {
         impl Num for $t {
+            const ZERO: Self = $zero;
+            const ONE: Self = $one;
+            const MIN: Self = <$t>::MIN;
+            const MAX: Self = <$t>::MAX;
+
             #[inline]
             fn __plus(self, other: Self) -> Self {
                 self.$plus(other)
@@ -139,7 +155,7 @@ macro_rules! arithmetic {
 macro_rules! integers {
     ($($t:ty),+) => {$(
         scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 });
-        arithmetic!($t, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg);
+        arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg);
         impl Integer for $t {
             #[inline]
             fn __widen(self) -> u128 {
@@ -162,20 +178,20 @@ macro_rules! integers {
 }
 
 macro_rules! float {
-    ($t:ty, $ty:ident) => {
+    ($t:ty, $ty:ident, $zero:expr, $one:expr) => {
         scalar!($t, ScalarTy::$ty);
-        arithmetic!($t, add, sub, mul, std::ops::Neg::neg);
+        arithmetic!($t, $zero, $one, add, sub, mul, std::ops::Neg::neg);
     };
 }
 
 scalar!(bool, ScalarTy::Bool);
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-float!(f32, F32);
-float!(f64, F64);
+float!(f32, F32, 0.0, 1.0);
+float!(f64, F64, 0.0, 1.0);
 #[cfg(feature = "half")]
-float!(half::f16, F16);
+float!(half::f16, F16, half::f16::ZERO, half::f16::ONE);
 #[cfg(feature = "half")]
-float!(half::bf16, Bf16);
+float!(half::bf16, Bf16, half::bf16::ZERO, half::bf16::ONE);
 
 impl IndexType for u8 {}
 impl IndexType for u16 {}

@@ -4,57 +4,18 @@
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::marker::PhantomData;
 
-use super::{Computation, Function, FunctionId, Module, Operand, ParamId, Stmt, Ty, Var};
-use crate::element::{Element, Ordered, Scalar, Value};
+use super::{Computation, Function, FunctionId, Module, Operand, ParamId, Stmt, Sym, Ty, Var};
+use crate::element::{Element, Value};
 use crate::{Error, Op, Result};
 
-/// A traced value of type `T`.
-pub struct Sym<T>(pub(super) usize, PhantomData<fn(T) -> T>);
+/// Identifies the function that the host's copy of a call reaches.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Callee(TypeId);
 
-impl<T> Clone for Sym<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-impl<T> Copy for Sym<T> {}
-
-/// The macros write each operation a second time, on real values, in a branch that never runs.
-/// The compiler then infers the same types for traced code as for the host's.
-impl<T> Sym<T> {
-    pub fn witness(_: T) -> Self {
-        unreachable!()
-    }
-
-    pub fn value(self) -> T {
-        unreachable!()
-    }
-
-    /// Like `value`, and keeps out users' own `impl Add` and the like, which cannot be traced.
-    pub fn scalar(self) -> T
-    where
-        T: Scalar,
-    {
-        unreachable!()
-    }
-
-    pub fn ordered(self) -> T
-    where
-        T: Ordered,
-    {
-        unreachable!()
-    }
-
-    /// Forgets the type, so that values of several types can share an array.
-    #[inline]
-    pub fn erase(self) -> Sym<()> {
-        self.retype()
-    }
-
-    #[inline]
-    pub(crate) fn retype<U>(self) -> Sym<U> {
-        Sym(self.0, PhantomData)
+impl Callee {
+    pub fn of<F>(_: &F) -> Self {
+        Self(typeid::of::<F>())
     }
 }
 
@@ -132,6 +93,17 @@ impl Builder {
         self.call_erased(name, typeid::of::<F>(), arguments.erase(), R::ty(), &body).retype()
     }
 
+    /// Refuses a plain function that hides a device function of the same name, whose trace the
+    /// macro has found in its place.
+    pub fn expect_callee(&self, name: &str, traced: Callee, called: Callee) {
+        if traced != called {
+            self.refuse(
+                format!("the function `{name}`, which hides one marked `#[device]`,"),
+                Ty::Unit,
+            );
+        }
+    }
+
     fn call_erased(
         &self,
         name: &str,
@@ -140,6 +112,9 @@ impl Builder {
         result: Ty,
         body: &dyn Fn(Sym<()>) -> Sym<()>,
     ) -> Sym<()> {
+        if result.holds_reference() {
+            return self.refuse(format!("returning a reference from `{name}`"), result);
+        }
         let arguments = self.term(arguments);
         let known = self.0.borrow().traced.get(&key).copied();
         let function = match known {
@@ -189,7 +164,7 @@ impl Builder {
 
     #[inline]
     pub(super) fn sym<T>(&self, term: Term) -> Sym<T> {
-        Sym(self.intern(term), PhantomData)
+        Sym::new(self.intern(term))
     }
 
     fn intern(&self, term: Term) -> usize {

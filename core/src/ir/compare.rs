@@ -1,13 +1,105 @@
 //! Tracing of comparisons, which are lexicographic on tuples and arrays.
 
 use super::builder::Term;
-use super::{BinOp, Builder, Computation, ScalarTy, Stmt, Sym, Ty};
-use crate::Element;
+use super::{BinOp, Builder, Computation, Member, ScalarTy, Stmt, Sym, Ty};
+use crate::element::Value;
+use crate::element::local::{AnyOption, Comparable};
+
+/// Compares two integer literals.
+fn holds(op: BinOp, a: &Term, b: &Term) -> bool {
+    let ScalarTy::Int { bits, signed } = a.ty.scalar() else {
+        unreachable!("a discriminant is an integer")
+    };
+    let [a, b] =
+        [a, b].map(|literal| literal.known().map(|value| value ^ u128::from(signed) << (bits - 1)));
+    match op {
+        BinOp::Eq => a == b,
+        BinOp::Ne => a != b,
+        BinOp::Lt => a < b,
+        BinOp::Le => a <= b,
+        BinOp::Gt => a > b,
+        _ => a >= b,
+    }
+}
 
 impl Builder {
-    /// Compares a value with a pattern's constant.
-    pub fn test<T: Element>(&self, op: BinOp, value: Sym<T>, constant: T) -> Sym<bool> {
+    /// Compares a value, or what it refers to, with a pattern's constant.
+    pub fn test<T: Value>(&self, op: BinOp, value: Sym<T>, constant: T::Peeled) -> Sym<bool> {
         self.binary(op, value, self.constant(constant))
+    }
+
+    pub fn is_some<T: Value<Peeled = AnyOption>>(&self, option: Sym<T>, wanted: bool) -> Sym<bool> {
+        self.test(BinOp::Eq, self.member::<T, bool>(option, Member::Nth(0)), wanted)
+    }
+
+    /// `==` or `!=`.
+    pub fn equate<T: Comparable + PartialEq>(
+        &self,
+        op: BinOp,
+        left: Sym<T>,
+        right: Sym<T>,
+    ) -> Sym<bool> {
+        self.compare_as(op, left, right, if op == BinOp::Eq { T::eq } else { T::ne })
+    }
+
+    /// `<`, `<=`, `>` or `>=`.
+    pub fn order<T: Comparable + PartialOrd>(
+        &self,
+        op: BinOp,
+        left: Sym<T>,
+        right: Sym<T>,
+    ) -> Sym<bool> {
+        let real = match op {
+            BinOp::Lt => T::lt,
+            BinOp::Le => T::le,
+            BinOp::Gt => T::gt,
+            _ => T::ge,
+        };
+        self.compare_as(op, left, right, real)
+    }
+
+    /// An enum's `PartialEq` or `PartialOrd` may be its author's own, and not the derived one. So
+    /// the `real` comparison is asked about every pair of variants, here and now.
+    fn compare_as<T: Comparable>(
+        &self,
+        op: BinOp,
+        left: Sym<T>,
+        right: Sym<T>,
+        real: fn(&T, &T) -> bool,
+    ) -> Sym<bool> {
+        // SAFETY: only an enum has variants, and it is an element.
+        let variants = T::VARIANTS.iter().map(|variant| unsafe {
+            self.constant_at(T::ty(), std::ptr::from_ref(variant).cast())
+        });
+        let real = |a: usize, b: usize| real(&T::VARIANTS[a], &T::VARIANTS[b]);
+        self.compare_variants(op, left.erase(), right.erase(), &Vec::from_iter(variants), &real)
+            .retype()
+    }
+
+    /// Compares discriminants, and corrects the result for each pair on which `real` disagrees.
+    fn compare_variants(
+        &self,
+        op: BinOp,
+        left: Sym<()>,
+        right: Sym<()>,
+        variants: &[Term],
+        real: &dyn Fn(usize, usize) -> bool,
+    ) -> Sym<()> {
+        let (left, right) = (self.term(left), self.term(right));
+        let mut verdict = self.compare(op, &left, &right);
+        for (i, a) in variants.iter().enumerate() {
+            for (_, b) in
+                variants.iter().enumerate().filter(|&(j, b)| real(i, j) != holds(op, a, b))
+            {
+                let is_pair = self.binary_term(
+                    BinOp::BitAnd,
+                    &self.compare(BinOp::Eq, &left, a),
+                    &self.compare(BinOp::Eq, &right, b),
+                );
+                verdict = self.binary_term(BinOp::BitXor, &verdict, &is_pair);
+            }
+        }
+        self.sym(verdict)
     }
 
     /// The twin of `Ordered::__precedes`.

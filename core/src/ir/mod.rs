@@ -6,14 +6,19 @@
 mod builder;
 mod compare;
 mod flow;
+mod iteration;
+mod method;
 mod place;
-mod range;
+mod reference;
+mod sym;
 mod ty;
 mod value;
 
-pub use builder::{Builder, Sym};
+pub use builder::{Builder, Callee};
 pub use flow::Exit;
+pub use method::{Passing, Receiver};
 pub use place::Member;
+pub use sym::{Probe, Sym};
 pub use ty::{Field, Record, ScalarTy, Ty};
 
 /// Everything traced for one kernel.
@@ -55,6 +60,7 @@ pub struct FaultSite {
 pub enum Operand {
     Unit,
     Literal(ScalarTy, u128),
+    Zeroed(Ty),
     Var(Var),
     Param(ParamId),
     Table(usize),
@@ -63,6 +69,10 @@ pub enum Operand {
     /// An item of an array or slice. The index has been checked.
     Item(Box<Operand>, Box<Operand>),
     Len(Box<Operand>),
+    /// A slice of an array or slice, by its start and length, which have been checked.
+    Subslice(Box<[Operand; 3]>),
+    Address(Box<Operand>),
+    Deref(Box<Operand>),
     /// A record's fields in declaration order, or an array's items.
     Aggregate(Ty, Vec<Operand>),
 }
@@ -88,8 +98,9 @@ pub enum Computation {
     Binary(BinOp, ScalarTy, Operand, Operand),
     /// `as`, to the variable's type.
     Cast(ScalarTy, Operand),
-    /// The standard library's method of this name, on the first operand.
-    Method(&'static str, ScalarTy, Vec<Operand>),
+    /// The standard library's function of this name, for a number. What would make it panic has
+    /// been checked.
+    Method(&'static str, Vec<Operand>),
     Select(Operand, Operand, Operand),
     Call(FunctionId, Vec<Operand>),
 }

@@ -4,7 +4,8 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, Operand, Stmt, Sym, Ty};
-use crate::element::{Element, Value};
+use crate::element::Value;
+use crate::element::local::Indexable;
 
 /// A field of a record or an item of an array, as source code can name it.
 #[derive(Clone, Copy, Debug)]
@@ -28,17 +29,6 @@ impl Member {
     }
 }
 
-#[diagnostic::on_unimplemented(message = "device code can index arrays and slices, not `{Self}`")]
-pub trait Indexable {
-    type Item;
-}
-impl<T: Element, const N: usize> Indexable for [T; N] {
-    type Item = T;
-}
-impl<T: Element> Indexable for &[T] {
-    type Item = T;
-}
-
 impl Term {
     /// A field or item whose number is known.
     pub fn part(&self, index: usize) -> Self {
@@ -54,10 +44,12 @@ impl Term {
     pub fn item(&self, index: &Term) -> Self {
         let operand =
             Operand::Item(Box::new(self.operand.clone()), Box::new(index.operand.clone()));
-        Self { operand, ty: self.ty.item().clone(), mutable: self.mutable }
+        // A slice's items can change once the borrow ends.
+        let mutable = self.mutable || matches!(self.ty, Ty::Slice(_));
+        Self { operand, ty: self.ty.item().clone(), mutable }
     }
 
-    fn len(&self) -> Self {
+    pub fn len(&self) -> Self {
         match self.ty {
             Ty::Array(_, len) => Self::usize(len),
             _ => Self {
@@ -78,7 +70,7 @@ impl Builder {
     /// `let mut x = value;`
     #[inline]
     pub fn variable<T>(&self, value: Sym<T>) -> Sym<T> {
-        self.copy_of(value.erase(), true).retype()
+        self.variable_erased(value.erase()).retype()
     }
 
     /// What a place holds now, whatever is assigned to it later.
@@ -104,22 +96,48 @@ impl Builder {
     #[inline]
     #[track_caller]
     pub fn index<T: Indexable>(&self, items: Sym<T>, index: Sym<usize>) -> Sym<T::Item> {
-        self.index_erased(items.erase(), index, Location::caller()).retype()
+        self.index_erased(items.erase(), index.erase(), Location::caller()).retype()
     }
 
-    pub fn len<T: Indexable>(&self, items: Sym<T>) -> Sym<usize> {
-        self.read(self.sym(self.term(items.erase()).len()))
+    /// A part of a value that a pattern names. Through a reference, it is borrowed.
+    pub fn destructure<T, R: Value>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
+        self.destructure_erased(whole.erase(), member, R::ty).retype()
     }
 
-    fn copy_of(&self, value: Sym<()>, mutable: bool) -> Sym<()> {
-        let value = self.term(value);
+    /// Whether there are as many items as a pattern names, or with `..` in it, at least as many.
+    pub fn has_len<T: Indexable>(&self, items: Sym<T>, len: usize, at_least: bool) -> Sym<bool> {
+        let found = self.peel(self.term(items.erase())).len();
+        self.sym(self.binary_term(
+            if at_least { BinOp::Ge } else { BinOp::Eq },
+            &found,
+            &Term::usize(len),
+        ))
+    }
+
+    pub(super) fn copy_of(&self, value: Term, mutable: bool) -> Term {
         let copy = Term { mutable, ..self.local(value.ty) };
         self.emit(Stmt::Assign(copy.operand.clone(), value.operand));
-        self.sym(copy)
+        copy
+    }
+
+    pub(super) fn snapshot(&self, place: Term) -> Term {
+        if place.mutable { self.copy_of(place, false) } else { place }
+    }
+
+    fn variable_erased(&self, value: Sym<()>) -> Sym<()> {
+        self.sym(self.copy_of(self.term(value), true))
     }
 
     fn read_erased(&self, place: Sym<()>) -> Sym<()> {
-        if self.term(place).mutable { self.copy_of(place, false) } else { place }
+        self.sym(self.snapshot(self.term(place)))
+    }
+
+    fn destructure_erased(&self, whole: Sym<()>, member: Member, ty: fn() -> Ty) -> Sym<()> {
+        let part = self.member_erased(whole, member, ty);
+        match self.term(whole).ty {
+            Ty::Ref(_) | Ty::Slice(_) => self.sym(self.address(self.term(part), false)),
+            _ => part,
+        }
     }
 
     fn assign_erased(&self, place: Sym<()>, value: Sym<()>) -> Sym<()> {
@@ -128,19 +146,29 @@ impl Builder {
     }
 
     fn member_erased(&self, whole: Sym<()>, member: Member, ty: fn() -> Ty) -> Sym<()> {
-        let whole = self.term(whole);
+        let whole = self.peel(self.term(whole));
+        if let (Ty::Slice(_), Member::NthBack(index)) = (&whole.ty, member) {
+            return self.sym(whole.item(&self.binary_term(
+                BinOp::Sub,
+                &whole.len(),
+                &Term::usize(index + 1),
+            )));
+        }
         match member.index_in(&whole.ty) {
             Some(index) => self.sym(whole.part(index)),
             None => self.refuse(format!("a field reached through `Deref` ({member:?})"), ty()),
         }
     }
 
-    fn index_erased(&self, items: Sym<()>, index: Sym<usize>, at: &'static Location) -> Sym<()> {
-        let (items, index) = (self.term(items), self.term(index.erase()));
+    fn index_erased(&self, items: Sym<()>, index: Sym<()>, at: &'static Location) -> Sym<()> {
+        self.sym(self.checked_item(&self.peel(self.term(items)), &self.term(index), at))
+    }
+
+    pub(super) fn checked_item(&self, items: &Term, index: &Term, at: &'static Location) -> Term {
         let len = items.len();
         if index.known().zip(len.known()).is_none_or(|(index, len)| index >= len) {
-            self.fault_if(self.binary_term(BinOp::Ge, &index, &len), "index out of bounds", at);
+            self.fault_if(self.binary_term(BinOp::Ge, index, &len), "index out of bounds", at);
         }
-        self.sym(items.item(&index))
+        items.item(index)
     }
 }

@@ -38,14 +38,17 @@ pub enum Ty {
     Record(Record),
     /// An address and a length.
     Slice(Box<Ty>),
+    Ref(Box<Ty>),
 }
 
-/// A tuple or a struct.
+/// A tuple, a struct, an `Option` or a range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Record {
     pub layout: Layout,
     /// In declaration order.
     pub fields: Vec<Field>,
+    /// Whether the offsets are Rust's own.
+    has_layout: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +74,20 @@ impl Ty {
     }
 
     pub fn record<T>(fields: &[Field]) -> Self {
-        Self::Record(Record { layout: Layout::new::<T>(), fields: fields.to_vec() })
+        Self::Record(Record {
+            layout: Layout::new::<T>(),
+            fields: fields.to_vec(),
+            has_layout: true,
+        })
+    }
+
+    /// A record that a backend may lay out as it likes.
+    pub(crate) fn local<T>(fields: &[Field]) -> Self {
+        Self::Record(Record {
+            layout: Layout::new::<T>(),
+            fields: fields.to_vec(),
+            has_layout: false,
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -81,6 +97,7 @@ impl Ty {
             Self::Array(item, len) => item.size() * len,
             Self::Record(record) => record.layout.size(),
             Self::Slice(_) => size_of::<&[u8]>(),
+            Self::Ref(_) => size_of::<&u8>(),
         }
     }
 
@@ -90,16 +107,27 @@ impl Ty {
             Self::Scalar(scalar) => scalar.size(),
             Self::Array(item, _) => item.align(),
             Self::Record(record) => record.layout.align(),
-            Self::Slice(_) => align_of::<&[u8]>(),
+            Self::Slice(_) | Self::Ref(_) => align_of::<&[u8]>(),
         }
     }
 
     /// Whether values of this type can lie in memory that host and device share.
     pub fn is_element(&self) -> bool {
         match self {
-            Self::Unit | Self::Slice(_) => false,
-            Self::Scalar(_) | Self::Array(..) => true,
-            Self::Record(record) => record.fields.iter().all(|field| field.ty.is_element()),
+            Self::Unit | Self::Slice(_) | Self::Ref(_) => false,
+            Self::Scalar(_) => true,
+            Self::Array(item, _) => item.is_element(),
+            Self::Record(record) => {
+                record.has_layout && record.fields.iter().all(|field| field.ty.is_element())
+            }
+        }
+    }
+
+    pub(super) fn holds_reference(&self) -> bool {
+        match self {
+            Self::Slice(_) | Self::Ref(_) => true,
+            Self::Array(item, _) => item.holds_reference(),
+            _ => (0..self.part_count()).any(|index| self.part(index).1.holds_reference()),
         }
     }
 

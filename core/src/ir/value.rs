@@ -4,7 +4,8 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, Computation, Member, Operand, ScalarTy, Stmt, Sym, Ty, UnOp};
-use crate::element::{Element, Scalar, Value};
+use crate::element::local::Castable;
+use crate::element::{Scalar, Value};
 
 impl Term {
     /// Keeps as many of the low `bits` as the type has.
@@ -61,7 +62,7 @@ impl Builder {
     }
 
     /// `[item; N]`.
-    pub fn repeat<T: Element, const N: usize>(&self, item: Sym<T>) -> Sym<[T; N]> {
+    pub fn repeat<T: Value, const N: usize>(&self, item: Sym<T>) -> Sym<[T; N]> {
         self.sym(self.repeat_of(<[T; N]>::ty(), item.erase()))
     }
 
@@ -76,22 +77,24 @@ impl Builder {
         self.checked_binary(op, left.erase(), right.erase(), Location::caller()).retype()
     }
 
-    pub fn cast<A: Scalar, R: Scalar>(&self, value: Sym<A>) -> Sym<R> {
+    pub fn cast<A: Castable, R: Scalar>(&self, value: Sym<A>) -> Sym<R> {
         self.cast_to(R::ty(), value.erase()).retype()
     }
 
-    /// A method of a scalar, which is the first operand.
-    pub fn method<R: Value>(&self, name: &'static str, operands: &[Sym<()>]) -> Sym<R> {
-        self.method_of(R::ty(), name, operands).retype()
+    /// `Some(value)`, or `None`, whose value is zeroes so that options compare as records do.
+    pub fn option<T: Value>(&self, value: Option<Sym<T>>) -> Sym<Option<T>> {
+        let ty = <Option<T>>::ty();
+        let is_some = Operand::Literal(ScalarTy::Bool, value.is_some().into());
+        let value =
+            value.map_or(Operand::Zeroed(T::ty()), |value| self.term(value.erase()).operand);
+        self.sym(Term::fixed(Operand::Aggregate(ty.clone(), vec![is_some, value]), ty))
     }
 
     /// Picks one of two values that are both computed already.
     pub(crate) fn select<T>(&self, condition: Sym<bool>, yes: Sym<T>, no: Sym<T>) -> Sym<T> {
         let [condition, yes, no] =
             [condition.erase(), yes.erase(), no.erase()].map(|s| self.term(s));
-        self.sym(
-            self.compute(yes.ty, Computation::Select(condition.operand, yes.operand, no.operand)),
-        )
+        self.sym(self.select_term(condition, yes, no))
     }
 
     /// # Safety
@@ -132,7 +135,7 @@ impl Builder {
     fn aggregate_of(&self, ty: Ty, parts: &[(Member, Sym<()>)], rest: Option<Sym<()>>) -> Term {
         let operands = (0..ty.part_count()).map(|index| {
             match parts.iter().find(|(member, _)| member.index_in(&ty) == Some(index)) {
-                Some(&(_, part)) => self.term(part).operand,
+                Some(&(_, part)) => self.coerce(self.term(part), ty.part(index).1).operand,
                 None => {
                     self.term(rest.expect("the host's copy names every field")).part(index).operand
                 }
@@ -167,37 +170,53 @@ impl Builder {
         right: Sym<()>,
         at: &'static Location,
     ) -> Sym<()> {
-        let (left, right) = (self.term(left), self.term(right));
+        let (left, right) = (self.peel(self.term(left)), self.term(right));
         if op.compares() {
             return self.sym(self.compare(op, &left, &right));
         }
-        if let (BinOp::Div | BinOp::Rem, ty @ ScalarTy::Int { bits, signed }) =
-            (op, left.ty.scalar())
-        {
-            let [zero, minus_one, min] =
-                [0, u128::MAX, 1 << (bits - 1)].map(|n| Term::literal(ty, n));
-            let may_be = |value: &Term| right.known().is_none() || right.known() == value.known();
-            if may_be(&zero) {
-                self.fault_if(self.binary_term(BinOp::Eq, &right, &zero), "division by zero", at);
-            }
-            if signed && may_be(&minus_one) {
-                let is_min = self.binary_term(BinOp::Eq, &left, &min);
-                let by_minus_one = self.binary_term(BinOp::Eq, &right, &minus_one);
-                let overflows = self.binary_term(BinOp::BitAnd, &is_min, &by_minus_one);
-                self.fault_if(overflows, "division overflows", at);
-            }
+        if let BinOp::Div | BinOp::Rem = op {
+            self.check_division(&left, &right, true, at);
         }
         self.sym(self.binary_term(op, &left, &right))
     }
 
-    fn cast_to(&self, ty: Ty, value: Sym<()>) -> Sym<()> {
-        let value = self.term(value);
-        self.sym(self.compute(ty, Computation::Cast(value.ty.scalar(), value.operand)))
+    /// Faults where an integer division would panic. A literal divisor needs no check.
+    pub(super) fn check_division(
+        &self,
+        left: &Term,
+        right: &Term,
+        may_overflow: bool,
+        at: &'static Location,
+    ) {
+        let ty @ ScalarTy::Int { bits, signed } = left.ty.scalar() else { return };
+        let [zero, minus_one, min] = [0, u128::MAX, 1 << (bits - 1)].map(|n| Term::literal(ty, n));
+        let may_be = |value: &Term| right.known().is_none() || right.known() == value.known();
+        if may_be(&zero) {
+            self.fault_if(self.binary_term(BinOp::Eq, right, &zero), "division by zero", at);
+        }
+        if signed && may_overflow && may_be(&minus_one) {
+            let is_min = self.binary_term(BinOp::Eq, left, &min);
+            let by_minus_one = self.binary_term(BinOp::Eq, right, &minus_one);
+            self.fault_if(
+                self.binary_term(BinOp::BitAnd, &is_min, &by_minus_one),
+                "division overflows",
+                at,
+            );
+        }
     }
 
-    fn method_of(&self, ty: Ty, name: &'static str, operands: &[Sym<()>]) -> Sym<()> {
-        let receiver = self.term(operands[0]).ty.scalar();
-        let operands = operands.iter().map(|&operand| self.term(operand).operand).collect();
-        self.sym(self.compute(ty, Computation::Method(name, receiver, operands)))
+    fn cast_to(&self, ty: Ty, value: Sym<()>) -> Sym<()> {
+        self.sym(self.cast_term(&self.term(value), ty.scalar()))
+    }
+
+    pub(super) fn cast_term(&self, value: &Term, to: ScalarTy) -> Term {
+        match value.ty.scalar() {
+            from if from == to => value.clone(),
+            from => self.compute(Ty::Scalar(to), Computation::Cast(from, value.operand.clone())),
+        }
+    }
+
+    pub(super) fn select_term(&self, condition: Term, yes: Term, no: Term) -> Term {
+        self.compute(yes.ty, Computation::Select(condition.operand, yes.operand, no.operand))
     }
 }

@@ -3,7 +3,7 @@
 use crate::backend::Visitor;
 use crate::element::Value;
 use crate::ir::{Builder, Sym};
-use crate::view::{IntoView, On, Sequence, Slice};
+use crate::view::{IntoView, On, Sequence, Slice, SliceMut};
 use crate::{Element, Host, Result, System, Vector};
 
 pub trait Capture: Copy + Sync {
@@ -102,46 +102,76 @@ impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
 
 impl<S, Head: On<S>, Tail: On<S>> On<S> for (Head, Tail) {}
 
-/// Called as a method, so that a vector is borrowed and an element copied.
-#[doc(hidden)]
-pub trait IntoCapture {
+/// How a variable of this type is captured, given a borrow of it for `'v`.
+#[diagnostic::on_unimplemented(
+    message = "device code cannot capture a `{Self}`",
+    label = "captured here",
+    note = "it captures elements, and vectors and slices of them; copy what it needs into a variable first"
+)]
+pub trait Capturable<'v> {
     type Capture;
 
-    fn __capture(self) -> Self::Capture;
+    fn capture(&'v self) -> Self::Capture;
 }
 
-impl<T: Element> IntoCapture for T {
+impl<T: Element> Capturable<'_> for T {
     type Capture = Copied<T>;
 
     #[inline]
-    fn __capture(self) -> Copied<T> {
-        Copied(self)
+    fn capture(&self) -> Copied<T> {
+        Copied(*self)
     }
 }
 
-impl<'a, T: Element, S: System> IntoCapture for &'a Vector<T, S> {
-    type Capture = Slice<'a, T, S>;
+macro_rules! borrowed {
+    ([$($generics:tt)*] $Variable:ty => $Slice:ty, |$it:ident| $items:expr) => {
+        impl<'v, $($generics)*> Capturable<'v> for $Variable {
+            type Capture = $Slice;
 
+            #[inline]
+            fn capture(&'v self) -> $Slice {
+                let $it = self;
+                IntoView::into_view($items)
+            }
+        }
+    };
+}
+borrowed!([T: Element, S: System] Vector<T, S> => Slice<'v, T, S>, |it| it);
+borrowed!(['a, T: Element, S: System] &'a Vector<T, S> => Slice<'a, T, S>, |it| *it);
+borrowed!([T: Element, S: System] &mut Vector<T, S> => Slice<'v, T, S>, |it| &**it);
+borrowed!(['a, T: Element, S: System] Slice<'a, T, S> => Slice<'a, T, S>, |it| *it);
+borrowed!([T: Element, S: System] SliceMut<'_, T, S> => Slice<'v, T, S>, |it| it);
+borrowed!([T: Element] Vec<T> => Slice<'v, T, Host>, |it| it);
+borrowed!(['a, T: Element] &'a Vec<T> => Slice<'a, T, Host>, |it| *it);
+borrowed!([T: Element] &mut Vec<T> => Slice<'v, T, Host>, |it| &**it);
+borrowed!(['a, T: Element] &'a [T] => Slice<'a, T, Host>, |it| *it);
+borrowed!([T: Element] &mut [T] => Slice<'v, T, Host>, |it| &**it);
+
+/// A variable that an `op!` names. A reference to an element cannot be `Capturable` as well as the
+/// element, so it has an inherent `capture`, which takes precedence over the trait's.
+#[doc(hidden)]
+pub struct Variable<'v, T>(pub &'v T);
+
+impl<T: Element> Variable<'_, &T> {
     #[inline]
-    fn __capture(self) -> Self::Capture {
-        self.into_view()
+    pub fn capture(self) -> Copied<T> {
+        Copied(**self.0)
     }
 }
 
-impl<T: Element, S: System> IntoCapture for Slice<'_, T, S> {
-    type Capture = Self;
-
-    #[inline]
-    fn __capture(self) -> Self {
-        self
-    }
+#[doc(hidden)]
+pub trait AnyVariable<'v, T> {
+    fn capture(self) -> T::Capture
+    where
+        T: Capturable<'v>;
 }
 
-impl<'a, T: Element> IntoCapture for &'a [T] {
-    type Capture = Slice<'a, T, Host>;
-
+impl<'v, T> AnyVariable<'v, T> for Variable<'v, T> {
     #[inline]
-    fn __capture(self) -> Self::Capture {
-        self.into_view()
+    fn capture(self) -> T::Capture
+    where
+        T: Capturable<'v>,
+    {
+        self.0.capture()
     }
 }

@@ -6,7 +6,7 @@ use super::capture::Capture;
 use super::{Op, OpOn};
 use crate::backend::Visitor;
 use crate::element::Value;
-use crate::ir::{Builder, Sym};
+use crate::ir::{Builder, Callee, Sym};
 use crate::sealed::Sealed;
 use crate::view::On;
 use crate::{Element, Result};
@@ -88,7 +88,7 @@ where
 #[doc(hidden)]
 pub struct DeviceFn<A, R, F> {
     pub host: F,
-    pub trace: fn(&Builder, Sym<A>) -> Sym<R>,
+    pub trace: fn(&Builder, Callee, Sym<A>) -> Sym<R>,
 }
 
 impl<A, R: Element, F: Op<A, Output = R>> Op<A> for DeviceFn<A, R, F> {
@@ -102,7 +102,7 @@ impl<A, R: Element, F: Op<A, Output = R>> Op<A> for DeviceFn<A, R, F> {
     }
 
     fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<R> {
-        (self.trace)(builder, arguments)
+        (self.trace)(builder, Callee::of(&self.host), arguments)
     }
 }
 

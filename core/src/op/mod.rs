@@ -1,5 +1,7 @@
 //! Operators: functions that the host calls directly and a device compiles from their trace.
 
+#[doc(hidden)]
+pub mod builtin;
 pub mod capture;
 pub mod lambda;
 pub mod named;
@@ -62,7 +64,8 @@ pub trait Op<A>: Sync {
 /// # Ok::<(), impel::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an operator on `{A}` that can run on `{S}`"
+    message = "`{Self}` is not an operator on `{A}` that can run on `{S}`",
+    note = "if it is a plain closure, wrap it in `op!(..)`; if it captures a host slice, `upload` that first"
 )]
 pub trait OpOn<S, A>: Op<A> {
     #[doc(hidden)]

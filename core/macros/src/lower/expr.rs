@@ -1,11 +1,11 @@
-//! Expressions that compute a value or name a place.
+//! Expressions that compute a value.
 
-use proc_macro2::{Ident, Span, TokenStream as Tokens};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, TokenStream as Tokens};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprCall, ExprPath, ExprStruct, Result, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprRange, ExprStruct, Result, Stmt, UnOp};
 
-use super::{Lowered, Lowering, member_name, names_a_constant, trace_path, unsupported};
+use super::{Lowered, Lowering, member_name, unsupported};
 
 /// Literals are evaluated whole, with their signs and casts: apart, `3000000000 as u64` would
 /// begin as an `i32`.
@@ -16,6 +16,26 @@ fn is_literal(expr: &Expr) -> bool {
         Expr::Group(inner) => is_literal(&inner.expr),
         Expr::Unary(inner) => is_literal(&inner.expr),
         Expr::Cast(inner) => is_literal(&inner.expr),
+        Expr::Block(inner) => {
+            matches!(&inner.block.stmts[..], [Stmt::Expr(only, None)] if is_literal(only))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a cast would give its type to a literal that the traced copy cannot take whole.
+fn ends_in_bare_literal(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(literal), .. }) => literal.suffix().is_empty(),
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(literal), .. }) => {
+            literal.suffix().is_empty()
+        }
+        Expr::Paren(inner) => ends_in_bare_literal(&inner.expr),
+        Expr::Group(inner) => ends_in_bare_literal(&inner.expr),
+        Expr::Unary(inner) => ends_in_bare_literal(&inner.expr),
+        Expr::Block(inner) => {
+            matches!(inner.block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_bare_literal(last))
+        }
         _ => false,
     }
 }
@@ -48,29 +68,32 @@ impl Lowering {
             Expr::Const(block) => quote!(#builder.constant(#block)),
             Expr::Paren(inner) => return self.expr(&inner.expr),
             Expr::Group(inner) => return self.expr(&inner.expr),
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => {
+            Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
                 let place = self.place(expr)?;
                 quote!(#builder.read(#place))
             }
-            Expr::Assign(assign) => {
-                let (value, place, held) =
-                    (self.expr(&assign.right)?, self.place(&assign.left)?, self.temporary());
-                quote!({ let #held = #value; #builder.assign(#place, #held) })
+            Expr::Assign(assign) => self.assign(assign)?,
+            Expr::Reference(reference) => self.borrow(reference)?,
+            Expr::Range(range) => self.range(range)?,
+            Expr::Cast(cast) if ends_in_bare_literal(&cast.expr) => {
+                return unsupported(
+                    &cast.expr,
+                    "casting a block that ends in a literal with no suffix",
+                );
             }
             Expr::Cast(cast) => {
                 let (value, ty) = (self.expr(&cast.expr)?, &cast.ty);
                 quote!(#builder.cast::<_, #ty>(#value))
             }
             Expr::Unary(unary) => {
-                let (op, operand) = (unary.op, self.temporary());
-                let name = match op {
-                    UnOp::Neg(_) => quote!(Neg),
-                    UnOp::Not(_) => quote!(Not),
-                    _ => return unsupported(op, "dereferencing"),
-                };
+                let (op, operand) = (unary.op, self.temporary_at(unary.op.span()));
+                let name = if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) };
                 let value = self.expr(&unary.expr)?;
                 let traced = self.typed_as(
-                    quote!(#op #operand.scalar()),
+                    quote_spanned!(op.span()=> #op #operand.scalar()),
                     quote!(#builder.unary(#support::UnOp::#name, #operand)),
                 );
                 quote!({ let #operand = #value; #traced })
@@ -93,43 +116,14 @@ impl Lowering {
         }))
     }
 
-    /// Names a variable or a part of one without reading it. Any other expression is evaluated.
-    fn place(&mut self, expr: &Expr) -> Result<Tokens> {
-        let (builder, support) = (self.builder.clone(), self.support.clone());
-        Ok(match expr {
-            Expr::Paren(inner) => self.place(&inner.expr)?,
-            Expr::Group(inner) => self.place(&inner.expr)?,
-            Expr::Path(path) => self.variable(path),
-            Expr::Field(field) => {
-                let (base, whole, member) =
-                    (self.place(&field.base)?, self.temporary(), &field.member);
-                let name = member_name(member);
-                let traced = quote!(#builder.member(#whole, #support::Member::Named(#name)));
-                let traced = self.typed_as(quote!(#whole.value().#member), traced);
-                quote!({ let #whole = #base; #traced })
-            }
-            Expr::Index(index) => {
-                let (items, position) = (self.place(&index.expr)?, self.expr(&index.index)?);
-                self.may_fault(index.bracket_token.span.open(), "index", quote!(#items, #position))
-            }
-            _ => self.expr(expr)?.tokens,
+    fn range(&mut self, range: &ExprRange) -> Result<Tokens> {
+        let ExprRange { start: Some(start), limits, end: Some(end), .. } = range else {
+            return unsupported(range, "a range with an open end");
+        };
+        self.positional([&**start, &**end], |ends| {
+            let (start, end) = (&ends[0], &ends[1]);
+            quote!(#start #limits #end)
         })
-    }
-
-    fn variable(&mut self, path: &ExprPath) -> Tokens {
-        match path.path.get_ident() {
-            Some(name) if self.locals.contains(name) => quote!(#name),
-            Some(name) if !names_a_constant(name) => {
-                if !self.captures.contains(name) {
-                    self.captures.push(name.clone());
-                }
-                quote!(#name)
-            }
-            _ => {
-                let builder = &self.builder;
-                quote!(#builder.constant(const { #path }))
-            }
-        }
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> Result<Lowered> {
@@ -139,27 +133,29 @@ impl Lowering {
         }
         let (name, assigns) = operation(*op)?;
         let (builder, support) = (self.builder.clone(), self.support.clone());
-        let (a, b, name) = (self.temporary(), self.temporary(), format_ident!("{name}"));
-        let traced = self.may_fault(op.span(), "binary", quote!(#support::BinOp::#name, #a, #b));
-
-        let compares = matches!(
-            op,
-            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)
-        );
-        let real = |operand: &Expr| {
-            let span = Span::mixed_site().located_at(operand.span());
-            Ident::new(if compares { "ordered" } else { "scalar" }, span)
+        let (a, b, name) =
+            (self.temporary_at(op.span()), self.temporary_at(op.span()), format_ident!("{name}"));
+        let method = match op {
+            BinOp::Eq(_) | BinOp::Ne(_) => "equate",
+            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => "order",
+            _ => "binary",
         };
-        let (real_a, real_b) = (real(left), real(right));
+        let traced = self.may_fault(op.span(), method, quote!(#support::BinOp::#name, #a, #b));
+
+        let (real_a, real_b) =
+            (quote_spanned!(op.span()=> #a.scalar()), quote_spanned!(op.span()=> #b.scalar()));
         Ok(Lowered::from(if assigns {
             let (value, place, result) = (self.expr(right)?, self.place(left)?, self.temporary());
-            let witness =
-                quote!({ let mut #result = #a.#real_a(); #result #op #b.#real_b(); #result });
+            let witness = quote!({ let mut #result = #real_a; #result #op #real_b; #result });
             let traced = self.typed_as(witness, traced);
             quote!({ let #b = #value; let #a = #place; #builder.assign(#a, #traced) })
         } else {
             let (left, right) = (self.expr(left)?, self.expr(right)?);
-            let traced = self.typed_as(quote!(#a.#real_a() #op #b.#real_b()), traced);
+            let traced = if method == "binary" {
+                self.typed_as(quote!(#real_a #op #real_b), traced)
+            } else {
+                traced
+            };
             quote!({ let #a = #left; let #b = #right; #traced })
         }))
     }
@@ -171,26 +167,35 @@ impl Lowering {
     ) -> Result<(Tokens, Vec<Ident>)> {
         let (mut statements, mut names) = (Tokens::new(), Vec::new());
         for expr in exprs {
-            let (value, name) = (self.expr(expr)?, self.temporary());
+            let (value, name) = (self.expr(expr)?, self.temporary_at(expr.span()));
             statements.extend(quote!(let #name = #value;));
             names.push(name);
         }
         Ok((statements, names))
     }
 
-    /// A tuple, array or tuple struct, which `construct` writes from real values.
-    fn positional<'e>(
+    /// A tuple, array, range or tuple struct, which `construct` writes from real values.
+    pub(super) fn positional<'e>(
         &mut self,
         parts: impl IntoIterator<Item = &'e Expr>,
         construct: impl FnOnce(&[Tokens]) -> Tokens,
     ) -> Result<Tokens> {
         let (statements, names) = self.evaluate(parts)?;
-        let (builder, support, position) = (&self.builder, &self.support, 0..names.len());
-        let values: Vec<_> = names.iter().map(|name| quote!(#name.value())).collect();
-        let traced =
-            quote!(#builder.aggregate(&[#((#support::Member::Nth(#position), #names.erase())),*]));
-        let traced = self.typed_as(construct(&values), traced);
+        let traced = self.aggregate(&names, construct);
         Ok(quote!({ #statements #traced }))
+    }
+
+    /// The same, of parts that are evaluated already.
+    pub(super) fn aggregate(
+        &self,
+        parts: &[Ident],
+        construct: impl FnOnce(&[Tokens]) -> Tokens,
+    ) -> Tokens {
+        let (builder, support, position) = (&self.builder, &self.support, 0..parts.len());
+        let values: Vec<_> = parts.iter().map(|part| quote!(#part.value())).collect();
+        let traced =
+            quote!(#builder.aggregate(&[#((#support::Member::Nth(#position), #parts.erase())),*]));
+        self.typed_as(construct(&values), traced)
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> Result<Tokens> {
@@ -210,26 +215,5 @@ impl Lowering {
             None => self.typed_as(quote!(#path { #fields }), quote!(#builder.aggregate(#parts))),
         };
         Ok(quote!({ #statements #traced }))
-    }
-
-    fn call(&mut self, call: &ExprCall) -> Result<Tokens> {
-        let Expr::Path(path) = &*call.func else {
-            return unsupported(&call.func, "calling anything but a named function");
-        };
-        let name = &path.path.segments.last().expect("a path has a segment").ident;
-        if names_a_constant(name) {
-            // Only a tuple struct can be built with braces too, so a function so named is refused.
-            let fields = (0..call.args.len()).map(syn::Index::from);
-            return self.positional(&call.args, |values| quote!(#path { #(#fields: #values),* }));
-        }
-        if path.path.get_ident().is_some_and(|name| self.locals.contains(name)) {
-            return unsupported(path, "calling a local variable");
-        }
-        let (builder, trace) = (self.builder.clone(), trace_path(path)?);
-        let arguments = match call.args.len() {
-            0 => quote!(#builder.unit()),
-            _ => self.positional(&call.args, |values| quote!((#(#values,)*)))?,
-        };
-        Ok(quote!(#trace(#builder, #arguments)))
     }
 }

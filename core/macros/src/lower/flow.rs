@@ -2,13 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::quote;
-use syn::punctuated::Punctuated;
 use syn::{
-    BinOp, Block, Error, Expr, ExprBinary, ExprForLoop, ExprMatch, Label, Lifetime, Macro,
-    RangeLimits, Result, Token,
+    BinOp, Block, Error, Expr, ExprBinary, ExprForLoop, ExprIf, ExprMatch, Label, Lifetime, Result,
 };
 
-use super::{Lowered, Lowering, hygienic, refuse_attributes, unsupported};
+use super::iteration::Iterator;
+use super::{Lowered, Lowering, hygienic, unsupported};
 
 /// An enclosing loop or labelled block.
 pub struct Target {
@@ -20,6 +19,16 @@ pub struct Target {
     is_left: bool,
 }
 
+/// Whether a condition is a `let`, or a chain with one.
+fn binds(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            binds(&both.left) || binds(&both.right)
+        }
+        _ => matches!(condition, Expr::Let(_)),
+    }
+}
+
 impl Lowering {
     pub(super) fn flow(&mut self, expr: &Expr) -> Result<Lowered> {
         let builder = self.builder.clone();
@@ -28,22 +37,17 @@ impl Lowering {
                 Some(label) => self.labelled_block(label, &block.block),
                 None => self.block(&block.block),
             },
-            Expr::If(branch) => {
-                let (condition, then) =
-                    (self.expr(&branch.cond)?, self.block(&branch.then_branch)?);
-                let otherwise = self
-                    .expr_or_unit(branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise))?;
-                Ok(self.branch(&condition, &then, &otherwise))
-            }
+            Expr::If(branch) => self.conditional(branch),
             Expr::Match(choice) => self.choose(choice),
-            Expr::Loop(repeat) => self.repeat(repeat.label.as_ref(), &repeat.body, |_, _| Ok(None)),
+            Expr::Loop(repeat) => self.repeat(repeat.label.as_ref(), &repeat.body, None),
             Expr::While(repeat) => {
-                self.repeat(repeat.label.as_ref(), &repeat.body, |this, exit| {
-                    let condition = this.expr(&repeat.cond)?;
-                    Ok(Some(quote!(#builder.leave_unless(#condition, #exit);)))
-                })
+                self.repeat(repeat.label.as_ref(), &repeat.body, Some(&repeat.cond))
             }
-            Expr::ForLoop(repeat) => self.count(repeat),
+            Expr::ForLoop(repeat) => self.for_each(repeat),
+            Expr::Try(attempt) => {
+                let (option, value) = (&attempt.expr, self.temporary());
+                self.expr(&syn::parse_quote!(match (#option) { Option::Some(#value) => #value, _ => return Option::None }))
+            }
             Expr::Break(jump) => {
                 let value = self.expr_or_unit(jump.expr.as_deref())?;
                 let target = self.target(jump.label.as_ref(), jump)?;
@@ -61,7 +65,6 @@ impl Lowering {
                 Ok(self.never(quote!(#builder.leave(#exit, #value);)))
             }
             Expr::Closure(_) => unsupported(expr, "a nested closure"),
-            Expr::Reference(_) => unsupported(expr, "borrowing"),
             _ => unsupported(expr, "this expression"),
         }
     }
@@ -75,37 +78,69 @@ impl Lowering {
         })
     }
 
-    pub(super) fn macro_call(&mut self, call: &Macro) -> Result<Lowered> {
-        let builder = self.builder.clone();
-        let name = &call.path.segments.last().expect("a path has a segment").ident;
-        let fault = |this: &Self, cause: Tokens| {
-            let call = this.may_fault(name.span(), "fault", cause);
-            this.never(quote!(#call;))
-        };
-        match name.to_string().as_str() {
-            "panic" => Ok(fault(self, quote!("explicit panic"))),
-            "unreachable" => Ok(fault(self, quote!("entered unreachable code"))),
-            "assert" => {
-                let arguments =
-                    call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
-                let condition = arguments
-                    .first()
-                    .ok_or_else(|| Error::new_spanned(call, "`assert!` needs a condition"))?;
-                let cause =
-                    quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
-                let (holds, fails) = (self.expr(condition)?, fault(self, cause));
-                Ok(self.branch(&holds, &quote!(#builder.unit()).into(), &fails))
-            }
-            _ => unsupported(&call.path, &format!("the macro `{name}!`")),
+    fn expr_or_unit(&mut self, expr: Option<&Expr>) -> Result<Lowered> {
+        match expr {
+            Some(expr) => self.expr(expr),
+            None => Ok(self.unit()),
         }
     }
 
-    fn expr_or_unit(&mut self, expr: Option<&Expr>) -> Result<Lowered> {
-        let builder = self.builder.clone();
-        expr.map_or_else(|| Ok(quote!(#builder.unit()).into()), |expr| self.expr(expr))
+    fn conditional(&mut self, branch: &ExprIf) -> Result<Lowered> {
+        let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
+        if !binds(&branch.cond) {
+            let (condition, then, otherwise) = (
+                self.expr(&branch.cond)?,
+                self.block(&branch.then_branch)?,
+                self.expr_or_unit(otherwise)?,
+            );
+            return Ok(self.branch(&condition, &then, &otherwise));
+        }
+        let (exit, mismatch) = (self.temporary(), self.temporary());
+        let (tests, then) = self.scoped(|this| {
+            Result::Ok((
+                this.require_condition(&branch.cond, &mismatch)?,
+                this.block(&branch.then_branch)?,
+            ))
+        })?;
+        let (otherwise, builder) = (self.expr_or_unit(otherwise)?, &self.builder);
+        let tokens = quote!({
+            let #exit = #builder.begin_block();
+            let #mismatch = #builder.begin_block();
+            { #tests #builder.leave(#exit, #then); }
+            #builder.end_block(#mismatch, #builder.unit());
+            #builder.end_block(#exit, #otherwise)
+        });
+        Ok(Lowered { tokens, diverges: then.diverges && otherwise.diverges })
     }
 
-    fn branch(&mut self, condition: &Lowered, then: &Lowered, otherwise: &Lowered) -> Lowered {
+    /// Statements that leave `mismatch` unless the condition holds, and bind the names of its `let`s.
+    fn require_condition(&mut self, condition: &Expr, mismatch: &Ident) -> Result<Tokens> {
+        match condition {
+            Expr::Let(binding) => {
+                let (scrutinee, value) = (self.expr(&binding.expr)?, self.temporary());
+                let bindings = self.bind(&binding.pat, &value, Some(mismatch))?;
+                Ok(quote!(let #value = #scrutinee; #bindings))
+            }
+            Expr::Binary(both) if binds(condition) => {
+                let (left, right) = (
+                    self.require_condition(&both.left, mismatch)?,
+                    self.require_condition(&both.right, mismatch)?,
+                );
+                Ok(quote!(#left #right))
+            }
+            _ => {
+                let (condition, builder) = (self.expr(condition)?, &self.builder);
+                Ok(quote!(#builder.leave_unless(#condition, #mismatch);))
+            }
+        }
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: &Lowered,
+        then: &Lowered,
+        otherwise: &Lowered,
+    ) -> Lowered {
         let (test, result, builder) = (self.temporary(), self.temporary(), &self.builder);
         let tokens = quote!({
             let #test = #condition;
@@ -121,18 +156,12 @@ impl Lowering {
             (self.expr(&choice.expr)?, self.temporary(), self.temporary());
         let (builder, mut arms, mut diverges) = (self.builder.clone(), Tokens::new(), true);
         for arm in &choice.arms {
-            refuse_attributes(&arm.attrs)?;
             let mismatch = self.temporary();
-            let (bindings, body) = self.scoped(|this| {
-                Result::Ok((this.bind(&arm.pat, &value, Some(&mismatch))?, this.expr(&arm.body)?))
-            })?;
-            diverges &= body.diverges;
-            arms.extend(quote!({
-                let #mismatch = #builder.begin_block();
-                #bindings
-                #builder.leave(#exit, #body);
-                #builder.end_block(#mismatch, #builder.unit());
-            }));
+            arms.extend(self.attempt(&arm.pat, &value, &mismatch, |this| {
+                let body = this.expr(&arm.body)?;
+                diverges &= body.diverges;
+                Ok(quote!(#builder.leave(#exit, #body);))
+            })?);
         }
         // The host's copy proves that some arm is taken.
         let tokens = quote!({
@@ -160,53 +189,73 @@ impl Lowering {
         Ok(Lowered { tokens, diverges: body.diverges && !is_left })
     }
 
-    /// A loop. `head` gives the statements that start each round, which may leave by the exit
-    /// that it is given.
-    fn repeat(
+    /// One round of a loop: the statements of `head`, then the body. Says whether the loop is left.
+    fn round(
         &mut self,
         label: Option<&Label>,
+        exit: &Ident,
         body: &Block,
-        head: impl FnOnce(&mut Self, &Ident) -> Result<Option<Tokens>>,
-    ) -> Result<Lowered> {
-        let (exit, next_round) = (self.temporary(), self.temporary());
-        let label = label.map(|label| label.name.clone());
+        head: impl FnOnce(&mut Self) -> Result<Tokens>,
+    ) -> Result<(Tokens, bool)> {
+        let (label, next_round) = (label.map(|label| label.name.clone()), self.temporary());
         self.targets.push(Target {
             label,
             exit: exit.clone(),
             next_round: Some(next_round.clone()),
             is_left: false,
         });
-        let (head, body) =
-            self.scoped(|this| Result::Ok((head(this, &exit)?, this.block(body)?)))?;
+        let (head, body) = self.scoped(|this| Result::Ok((head(this)?, this.block(body)?)))?;
         let (is_left, builder) =
             (self.targets.pop().is_some_and(|target| target.is_left), &self.builder);
+        Ok((
+            quote!({ let #next_round = #builder.begin_block::<()>(); #head #builder.end_block(#next_round, #body); }),
+            is_left,
+        ))
+    }
+
+    /// `loop`, or with a condition, `while`.
+    fn repeat(
+        &mut self,
+        label: Option<&Label>,
+        body: &Block,
+        condition: Option<&Expr>,
+    ) -> Result<Lowered> {
+        let (exit, builder) = (self.temporary(), self.builder.clone());
+        let head = |this: &mut Self| {
+            condition
+                .map_or(Ok(Tokens::new()), |condition| this.require_condition(condition, &exit))
+        };
+        let (round, is_left) = self.round(label, &exit, body, head)?;
         let tokens = quote!({
             let #exit = #builder.begin_block();
             #builder.begin_loop();
-            let #next_round = #builder.begin_block::<()>();
-            #head
-            #builder.end_block(#next_round, #body);
+            #round
             #builder.end_loop();
             #builder.end_block(#exit, #builder.unassigned())
         });
-        Ok(Lowered { tokens, diverges: head.is_none() && !is_left })
+        Ok(Lowered { tokens, diverges: condition.is_none() && !is_left })
     }
 
-    /// `for` over a range.
-    fn count(&mut self, repeat: &ExprForLoop) -> Result<Lowered> {
-        let Expr::Range(syn::ExprRange { start: Some(start), limits, end: Some(end), .. }) =
-            &*repeat.expr
-        else {
-            return unsupported(&repeat.expr, "a `for` over anything but `a..b` or `a..=b`");
-        };
-        let (start, end, inclusive) =
-            (self.expr(start)?, self.expr(end)?, matches!(limits, RangeLimits::Closed(_)));
-        let (builder, range, item) = (self.builder.clone(), self.temporary(), self.temporary());
-        let rounds = self.repeat(repeat.label.as_ref(), &repeat.body, |this, exit| {
+    fn for_each(&mut self, repeat: &ExprForLoop) -> Result<Lowered> {
+        let Iterator { statements, witness, traced } = self.iterator(&repeat.expr)?;
+        let (exit, rounds, item) = (self.temporary(), self.temporary(), self.temporary());
+        let (builder, support) = (self.builder.clone(), self.support.clone());
+        let (round, _) = self.round(repeat.label.as_ref(), &exit, &repeat.body, |this| {
             let bindings = this.bind(&repeat.pat, &item, None)?;
-            Ok(Some(quote!(let #item = #builder.next(#range, #exit); #bindings)))
+            Ok(quote! {
+                let #item = if false { #support::Sym::item_of(#witness) } else { #builder.current(&#rounds) };
+                #bindings
+            })
         })?;
-        Ok(quote!({ let #range = #builder.range(#start, #end, #inclusive); #rounds }).into())
+        Ok(quote!({
+            #statements
+            let #exit = #builder.begin_block();
+            let #rounds = #builder.begin_for(#traced, #exit);
+            #round
+            #builder.end_for(#rounds, #exit);
+            #builder.end_block(#exit, #builder.unit())
+        })
+        .into())
     }
 
     fn target(

@@ -4,25 +4,33 @@
 //! result's type is Rust's to infer, the call sits beside a *witness*: the real operation, on the
 //! real types, in a branch that never runs.
 
+mod builtin;
+mod call;
 mod expr;
 mod flow;
-mod method;
+mod iteration;
+mod macros;
 mod pattern;
+mod place;
 
-use proc_macro2::{Ident, Span, TokenStream as Tokens};
+use proc_macro2::{Ident, Span, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Block, Error, ExprPath, Local, Member, Pat, Result, Stmt};
+use syn::{Block, Error, Expr, Local, Member, Pat, Path, Result, Stmt};
+
+pub use call::{method_trace_name, trace_name};
 
 use crate::Root;
 
 /// The host's copy of the code gets every warning, so the traced copy gets none.
-pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, non_local_definitions, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 
 pub struct Lowering {
     /// The module of the items that the expansion uses.
     support: Tokens,
     builder: Ident,
+    /// The free function whose body this is.
+    function_name: Option<Ident>,
     locals: Vec<Ident>,
     captures: Vec<Ident>,
     targets: Vec<flow::Target>,
@@ -54,7 +62,10 @@ pub fn hygienic(name: &str) -> Ident {
 }
 
 pub fn unsupported<T>(at: impl ToTokens, what: &str) -> Result<T> {
-    Err(Error::new_spanned(at, format!("{what} is not supported in device code")))
+    Err(Error::new_spanned(
+        at,
+        format!("{what} is not supported in device code; impel's docs/operators.md lists what is"),
+    ))
 }
 
 pub fn member_name(member: &Member) -> String {
@@ -64,16 +75,24 @@ pub fn member_name(member: &Member) -> String {
     }
 }
 
-/// The path of the function that traces the device function at `path`.
-pub fn trace_path(path: &ExprPath) -> Result<Tokens> {
-    if path.qself.is_some() {
-        return unsupported(path, "a qualified call");
-    }
-    let mut path = path.path.clone();
-    let last = path.segments.last_mut().expect("a path has a segment");
-    let generics = std::mem::take(&mut last.arguments);
-    let trace = Ident::new("__trace", last.ident.span());
-    Ok(quote!(#path::#trace #generics))
+/// What `self` is called in the traced copy, where it is an ordinary parameter.
+pub fn self_name() -> Ident {
+    hygienic("traced_self")
+}
+
+/// Looks through the invisible brackets round a fragment that came from `macro_rules!`.
+fn ungroup(expr: &Expr) -> &Expr {
+    if let Expr::Group(group) = expr { ungroup(&group.expr) } else { expr }
+}
+
+fn last_name(path: &Path) -> &Ident {
+    &path.segments.last().expect("a path has a segment").ident
+}
+
+/// Whether the path is `Some` or `None`, as asked, bare or under `Option`.
+fn names_variant(path: &Path, variant: &str) -> bool {
+    last_name(path) == variant
+        && path.segments.iter().nth_back(1).is_none_or(|owner| owner.ident == "Option")
 }
 
 /// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.
@@ -82,15 +101,17 @@ fn names_a_constant(name: &Ident) -> bool {
 }
 
 impl Lowering {
-    pub fn new(root: Root) -> Self {
-        Self {
+    pub fn new(root: Root, function_name: Option<&Ident>, body: impl ToTokens) -> Result<Self> {
+        refuse_conditions(body.into_token_stream())?;
+        Ok(Self {
+            function_name: function_name.cloned(),
             support: quote!(#root::__private),
             builder: hygienic("builder"),
             locals: Vec::new(),
             captures: Vec::new(),
             targets: Vec::new(),
             temporaries: 0,
-        }
+        })
     }
 
     /// The variables used so far that the code does not declare.
@@ -101,7 +122,7 @@ impl Lowering {
     /// A body whose parameters are the fields of the tuple `arguments`.
     pub fn function(
         &mut self,
-        parameters: &[&Pat],
+        parameters: &[impl ToTokens],
         arguments: &Ident,
         result: &Tokens,
         body: impl FnOnce(&mut Self) -> Result<Lowered>,
@@ -133,10 +154,7 @@ impl Lowering {
                         return unsupported(item, "an item other than `const` or `use`");
                     }
                     Stmt::Expr(expr, semicolon) => (this.expr(expr)?, semicolon),
-                    Stmt::Macro(call) => {
-                        refuse_attributes(&call.attrs)?;
-                        (this.macro_call(&call.mac)?, &call.semi_token)
-                    }
+                    Stmt::Macro(call) => (this.macro_call(&call.mac)?, &call.semi_token),
                 };
                 if semicolon.is_none() && position + 1 == block.stmts.len() {
                     return Ok(Lowered { tokens: quote!({ #statements #lowered }), ..lowered });
@@ -154,7 +172,6 @@ impl Lowering {
     }
 
     fn local(&mut self, local: &Local) -> Result<Tokens> {
-        refuse_attributes(&local.attrs)?;
         let (value, builder, support) =
             (self.temporary(), self.builder.clone(), self.support.clone());
         let (pattern, ty) = match &local.pat {
@@ -168,12 +185,32 @@ impl Lowering {
             self.locals.push(ident.clone());
             return Ok(quote!(let #ident: #support::Sym<#ty> = #builder.unassigned();));
         };
-        if let Some((keyword, _)) = &init.diverge {
-            return unsupported(keyword, "`let .. else`");
-        }
-        let init = self.expr(&init.expr)?;
+        let declaration =
+            self.expr(&init.expr).map(|init| quote!(let #value: #support::Sym<#ty> = #init;))?;
+        let Some((_, otherwise)) = &init.diverge else {
+            let bindings = self.bind(pattern, &value, None)?;
+            return Ok(quote!(#declaration #bindings));
+        };
+        // Tested first with its names out of scope, since `otherwise` may use those that they hide.
+        let (matched, mismatch) = (self.temporary(), self.temporary());
+        let attempt = self.attempt(pattern, &value, &mismatch, |_| {
+            Ok(quote!(#builder.leave(#matched, #builder.unit());))
+        })?;
+        let otherwise = self.expr(otherwise).map(|otherwise| self.discard(&otherwise))?;
         let bindings = self.bind(pattern, &value, None)?;
-        Ok(quote!(let #value: #support::Sym<#ty> = #init; #bindings))
+        Ok(quote! {
+            #declaration
+            let #matched = #builder.begin_block();
+            #attempt
+            #otherwise
+            #builder.end_block(#matched, #builder.unit());
+            #bindings
+        })
+    }
+
+    fn unit(&self) -> Lowered {
+        let builder = &self.builder;
+        quote!(#builder.unit()).into()
     }
 
     /// A statement that evaluates an expression for its effects.
@@ -209,15 +246,28 @@ impl Lowering {
     }
 
     fn temporary(&mut self) -> Ident {
+        self.temporary_at(Span::mixed_site())
+    }
+
+    /// An error about the temporary points to `at`.
+    fn temporary_at(&mut self, at: Span) -> Ident {
         self.temporaries += 1;
-        hygienic(&format!("temporary_{}", self.temporaries))
+        Ident::new(&format!("temporary_{}", self.temporaries), Span::mixed_site().located_at(at))
     }
 }
 
 /// The traced copy would ignore `#[cfg]`, and so mean something else.
-fn refuse_attributes(attributes: &[syn::Attribute]) -> Result<()> {
-    match attributes.iter().find(|a| a.path().is_ident("cfg") || a.path().is_ident("cfg_attr")) {
-        Some(attribute) => unsupported(attribute, "`#[cfg]` inside a body"),
-        None => Ok(()),
+fn refuse_conditions(tokens: Tokens) -> Result<()> {
+    let mut after_hash = false;
+    for token in tokens {
+        if let TokenTree::Group(group) = &token {
+            let first = group.stream().into_iter().next().map(|first| first.to_string());
+            if after_hash && matches!(first.as_deref(), Some("cfg" | "cfg_attr")) {
+                return unsupported(group, "`#[cfg]` inside a body");
+            }
+            refuse_conditions(group.stream())?;
+        }
+        after_hash = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '#');
     }
+    Ok(())
 }

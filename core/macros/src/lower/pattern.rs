@@ -5,13 +5,36 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Pat, PatIdent, RangeLimits, Result, Token};
 
-use super::{Lowering, member_name, names_a_constant, unsupported};
+use super::{Lowering, member_name, names_a_constant, names_variant, unsupported};
 
 /// A part of a value, and the pattern that it must match.
 struct Part<'p> {
     member: Tokens,
     name: Ident,
     pattern: &'p Pat,
+}
+
+fn has_binding_alternatives(pattern: &Pat) -> bool {
+    /// The patterns directly inside one.
+    fn inside(pattern: &Pat) -> Vec<&Pat> {
+        match pattern {
+            Pat::Ident(name) => name.subpat.iter().map(|(_, inner)| &**inner).collect(),
+            Pat::Paren(syn::PatParen { pat, .. })
+            | Pat::Reference(syn::PatReference { pat, .. }) => vec![pat],
+            Pat::Or(syn::PatOr { cases: parts, .. }) => parts.iter().collect(),
+            Pat::Tuple(syn::PatTuple { elems, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+            | Pat::Slice(syn::PatSlice { elems, .. }) => elems.iter().collect(),
+            Pat::Struct(record) => record.fields.iter().map(|field| &*field.pat).collect(),
+            _ => Vec::new(),
+        }
+    }
+    fn binds(pattern: &Pat) -> bool {
+        matches!(pattern, Pat::Ident(name) if !names_a_constant(&name.ident))
+            || inside(pattern).into_iter().any(binds)
+    }
+    matches!(pattern, Pat::Or(_) if binds(pattern))
+        || inside(pattern).into_iter().any(has_binding_alternatives)
 }
 
 impl Lowering {
@@ -27,6 +50,45 @@ impl Lowering {
         match pattern {
             Pat::Wild(_) => Ok(Tokens::new()),
             Pat::Paren(inner) => self.bind(&inner.pat, value, mismatch),
+            // A slice has no value to read, so the `&` moves on to its items.
+            Pat::Reference(syn::PatReference { pat, .. }) if let Pat::Slice(slice) = &**pat => {
+                let items = slice.elems.iter().map(|item| {
+                    if let Pat::Rest(_) = item { quote!(..) } else { quote!(&(#item)) }
+                });
+                self.bind(&syn::parse_quote!([#(#items),*]), value, mismatch)
+            }
+            Pat::Reference(reference) => {
+                let (target, builder) = (self.temporary(), self.builder.clone());
+                let bindings = self.bind(&reference.pat, &target, mismatch)?;
+                Ok(quote!(let #target = #builder.read(#builder.deref(#value)); #bindings))
+            }
+            Pat::Ident(name) if name.ident == "None" => {
+                Ok(self.check(quote!(is_some(#value, false)), mismatch))
+            }
+            Pat::Path(path) if names_variant(&path.path, "None") => {
+                Ok(self.check(quote!(is_some(#value, false)), mismatch))
+            }
+            Pat::TupleStruct(some)
+                if names_variant(&some.path, "Some") && some.elems.len() == 1 =>
+            {
+                let (name, path, check) = (
+                    self.temporary(),
+                    &some.path,
+                    self.check(quote!(is_some(#value, true)), mismatch),
+                );
+                let shape = quote!(#path(#name));
+                let bindings = self.bind_parts(
+                    shape,
+                    &[Part {
+                        member: quote!(#support::Member::Nth(1)),
+                        name,
+                        pattern: &some.elems[0],
+                    }],
+                    value,
+                    mismatch,
+                )?;
+                Ok(quote!(#check #bindings))
+            }
             Pat::Ident(name) if names_a_constant(&name.ident) => {
                 let name = &name.ident;
                 Ok(self.require(value, quote!(Eq), quote!(const { #name }), mismatch))
@@ -51,6 +113,10 @@ impl Lowering {
             }
             Pat::Or(alternatives) => self.bind_any(&alternatives.cases, value, mismatch),
             Pat::Guard(guarded) => {
+                // A guard that fails would send Rust back to try the next alternative's bindings.
+                if has_binding_alternatives(&guarded.pat) {
+                    return unsupported(&guarded.pat, "a guard on alternatives that bind names");
+                }
                 let (bindings, guard) =
                     (self.bind(&guarded.pat, value, mismatch)?, self.expr(&guarded.guard)?);
                 let builder = &self.builder;
@@ -66,7 +132,10 @@ impl Lowering {
             }
             Pat::Slice(array) => {
                 let (parts, holes) = self.positional_parts(&array.elems)?;
-                self.bind_parts(quote!([#(#holes),*]), &parts, value, mismatch)
+                let (len, at_least) = (parts.len(), parts.len() < holes.len());
+                let check = self.check(quote!(has_len(#value, #len, #at_least)), mismatch);
+                let bindings = self.bind_parts(quote!([#(#holes),*]), &parts, value, mismatch)?;
+                Ok(quote!(#check #bindings))
             }
             Pat::Struct(record) => {
                 let mut parts = Vec::new();
@@ -111,20 +180,47 @@ impl Lowering {
         Ok(quote!(#inner let #name = #value;))
     }
 
+    /// A block that runs `then` with the pattern's names bound, if it matches.
+    pub(super) fn attempt(
+        &mut self,
+        pattern: &Pat,
+        value: &Ident,
+        mismatch: &Ident,
+        then: impl FnOnce(&mut Self) -> Result<Tokens>,
+    ) -> Result<Tokens> {
+        let (bindings, then) = self
+            .scoped(|this| Result::Ok((this.bind(pattern, value, Some(mismatch))?, then(this)?)))?;
+        let builder = &self.builder;
+        Ok(quote!({
+            let #mismatch = #builder.begin_block();
+            #bindings
+            #then
+            #builder.end_block(#mismatch, #builder.unit());
+        }))
+    }
+
     /// Leaves `mismatch` unless `value` stands in the relation `op` to a constant.
     fn require(
-        &mut self,
+        &self,
         value: &Ident,
         op: Tokens,
         constant: Tokens,
         mismatch: Option<&Ident>,
     ) -> Tokens {
-        let (builder, support) = (&self.builder, &self.support);
-        let holds = quote!(#builder.test(#support::BinOp::#op, #value, #constant));
-        mismatch
-            .map_or_else(Tokens::new, |mismatch| quote!(#builder.leave_unless(#holds, #mismatch);))
+        let support = &self.support;
+        self.check(quote!(test(#support::BinOp::#op, #value, #constant)), mismatch)
     }
 
+    /// Leaves `mismatch` unless this call to the builder gives true.
+    fn check(&self, call: Tokens, mismatch: Option<&Ident>) -> Tokens {
+        let builder = &self.builder;
+        mismatch.map_or_else(
+            Tokens::new,
+            |mismatch| quote!(#builder.leave_unless(#builder.#call, #mismatch);),
+        )
+    }
+
+    /// Every alternative binds the same names, and assigns them to variables that outlive it.
     fn bind_any(
         &mut self,
         cases: &Punctuated<Pat, Token![|]>,
@@ -132,24 +228,27 @@ impl Lowering {
         mismatch: Option<&Ident>,
     ) -> Result<Tokens> {
         let (builder, matched, outer) = (self.builder.clone(), self.temporary(), self.locals.len());
-        let mut attempts = Tokens::new();
+        let (mut attempts, mut names, mut holders) = (Tokens::new(), Vec::new(), Vec::new());
         for case in cases {
             let next = self.temporary();
-            let tests = self.bind(case, value, Some(&next))?;
-            if self.locals.len() > outer {
-                return unsupported(case, "binding a name inside an alternative");
-            }
-            attempts.extend(quote! {
-                let #next = #builder.begin_block();
-                #tests
-                #builder.leave(#matched, #builder.unit());
-                #builder.end_block(#next, #builder.unit());
-            });
+            attempts.extend(self.attempt(case, value, &next, |this| {
+                if names.is_empty() {
+                    names = this.locals[outer..].to_vec();
+                    holders = Vec::from_iter(names.iter().map(|_| this.temporary()));
+                }
+                Ok(quote!(#(#builder.assign(#holders, #names);)* #builder.leave(#matched, #builder.unit());))
+            })?);
         }
+        self.locals.extend(names.iter().cloned());
         let give_up = mismatch.map(|mismatch| quote!(#builder.leave(#mismatch, #builder.unit());));
-        Ok(
-            quote!(let #matched = #builder.begin_block(); #attempts #give_up #builder.end_block(#matched, #builder.unit());),
-        )
+        Ok(quote! {
+            #(let #holders = #builder.unassigned();)*
+            let #matched = #builder.begin_block();
+            #attempts
+            #give_up
+            #builder.end_block(#matched, #builder.unit());
+            #(let #names = #holders;)*
+        })
     }
 
     /// The parts that a list of patterns names, and the list with a fresh name for each.
@@ -187,10 +286,10 @@ impl Lowering {
             parts.iter().map(|part| (&part.name, &part.member)).unzip();
         let mut statements = quote! {
             let (#(#names,)*) = if false {
-                let #shape = #value.value();
+                let #shape = #value.value() else { loop {} };
                 (#(#support::Sym::witness(#names),)*)
             } else {
-                (#(#builder.member(#value, #members),)*)
+                (#(#builder.destructure(#value, #members),)*)
             };
         };
         for part in parts {

@@ -1,0 +1,19 @@
+// Where Rust's arithmetic is not C++'s.
+
+// Keeps the low bits. The assembler of CUDA 13.0 leaves a 16-bit negation or absolute value
+// unwrapped, so that -i16::MIN widens to 32768. Hiding how a value arose keeps both out of the code.
+template <class T, class Wide> INLINE T wrap(Wide value) {
+  if constexpr (sizeof(T) == 2) return T(opaque(u32(value)));
+  else return T(value);
+}
+
+// `as` from a float to an integer: NaN gives zero, and what does not fit gives the nearest bound.
+template <class Int, class Float> INLINE Int saturate(Float x) {
+  constexpr bool SIGNED = Int(-1) < Int(0);
+  constexpr Int HALF = Int(1) << (8 * sizeof(Int) - 1 - SIGNED), MAX = HALF - 1 + HALF, MIN = ~MAX;
+  // Twice HALF is one past MAX, and unlike MAX, it is exact as a float.
+  return x != x ? Int(0) : x * Float(0.5) >= Float(HALF) ? MAX : x <= Float(MIN) ? MIN : Int(x);
+}
+
+INLINE f32 float_remainder(f32 a, f32 b) { return fmodf(a, b); }
+INLINE f64 float_remainder(f64 a, f64 b) { return fmod(a, b); }

@@ -1,0 +1,164 @@
+//! Expressions that name a place, borrow one or assign to one.
+
+use proc_macro2::TokenStream as Tokens;
+use quote::quote;
+use syn::{Error, Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
+
+use super::{
+    Lowering, member_name, names_a_constant, names_variant, self_name, ungroup, unsupported,
+};
+
+impl Lowering {
+    /// Names a variable or a part of one without reading it. Any other expression is evaluated.
+    pub(super) fn place(&mut self, expr: &Expr) -> Result<Tokens> {
+        let (builder, support) = (self.builder.clone(), self.support.clone());
+        Ok(match expr {
+            Expr::Paren(inner) => self.place(&inner.expr)?,
+            Expr::Group(inner) => self.place(&inner.expr)?,
+            Expr::Path(path) => self.variable(path)?,
+            Expr::Field(field) => {
+                let (base, whole, member) =
+                    (self.place(&field.base)?, self.temporary(), &field.member);
+                let name = member_name(member);
+                let traced = quote!(#builder.member(#whole, #support::Member::Named(#name)));
+                let traced = self.typed_as(quote!(#whole.value().#member), traced);
+                quote!({ let #whole = #base; #traced })
+            }
+            Expr::Index(index) => match self.subslice(index, false)? {
+                Some(slice) => slice,
+                None => {
+                    let (items, position) = (self.place(&index.expr)?, self.expr(&index.index)?);
+                    self.may_fault(
+                        index.bracket_token.span.open(),
+                        "index",
+                        quote!(#items, #position),
+                    )
+                }
+            },
+            Expr::Unary(syn::ExprUnary { op: UnOp::Deref(star), expr: reference, .. }) => {
+                let reference = self.expr(reference)?;
+                self.may_fault(star.span, "deref", quote!(#reference))
+            }
+            _ => self.expr(expr)?.tokens,
+        })
+    }
+
+    fn variable(&mut self, path: &ExprPath) -> Result<Tokens> {
+        let builder = self.builder.clone();
+        Ok(match path.path.get_ident() {
+            Some(name) if name == "self" => {
+                let this = self_name();
+                if !self.locals.contains(&this) {
+                    return Err(Error::new_spanned(
+                        name,
+                        "an operator cannot capture `self`; copy what it needs first, as in `let k = self.k;`",
+                    ));
+                }
+                quote!(#this)
+            }
+            Some(name) if self.locals.contains(name) => quote!(#name),
+            Some(name) if !names_a_constant(name) => {
+                if !self.captures.contains(name) {
+                    self.captures.push(name.clone());
+                }
+                quote!(#name)
+            }
+            _ if names_variant(&path.path, "None") => {
+                self.typed_as(quote!(#path), quote!(#builder.option(::core::option::Option::None)))
+            }
+            _ => quote!(#builder.constant(const { #path })),
+        })
+    }
+
+    /// `items[range]`, as a reference, since device code has no unsized values.
+    fn subslice(&mut self, index: &ExprIndex, exclusive: bool) -> Result<Option<Tokens>> {
+        let Expr::Range(range) = ungroup(&index.index) else { return Ok(None) };
+        let (place, items) = (self.place(&index.expr)?, self.temporary());
+        let [start, end] = [&range.start, &range.end].map(|bound| {
+            let bound = bound.as_deref().map(|bound| self.expr(bound)).transpose()?;
+            Result::Ok(bound.map_or(
+                quote!(::core::option::Option::None),
+                |bound| quote!(::core::option::Option::Some(#bound)),
+            ))
+        });
+        let (start, end, inclusive) =
+            (start?, end?, matches!(range.limits, RangeLimits::Closed(_)));
+        let traced = self.may_fault(
+            index.bracket_token.span.open(),
+            "subslice",
+            quote!(#items, #start, #end, #inclusive),
+        );
+        let builder = &self.builder;
+        let (place, witness) = if exclusive {
+            (quote!(#builder.writable(#place)), quote!(&mut #items.exclusive()[..]))
+        } else {
+            (place, quote!(&#items.shared()[..]))
+        };
+        let traced = self.typed_as(witness, traced);
+        Ok(Some(quote!({ let #items = #place; #traced })))
+    }
+
+    pub(super) fn borrow(&mut self, reference: &ExprReference) -> Result<Tokens> {
+        let exclusive = reference.mutability.is_some();
+        if let Expr::Index(index) = ungroup(&reference.expr)
+            && let Some(slice) = self.subslice(index, exclusive)?
+        {
+            return Ok(slice);
+        }
+        let (place, held, builder) =
+            (self.place(&reference.expr)?, self.temporary(), &self.builder);
+        let witness = if exclusive { quote!(#held.exclusive()) } else { quote!(#held.shared()) };
+        let traced = self.typed_as(witness, quote!(#builder.borrow(#held, #exclusive)));
+        Ok(quote!({ let #held = #place; #traced }))
+    }
+
+    pub(super) fn assign(&mut self, assign: &ExprAssign) -> Result<Tokens> {
+        let (value, held) = (self.expr(&assign.right)?, self.temporary());
+        let mut stores = Tokens::new();
+        let pattern = self.assignee(&assign.left, &mut stores)?;
+        let bindings = self.scoped(|this| this.bind(&syn::parse_quote!(#pattern), &held, None))?;
+        let builder = &self.builder;
+        Ok(quote!({ let #held = #value; #bindings #stores #builder.unit() }))
+    }
+
+    /// The left side of `=` as a pattern, with a fresh name for each place and a store from it.
+    fn assignee(&mut self, expr: &Expr, stores: &mut Tokens) -> Result<Tokens> {
+        let mut parts = |exprs: &mut dyn Iterator<Item = &Expr>| {
+            exprs.map(|part| self.assignee(part, stores)).collect::<Result<Vec<_>>>()
+        };
+        Ok(match ungroup(expr) {
+            Expr::Infer(_) | Expr::Range(_) => quote!(#expr),
+            Expr::Tuple(tuple) => {
+                let parts = parts(&mut tuple.elems.iter())?;
+                quote!((#(#parts,)*))
+            }
+            Expr::Array(array) => {
+                let parts = parts(&mut array.elems.iter())?;
+                quote!([#(#parts),*])
+            }
+            Expr::Call(call) => {
+                let (path, parts) = (&call.func, parts(&mut call.args.iter())?);
+                quote!(#path(#(#parts),*))
+            }
+            Expr::Struct(record) => {
+                let parts = parts(&mut record.fields.iter().map(|field| &field.expr))?;
+                let (path, members) =
+                    (&record.path, record.fields.iter().map(|field| &field.member));
+                quote!(#path { #(#members: #parts,)* .. })
+            }
+            Expr::Path(path)
+                if path
+                    .path
+                    .get_ident()
+                    .is_some_and(|name| name != "self" && !self.locals.contains(name)) =>
+            {
+                return unsupported(path, "assigning to a captured variable");
+            }
+            _ => {
+                let (place, value, builder) = (self.place(expr)?, self.temporary(), &self.builder);
+                stores.extend(quote!(#builder.assign(#place, #value);));
+                quote!(#value)
+            }
+        })
+    }
+}

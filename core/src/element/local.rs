@@ -1,0 +1,96 @@
+//! What device code can hold but memory cannot.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::Value;
+use crate::ir::{Field, Ty};
+use crate::{Element, Integer, Scalar};
+
+/// Stands in for every `Option` where methods are looked up.
+#[derive(Clone, Copy, Element)]
+pub struct AnyOption(u8);
+
+/// Stands in for every range.
+#[derive(Clone, Copy, Element)]
+pub struct AnyRange(u8);
+
+macro_rules! local {
+    ([$($generics:tt)*] $Local:ty => $Peeled:ty, $ty:expr) => {
+        // SAFETY: no local is laid out in memory that the host reads, but for a captured slice.
+        unsafe impl<$($generics)*> Value for $Local {
+            type Peeled = $Peeled;
+
+            fn ty() -> Ty {
+                $ty
+            }
+        }
+    };
+}
+local!([] () => (bool,), Ty::Unit);
+local!([T: Value] &T => T::Peeled, Ty::Ref(Box::new(T::ty())));
+local!([T: Value] &mut T => T::Peeled, Ty::Ref(Box::new(T::ty())));
+local!([T: Value] &[T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
+local!([T: Value] &mut [T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
+local!([T: Value] Option<T> => AnyOption, Ty::local::<Self>(&[Field::of::<bool>("is_some", 0), Field::of::<T>("0", 0)]));
+local!([T: Scalar] Range<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("end", 0)]));
+local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("last", 0)]));
+
+#[diagnostic::on_unimplemented(
+    message = "device code can dereference `&T` and `&mut T`, not `{Self}`"
+)]
+pub trait Reference {
+    type Target;
+}
+impl<T> Reference for &T {
+    type Target = T;
+}
+impl<T> Reference for &mut T {
+    type Target = T;
+}
+
+#[diagnostic::on_unimplemented(message = "device code can index arrays and slices, not `{Self}`")]
+pub trait Indexable {
+    type Item: Value;
+}
+impl<T: Value, const N: usize> Indexable for [T; N] {
+    type Item = T;
+}
+impl<T: Value> Indexable for [T] {
+    type Item = T;
+}
+impl<T: Indexable + ?Sized> Indexable for &T {
+    type Item = T::Item;
+}
+impl<T: Indexable + ?Sized> Indexable for &mut T {
+    type Item = T::Item;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "device code can loop over ranges of integers, arrays and slices, not `{Self}`"
+)]
+pub trait Iterable {}
+impl<T: Indexable> Iterable for T {}
+impl<T: Integer> Iterable for Range<T> {}
+impl<T: Integer> Iterable for RangeInclusive<T> {}
+
+/// What `==` and `<` can take.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "device code cannot compare values of `{Self}`",
+    note = "it compares numbers, `bool`, tuples, arrays and `Option`s of those, and field-less enums",
+    note = "dereference a reference, and compare a struct field by field"
+)]
+pub trait Comparable: Value + Copy + 'static {
+    /// An enum's variants.
+    const VARIANTS: &[Self] = &[];
+}
+impl<T: crate::Ordered> Comparable for T {}
+impl<T: crate::Ordered> Comparable for Option<T> {}
+
+/// What `as` can take.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "device code can cast numbers, `bool` and field-less enums, not `{Self}`"
+)]
+pub trait Castable {}
+impl<T: Scalar> Castable for T {}

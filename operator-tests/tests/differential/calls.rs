@@ -1,0 +1,58 @@
+//! Device functions of another crate, and calls that only a trace can refuse.
+
+use impel::prelude::*;
+use impel::{Error, Result};
+use impel_cuda::CudaPar;
+use impel_operator_tests::{Extent, extent_of_ranks, rank as rank_among};
+
+use crate::table::Case;
+
+pub fn cases() -> Vec<Case> {
+    vec![
+        ("calls_cross_crates".into(), calls_cross_crates),
+        ("a_hidden_device_function_is_refused".into(), a_hidden_device_function_is_refused),
+        ("a_field_behind_deref_is_refused".into(), a_field_behind_deref_is_refused),
+    ]
+}
+
+fn calls_cross_crates(gpu: &CudaPar) -> Result<()> {
+    assert_eq!(
+        extent_of_ranks(gpu, &[1.0, 2.0, 3.0], &[2.5, -1.5, 2.0], 10)?,
+        Some(Extent { low: 11, high: 12 })
+    );
+    let extents =
+        counting(0..9u8).map(op!(|x| Extent::of(rank_among(&[3, 5], x)).join(Extent::of(1))));
+    assert_eq!(gpu.collect(extents)?.get(8)?, Extent { low: 1, high: 2 });
+    Ok(())
+}
+
+#[device]
+fn next(x: u32) -> u32 {
+    x + 1
+}
+
+fn a_hidden_device_function_is_refused(gpu: &CudaPar) -> Result<()> {
+    assert_eq!(gpu.reduce(constant(1, 1).map(op!(self::next)), 0, Plus)?, 2);
+    fn next(x: u32) -> u32 {
+        x + 2
+    }
+    let refused = gpu.reduce(constant(1, 1).map(op!(|x| next(x) * 2)), 0, Plus);
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("`next`")));
+    Ok(())
+}
+
+fn a_field_behind_deref_is_refused(gpu: &CudaPar) -> Result<()> {
+    #[derive(Clone, Copy, Element)]
+    struct Wrapper(Extent<u8>);
+    impl std::ops::Deref for Wrapper {
+        type Target = Extent<u8>;
+
+        fn deref(&self) -> &Extent<u8> {
+            &self.0
+        }
+    }
+    let refused =
+        gpu.reduce(constant(Wrapper(Extent::of(1)), 1).map(op!(|wrapper| wrapper.low)), 0, Plus);
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("Deref")));
+    Ok(())
+}

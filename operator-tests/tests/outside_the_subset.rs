@@ -1,0 +1,6 @@
+//! What device code cannot do is a compile error at the user's own token, which says what to do.
+
+#[test]
+fn messages_are_pinned() {
+    trybuild::TestCases::new().compile_fail("tests/outside_the_subset/*.rs");
+}
