@@ -57,8 +57,9 @@ mod halves {
     message = "device code has `from` between numbers only",
     note = "write the conversion as a `#[device] fn`"
 )]
-pub trait OnePrimitive {}
-impl<T: Scalar> OnePrimitive for (T,) {}
+pub trait FromPrimitive<Arguments> {}
+#[diagnostic::do_not_recommend]
+impl<T: Scalar, R> FromPrimitive<(T,)> for R {}
 
 #[diagnostic::on_unimplemented(
     message = "this function is not marked `#[device]`",

@@ -140,7 +140,7 @@ impl Lowering {
         let (support, name) = (&self.support, name.unraw().to_string());
         let class = format_ident!("{}", builtin::class_of(&name));
         let conversion = match &*name {
-            "from" => quote!(__Arguments: #support::builtin::OnePrimitive),
+            "from" => quote!(__Result: #support::builtin::FromPrimitive<__Arguments>),
             "into" => quote!(__Result: #support::builtin::Primitive),
             _ => Tokens::new(),
         };

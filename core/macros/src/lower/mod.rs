@@ -249,10 +249,10 @@ impl Lowering {
         self.temporary_at(Span::mixed_site())
     }
 
-    /// An error about the temporary points to `at`.
+    /// An error about the temporary points to `at`, which it would not if the name were hygienic.
     fn temporary_at(&mut self, at: Span) -> Ident {
         self.temporaries += 1;
-        Ident::new(&format!("temporary_{}", self.temporaries), Span::mixed_site().located_at(at))
+        Ident::new(&format!("__impel_temporary_{}", self.temporaries), at)
     }
 }
 
