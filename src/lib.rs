@@ -32,7 +32,7 @@ pub mod prelude {
     #[cfg(feature = "cpu")]
     pub use crate::Par;
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
-    pub use crate::view::{SinkExt, ViewExt, constant, counting, discard, gather, zip};
+    pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
         Auto, AutoSystem, Element, ExecutionPolicy, Host, IndexType, Input, Num, OpOn, Ordered,
         Output, Seq, System, Vector, assign_value, copy, device, device_free, device_malloc, op,

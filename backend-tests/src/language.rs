@@ -29,6 +29,8 @@ cases![
     paths_as_operators,
     one_operator_for_every_number,
     inside_macro_rules,
+    coercions_and_reborrows,
+    order_of_evaluation,
 ];
 
 /// Checks a function of one seed on many.
@@ -437,4 +439,63 @@ fn inside_macro_rules<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     }
     assert_eq!(scaled!(triple, 1 + 2)?, [(30, 30)]);
     Ok(())
+}
+
+fn coercions_and_reborrows<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    #[device]
+    fn take_first(items: &mut &[u8]) -> u8 {
+        let first = items[0];
+        *items = &items[1..];
+        first
+    }
+    #[device]
+    fn halve(items: &mut [u8]) {
+        for item in &mut *items {
+            *item /= 2;
+        }
+        items[1..].swap(0, 1);
+    }
+    #[device]
+    fn run(seed: u64) -> ([u8; 8], u8, u64) {
+        let mut bytes = seed.to_le_bytes();
+        for byte in bytes[5..].iter_mut() {
+            *byte = !&*byte;
+        }
+        halve(&mut bytes);
+        let whole = &bytes;
+        let mut rest: &[u8] = whole;
+        let mut dot = take_first(&mut rest);
+        for (a, b) in rest.iter().zip(whole) {
+            dot ^= a & b;
+            dot |= a;
+        }
+        rest = whole;
+        let some: Option<&[u8]> = Some(whole);
+        let mut copy = seed;
+        let exclusive = &mut copy;
+        let shared: &u64 = exclusive;
+        (bytes, dot, shared / 2 + (rest.len() + some.unwrap().len()) as u64)
+    }
+    agree!(exec, run)
+}
+
+fn order_of_evaluation<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    #[device]
+    fn tick(count: &mut usize) -> usize {
+        *count += 1;
+        *count
+    }
+    #[device]
+    fn run(seed: u64) -> ([usize; 5], usize, u64, (u64, u64)) {
+        let (mut count, mut items, pair) = (0, [0; 5], (seed % 2, seed / 2 % 8));
+        items[tick(&mut count)] += tick(&mut count);
+        items[tick(&mut count)] = tick(&mut count);
+        let picked = match pair {
+            (0, x) | (x, 0..4) if tick(&mut count) > 0 && x != 2 => x,
+            _ => 99,
+        };
+        ({ pair }).1 = 50;
+        (items, count, picked, pair)
+    }
+    agree!(exec, run)
 }

@@ -39,7 +39,7 @@ pub use view::{Input, Output};
 /// The names that most programs use.
 pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
-    pub use crate::view::{SinkExt, ViewExt, constant, counting, discard, gather, zip};
+    pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
         Element, ExecutionPolicy, Host, IndexType, Input, Num, OpOn, Ordered, Output, Seq, System,
         Vector, assign_value, copy, device, op, select_system,

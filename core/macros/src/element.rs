@@ -44,6 +44,9 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
             }
         }
 
+        #attributes
+        impl #parameters #root::__private::builtin::Derived for #name #arguments #bounds {}
+
         #more
     })
 }

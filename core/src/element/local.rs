@@ -39,12 +39,12 @@ local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local::<Self>(&[Field::of:
     message = "device code can dereference `&T` and `&mut T`, not `{Self}`"
 )]
 pub trait Reference {
-    type Target;
+    type Target: ?Sized;
 }
-impl<T> Reference for &T {
+impl<T: ?Sized> Reference for &T {
     type Target = T;
 }
-impl<T> Reference for &mut T {
+impl<T: ?Sized> Reference for &mut T {
     type Target = T;
 }
 

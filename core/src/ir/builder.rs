@@ -41,6 +41,8 @@ pub(super) struct Frame {
     arity: usize,
     /// The statement lists that are open, innermost last.
     pub lists: Vec<Vec<Stmt>>,
+    /// Rust may give such a borrow the lifetime `'static`, but here it ends with the function.
+    pub borrows_temporary: bool,
 }
 
 #[derive(Default)]
@@ -123,7 +125,16 @@ impl Builder {
             Some(None) => return self.refuse(format!("the recursive function `{name}`"), result),
             None => {
                 self.0.borrow_mut().traced.insert(key, None);
-                let function = self.end_function(body(self.begin_function(arguments.ty.clone())));
+                let result = body(self.begin_function(arguments.ty.clone()));
+                if self.0.borrow_mut().frame().borrows_temporary
+                    && arguments.ty.can_receive_reference()
+                {
+                    self.refuse(
+                        format!("a borrow in `{name}` that could outlive it through a parameter"),
+                        Ty::Unit,
+                    );
+                }
+                let function = self.end_function(result);
                 self.0.borrow_mut().traced.insert(key, Some(function));
                 function
             }
@@ -142,7 +153,12 @@ impl Builder {
     fn begin_function(&self, arguments: Ty) -> Sym<()> {
         let arity = arguments.part_count();
         let vars = (0..arity).map(|i| arguments.part(i).1.clone()).collect();
-        self.0.borrow_mut().frames.push(Frame { vars, arity, lists: vec![Vec::new()] });
+        self.0.borrow_mut().frames.push(Frame {
+            vars,
+            arity,
+            lists: vec![Vec::new()],
+            borrows_temporary: false,
+        });
         let tuple = Operand::Aggregate(arguments.clone(), (0..arity).map(Operand::Var).collect());
         self.sym(Term::fixed(tuple, arguments))
     }

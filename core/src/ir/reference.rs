@@ -13,12 +13,22 @@ impl Builder {
         self.sym(self.coerce(self.address(self.term(place.erase()), exclusive), &R::ty()))
     }
 
-    /// A place that is about to be borrowed exclusively, as a slice or by an iterator.
+    /// A place that is about to be assigned, or borrowed exclusively as a slice or by an iterator.
     pub fn writable<T>(&self, place: Sym<T>) -> Sym<T> {
         self.sym(self.addressable(self.term(place.erase()), true))
     }
 
-    pub fn deref<R: Reference>(&self, reference: Sym<R>) -> Sym<R::Target> {
+    /// A reference, as the type `R` that Rust coerces or reborrows it to. Other values pass as they are.
+    pub fn coerced<T, R: Value>(&self, value: Sym<T>) -> Sym<R> {
+        self.sym(self.coerce(self.term(value.erase()), &R::ty()))
+    }
+
+    /// `&*reference`.
+    pub fn reborrow<T: Reference, R: Value>(&self, reference: Sym<T>) -> Sym<R> {
+        self.coerced(reference)
+    }
+
+    pub fn deref<R: Reference<Target: Sized>>(&self, reference: Sym<R>) -> Sym<R::Target> {
         self.sym(self.target(self.term(reference.erase())))
     }
 
@@ -68,6 +78,12 @@ impl Builder {
     /// A temporary needs a variable of its own, since it may be an alias of a constant or of
     /// another temporary.
     pub(super) fn addressable(&self, place: Term, exclusive: bool) -> Term {
+        if !place.mutable
+            && !matches!(place.ty, Ty::Slice(_))
+            && !matches!(place.operand, Operand::Table(_))
+        {
+            self.0.borrow_mut().frame().borrows_temporary = true;
+        }
         if place.mutable || (!exclusive && place.operand.is_stored()) {
             place
         } else {

@@ -52,7 +52,7 @@ impl<T> Sym<T> {
     /// Like `value`, and keeps out users' own `impl Add` and the like, which cannot be traced.
     pub fn scalar(self) -> T
     where
-        T: Scalar,
+        T: Value<Peeled: Scalar>,
     {
         unreachable!()
     }

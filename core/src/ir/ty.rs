@@ -131,6 +131,15 @@ impl Ty {
         }
     }
 
+    /// Whether a reference could be stored through a value of this type.
+    pub(super) fn can_receive_reference(&self) -> bool {
+        match self {
+            Self::Slice(target) | Self::Ref(target) => target.holds_reference(),
+            Self::Array(item, _) => item.can_receive_reference(),
+            _ => (0..self.part_count()).any(|index| self.part(index).1.can_receive_reference()),
+        }
+    }
+
     /// The type of an array's or a slice's items.
     pub fn item(&self) -> &Ty {
         match self {

@@ -68,7 +68,7 @@ impl Builder {
 
     #[inline]
     pub fn unary<A, R>(&self, op: UnOp, operand: Sym<A>) -> Sym<R> {
-        self.sym(self.unary_term(op, self.term(operand.erase())))
+        self.sym(self.unary_term(op, self.peel(self.term(operand.erase()))))
     }
 
     #[inline]
@@ -82,11 +82,12 @@ impl Builder {
     }
 
     /// `Some(value)`, or `None`, whose value is zeroes so that options compare as records do.
-    pub fn option<T: Value>(&self, value: Option<Sym<T>>) -> Sym<Option<T>> {
+    pub fn option<T: Value>(&self, value: Option<Sym<()>>) -> Sym<Option<T>> {
         let ty = <Option<T>>::ty();
         let is_some = Operand::Literal(ScalarTy::Bool, value.is_some().into());
-        let value =
-            value.map_or(Operand::Zeroed(T::ty()), |value| self.term(value.erase()).operand);
+        let value = value.map_or(Operand::Zeroed(T::ty()), |value| {
+            self.coerce(self.term(value), &T::ty()).operand
+        });
         self.sym(Term::fixed(Operand::Aggregate(ty.clone(), vec![is_some, value]), ty))
     }
 
@@ -170,7 +171,7 @@ impl Builder {
         right: Sym<()>,
         at: &'static Location,
     ) -> Sym<()> {
-        let (left, right) = (self.peel(self.term(left)), self.term(right));
+        let (left, right) = (self.peel(self.term(left)), self.peel(self.term(right)));
         if op.compares() {
             return self.sym(self.compare(op, &left, &right));
         }

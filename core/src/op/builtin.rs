@@ -52,6 +52,9 @@ mod halves {
     impl Extremes for bf16 {}
 }
 
+/// A type with `#[derive(Element)]`.
+pub trait Derived {}
+
 /// Keeps users' own `impl From` out.
 #[diagnostic::on_unimplemented(
     message = "device code has `from` between numbers only",
@@ -76,3 +79,15 @@ impl Unmarked {
         unreachable!()
     }
 }
+
+/// Rust evaluates the right side of `+=` first for these, and last for a generic or library type.
+#[diagnostic::on_unimplemented(
+    message = "the two sides of this assignment might affect each other, which device code does not support for `{Self}`",
+    note = "put the index or the right side in a variable first"
+)]
+pub trait RightSideFirst {}
+#[diagnostic::do_not_recommend]
+impl<T: IntOrFloat> RightSideFirst for T {}
+impl RightSideFirst for bool {}
+
+pub fn right_side_first<T: RightSideFirst>(_: Sym<T>) {}

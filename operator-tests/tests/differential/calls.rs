@@ -12,6 +12,7 @@ pub fn cases() -> Vec<Case> {
         ("calls_cross_crates".into(), calls_cross_crates),
         ("a_hidden_device_function_is_refused".into(), a_hidden_device_function_is_refused),
         ("a_field_behind_deref_is_refused".into(), a_field_behind_deref_is_refused),
+        ("an_escaping_borrow_is_refused".into(), an_escaping_borrow_is_refused),
     ]
 }
 
@@ -54,5 +55,20 @@ fn a_field_behind_deref_is_refused(gpu: &CudaPar) -> Result<()> {
     let refused =
         gpu.reduce(constant(Wrapper(Extent::of(1)), 1).map(op!(|wrapper| wrapper.low)), 0, Plus);
     assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("Deref")));
+    Ok(())
+}
+
+fn an_escaping_borrow_is_refused(gpu: &CudaPar) -> Result<()> {
+    #[device]
+    fn reset(items: &mut &[u64]) {
+        *items = &[1, 2, 3];
+    }
+    let first = op!(|x: u64| {
+        let mut items: &[u64] = &[x];
+        reset(&mut items);
+        items[0]
+    });
+    let refused = gpu.reduce(constant(7, 1).map(first), 0, Plus);
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("`reset`")));
     Ok(())
 }

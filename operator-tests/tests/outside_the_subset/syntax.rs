@@ -32,9 +32,9 @@ fn first(items: &[u32]) -> &u32 {
 }
 
 #[device]
-fn retried(pair: (u32, u32)) -> u32 {
+fn retried(pair: Option<(u32, u32)>) -> u32 {
     match pair {
-        (x, _) | (_, x) if x > 5 => x,
+        Some((x, _) | (_, x)) if x > 5 => x,
         _ => 0,
     }
 }

@@ -42,7 +42,7 @@ impl Lowering {
             let (statements, values) = self.evaluate(&call.args)?;
             let traced = self.typed_as(
                 quote!(#path(#(#values.value())*)),
-                quote!(#builder.option(::core::option::Option::Some(#(#values)*))),
+                quote!(#builder.option(::core::option::Option::Some(#(#values.erase())*))),
             );
             return Ok(quote!({ #statements #traced }));
         }
@@ -72,8 +72,11 @@ impl Lowering {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Tokens> {
         let ExprMethodCall { method, turbofish, args, .. } = call;
-        let (place, this, receiver) =
-            (self.place(&call.receiver)?, self.temporary_at(method.span()), self.temporary());
+        let (place, this, receiver) = (
+            self.place_for(&call.receiver, method == "swap")?,
+            self.temporary_at(method.span()),
+            self.temporary(),
+        );
         // A fault gives its file and line, so the message is not needed.
         let has_message = method == "expect"
             && matches!(args.first(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })));
@@ -89,14 +92,41 @@ impl Lowering {
             quote!(Some(receiver)),
         );
         let traced = quote_spanned!(method.span()=> (&*#this.probe()).#trace #turbofish (#builder, #receiver, #arguments));
-        let traced =
-            self.typed_as(quote!(#this.value().#method #turbofish (#real_arguments)), traced);
+        let real_call = quote!(#this.value().#method #turbofish (#real_arguments));
+        let rivals =
+            turbofish.is_none().then(|| self.rule_out_rivals(method, args.len(), &real_call));
+        let traced = self.typed_as(quote!(#rivals { #real_call }), traced);
         Ok(quote!({
             let #this = #place;
             let #receiver = #builder.receiver(#this, #may_assign);
             #statements
             { use #support::Probe as _; #fallback #traced }
         }))
+    }
+
+    /// A trait's method can come before the one that is traced: before a struct's own `&self`
+    /// method, or an array's, which is really its slice's. Making the call with one more trait
+    /// in scope turns that into an error of ambiguity. It gives the start of an `if` chain.
+    fn rule_out_rivals(&self, method: &Ident, arity: usize, real_call: &Tokens) -> Tokens {
+        let support = &self.support;
+        let types = Vec::from_iter((0..arity).map(|index| format_ident!("A{index}")));
+        let rival = |receiver: Tokens, class: Tokens| {
+            quote!(if false {
+                trait RenameTheTraitMethodForDeviceCode: Sized {
+                    fn #method<R, #(#types),*>(#receiver, #(_: #types),*) -> R {
+                        loop {}
+                    }
+                }
+                impl<T: #support::builtin::#class> RenameTheTraitMethodForDeviceCode for T {}
+                #real_call
+            } else)
+        };
+        let mut rivals = rival(quote!(self), quote!(Derived));
+        if builtin::class_of(&method.to_string()) == "Items" {
+            rivals
+                .extend([rival(quote!(self), quote!(Items)), rival(quote!(&self), quote!(Items))]);
+        }
+        rivals
     }
 
     /// An expression for the function that traces the one at `path`.
@@ -141,7 +171,8 @@ impl Lowering {
         let class = format_ident!("{}", builtin::class_of(&name));
         let conversion = match &*name {
             "from" => quote!(__Result: #support::builtin::FromPrimitive<__Arguments>),
-            "into" => quote!(__Result: #support::builtin::Primitive),
+            // On references, `Ord` has these three too.
+            "into" | "min" | "max" | "clamp" => quote!(__Result: #support::builtin::Primitive),
             _ => Tokens::new(),
         };
         quote! {

@@ -1,11 +1,11 @@
 //! Expressions that compute a value.
 
-use proc_macro2::{Ident, TokenStream as Tokens};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream as Tokens, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprRange, ExprStruct, Result, Stmt, UnOp};
 
-use super::{Lowered, Lowering, member_name, unsupported};
+use super::{Lowered, Lowering, builtin, member_name, unsupported};
 
 /// Literals are evaluated whole, with their signs and casts: apart, `3000000000 as u64` would
 /// begin as an `i32`.
@@ -38,6 +38,17 @@ fn ends_in_bare_literal(expr: &Expr) -> bool {
         }
         _ => false,
     }
+}
+
+/// Each token's text, with a group's opening bracket before its contents.
+fn flatten(tokens: Tokens) -> Vec<String> {
+    let texts = |token| match token {
+        TokenTree::Group(group) => {
+            [vec![group.to_string().chars().take(1).collect()], flatten(group.stream())].concat()
+        }
+        token => vec![token.to_string()],
+    };
+    tokens.into_iter().flat_map(texts).collect()
 }
 
 /// The IR's name for an operator, and whether it assigns.
@@ -146,9 +157,12 @@ impl Lowering {
             (quote_spanned!(op.span()=> #a.scalar()), quote_spanned!(op.span()=> #b.scalar()));
         Ok(Lowered::from(if assigns {
             let (value, place, result) = (self.expr(right)?, self.place(left)?, self.temporary());
+            let order = self
+                .sides_may_interact(left, right)
+                .then(|| quote_spanned!(op.span()=> #support::builtin::right_side_first(#a);));
             let witness = quote!({ let mut #result = #real_a; #result #op #real_b; #result });
             let traced = self.typed_as(witness, traced);
-            quote!({ let #b = #value; let #a = #place; #builder.assign(#a, #traced) })
+            quote!({ let #b = #value; let #a = #builder.writable(#place); #order #builder.assign(#a, #traced) })
         } else {
             let (left, right) = (self.expr(left)?, self.expr(right)?);
             let traced = if method == "binary" {
@@ -158,6 +172,30 @@ impl Lowering {
             };
             quote!({ let #a = #left; let #b = #right; #traced })
         }))
+    }
+
+    /// Whether it could matter which side of a compound assignment is evaluated first: a variable
+    /// of the left side's indices is on the right too, and one of the two might change it.
+    fn sides_may_interact(&self, left: &Expr, right: &Expr) -> bool {
+        let indices =
+            left.to_token_stream().into_iter().filter(|token| matches!(token, TokenTree::Group(_)));
+        let (left, right) = (flatten(indices.collect()), flatten(right.to_token_stream()));
+        let is_shared = |token: &String| {
+            right.contains(token)
+                && (token == "self" || self.locals.iter().any(|local| local == token))
+        };
+        let calls = |tokens: &[String]| {
+            tokens.windows(2).any(|pair| pair[1] == "(" && pair[0].ends_with(char::is_alphanumeric))
+        };
+        let calls_own_method = right.windows(3).any(|three| {
+            three[0] == "." && three[2] == "(" && builtin::class_of(&three[1]) == "Nothing"
+        });
+        let assigns = left.iter().chain(&right).any(|token| token == "mut" || token == "{");
+        left.iter().any(is_shared)
+            && (assigns
+                || calls(&left)
+                || calls_own_method
+                || (left.contains(&"*".into()) && calls(&right)))
     }
 
     /// Statements that evaluate expressions in order, and the names of their values.

@@ -43,7 +43,7 @@ impl Lowering {
                 from_source(self.place(&call.receiver)?, quote!(#source.shared().#method()))
             }
             ("iter_mut", None) => {
-                let place = self.place(&call.receiver)?;
+                let place = self.place_for(&call.receiver, true)?;
                 from_source(
                     quote!(#builder.writable(#place)),
                     quote!(#source.exclusive().#method()),

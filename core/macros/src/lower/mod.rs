@@ -153,6 +153,7 @@ impl Lowering {
                     Stmt::Item(item) => {
                         return unsupported(item, "an item other than `const` or `use`");
                     }
+                    Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => continue,
                     Stmt::Expr(expr, semicolon) => (this.expr(expr)?, semicolon),
                     Stmt::Macro(call) => (this.macro_call(&call.mac)?, &call.semi_token),
                 };
@@ -185,8 +186,19 @@ impl Lowering {
             self.locals.push(ident.clone());
             return Ok(quote!(let #ident: #support::Sym<#ty> = #builder.unassigned();));
         };
-        let declaration =
-            self.expr(&init.expr).map(|init| quote!(let #value: #support::Sym<#ty> = #init;))?;
+        let initial = self.expr(&init.expr)?;
+        let coerced = self.coerced(&value);
+        let declaration = match &local.pat {
+            Pat::Type(_)
+                if matches!(
+                    ungroup(&init.expr),
+                    Expr::Path(_) | Expr::Field(_) | Expr::Index(_)
+                ) =>
+            {
+                quote!(let #value = #initial; let #value: #support::Sym<#ty> = #coerced;)
+            }
+            _ => quote!(let #value: #support::Sym<#ty> = #initial;),
+        };
         let Some((_, otherwise)) = &init.diverge else {
             let bindings = self.bind(pattern, &value, None)?;
             return Ok(quote!(#declaration #bindings));

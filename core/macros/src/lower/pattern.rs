@@ -14,27 +14,24 @@ struct Part<'p> {
     pattern: &'p Pat,
 }
 
-fn has_binding_alternatives(pattern: &Pat) -> bool {
-    /// The patterns directly inside one.
-    fn inside(pattern: &Pat) -> Vec<&Pat> {
-        match pattern {
-            Pat::Ident(name) => name.subpat.iter().map(|(_, inner)| &**inner).collect(),
-            Pat::Paren(syn::PatParen { pat, .. })
-            | Pat::Reference(syn::PatReference { pat, .. }) => vec![pat],
-            Pat::Or(syn::PatOr { cases: parts, .. }) => parts.iter().collect(),
-            Pat::Tuple(syn::PatTuple { elems, .. })
-            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
-            | Pat::Slice(syn::PatSlice { elems, .. }) => elems.iter().collect(),
-            Pat::Struct(record) => record.fields.iter().map(|field| &*field.pat).collect(),
-            _ => Vec::new(),
+/// Whether the pattern has alternatives that are more than plain constants and ranges.
+fn has_open_alternatives(pattern: &Pat) -> bool {
+    let is_constant = |case: &Pat| match case {
+        Pat::Ident(name) => names_a_constant(&name.ident),
+        _ => matches!(case, Pat::Lit(_) | Pat::Path(_) | Pat::Range(_)),
+    };
+    match pattern {
+        Pat::Or(alternatives) => !alternatives.cases.iter().all(is_constant),
+        Pat::Ident(name) => name.subpat.iter().any(|(_, inner)| has_open_alternatives(inner)),
+        Pat::Paren(syn::PatParen { pat, .. }) | Pat::Reference(syn::PatReference { pat, .. }) => {
+            has_open_alternatives(pat)
         }
+        Pat::Tuple(syn::PatTuple { elems, .. })
+        | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+        | Pat::Slice(syn::PatSlice { elems, .. }) => elems.iter().any(has_open_alternatives),
+        Pat::Struct(record) => record.fields.iter().any(|field| has_open_alternatives(&field.pat)),
+        _ => false,
     }
-    fn binds(pattern: &Pat) -> bool {
-        matches!(pattern, Pat::Ident(name) if !names_a_constant(&name.ident))
-            || inside(pattern).into_iter().any(binds)
-    }
-    matches!(pattern, Pat::Or(_) if binds(pattern))
-        || inside(pattern).into_iter().any(has_binding_alternatives)
 }
 
 impl Lowering {
@@ -112,10 +109,19 @@ impl Lowering {
                 Ok(quote!(#start #end))
             }
             Pat::Or(alternatives) => self.bind_any(&alternatives.cases, value, mismatch),
+            // When a guard fails, Rust tries it again on the next alternative that matches.
+            Pat::Guard(guarded) if let Pat::Or(alternatives) = &*guarded.pat => {
+                let guard = |case: &Pat| {
+                    Pat::Guard(syn::PatGuard { pat: Box::new(case.clone()), ..guarded.clone() })
+                };
+                self.bind_any(&alternatives.cases.iter().map(guard).collect(), value, mismatch)
+            }
             Pat::Guard(guarded) => {
-                // A guard that fails would send Rust back to try the next alternative's bindings.
-                if has_binding_alternatives(&guarded.pat) {
-                    return unsupported(&guarded.pat, "a guard on alternatives that bind names");
+                if has_open_alternatives(&guarded.pat) {
+                    return unsupported(
+                        &guarded.pat,
+                        "a guard on nested alternatives other than constants",
+                    );
                 }
                 let (bindings, guard) =
                     (self.bind(&guarded.pat, value, mismatch)?, self.expr(&guarded.guard)?);

@@ -1,7 +1,8 @@
 //! Expressions that name a place, borrow one or assign to one.
 
-use proc_macro2::TokenStream as Tokens;
+use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::quote;
+use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
 
 use super::{
@@ -41,6 +42,20 @@ impl Lowering {
             }
             _ => self.expr(expr)?.tokens,
         })
+    }
+
+    /// A place that is written to if `exclusive`, which a range of items must know.
+    pub(super) fn place_for(&mut self, expr: &Expr, exclusive: bool) -> Result<Tokens> {
+        match ungroup(expr) {
+            Expr::Index(index) if let Some(slice) = self.subslice(index, exclusive)? => Ok(slice),
+            _ => self.place(expr),
+        }
+    }
+
+    /// `value`, coerced to the type that its surroundings expect.
+    pub(super) fn coerced(&self, value: &Ident) -> Tokens {
+        let builder = &self.builder;
+        self.typed_as(quote!(#value.value()), quote!(#builder.coerced(#value)))
     }
 
     fn variable(&mut self, path: &ExprPath) -> Result<Tokens> {
@@ -105,6 +120,19 @@ impl Lowering {
         {
             return Ok(slice);
         }
+        if let Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) =
+            ungroup(&reference.expr)
+        {
+            let (value, held, builder, mutability) = (
+                self.expr(expr)?,
+                self.temporary_at(expr.span()),
+                &self.builder,
+                reference.mutability,
+            );
+            let traced = self
+                .typed_as(quote!(&#mutability *#held.value()), quote!(#builder.reborrow(#held)));
+            return Ok(quote!({ let #held = #value; #traced }));
+        }
         let (place, held, builder) =
             (self.place(&reference.expr)?, self.temporary(), &self.builder);
         let witness = if exclusive { quote!(#held.exclusive()) } else { quote!(#held.shared()) };
@@ -156,7 +184,8 @@ impl Lowering {
             }
             _ => {
                 let (place, value, builder) = (self.place(expr)?, self.temporary(), &self.builder);
-                stores.extend(quote!(#builder.assign(#place, #value);));
+                let coerced = self.coerced(&value);
+                stores.extend(quote!(#builder.assign(#builder.writable(#place), #coerced);));
                 quote!(#value)
             }
         })

@@ -1,0 +1,50 @@
+use impel::prelude::*;
+
+trait Norm {
+    fn len(&self) -> usize;
+}
+
+impl Norm for [u8; 2] {
+    fn len(&self) -> usize {
+        usize::from(self[0])
+    }
+}
+
+#[device]
+fn a_traits_len(pair: [u8; 2]) -> usize {
+    pair.len()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
+struct Corner(u8, u8);
+
+#[device]
+impl Corner {
+    fn min(&self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.min(other.1))
+    }
+}
+
+#[device]
+fn ords_min(a: Corner, b: Corner) -> Corner {
+    a.min(b)
+}
+
+#[device]
+fn max_of_references(a: &u8, b: &u8) -> u8 {
+    *a.max(b)
+}
+
+#[device]
+fn advance(i: &mut usize) -> usize {
+    *i += 1;
+    *i
+}
+
+#[device]
+fn generic_order<T: Num>(mut items: [T; 3], mut i: usize) -> [T; 3] {
+    items[advance(&mut i)] += items[advance(&mut i)];
+    items
+}
+
+fn main() {}
