@@ -1,9 +1,10 @@
 // Where Rust's arithmetic is not C++'s.
 
-// Keeps the low bits. The assembler of CUDA 13.0 leaves a 16-bit negation or absolute value
-// unwrapped, so that -i16::MIN widens to 32768. Hiding how a value arose keeps both out of the code.
+// Keeps the low bits. Hiding how a value arose avoids two faults of CUDA 13.0's compilers: a 16-bit
+// negation or absolute value is left unwrapped, so that -i16::MIN widens to 32768; and a byte cut from
+// 128 bits can lose its sign.
 template <class T, class Wide> INLINE T wrap(Wide value) {
-  if constexpr (sizeof(T) == 2) return T(opaque(u32(value)));
+  if constexpr (sizeof(T) == 2 || (sizeof(T) == 1 && sizeof(Wide) == 16)) return T(opaque(u32(value)));
   else return T(value);
 }
 

@@ -18,12 +18,13 @@ cases![
     no_loop_runs_on_after_a_fault,
 ];
 
-/// The panics that this file provokes would otherwise fill the output. A failing case's message
-/// still appears in the summary.
+/// The panics that this file provokes, in its own lines or the standard library's, would otherwise
+/// fill the output. A failing case's message still appears in the summary.
 pub fn silence_expected_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if panic.location().is_none_or(|location| location.file() != file!()) {
+        let is_expected = |file: &str| file == file!() || file.contains("library/core/src");
+        if !panic.location().is_some_and(|location| is_expected(location.file())) {
             report(panic);
         }
     }));

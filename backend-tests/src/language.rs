@@ -429,15 +429,16 @@ fn one_operator_for_every_number<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 /// A fragment keeps its grouping, on the host as well.
 fn inside_macro_rules<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     macro_rules! scaled {
-        ($function:ident, $by:expr) => {{
+        ($function:ident, $by:expr, $negative:expr) => {{
             #[device]
             fn $function(x: u32) -> u32 {
+                assert!(x * $by == 30 && $negative.abs() == 5);
                 x * $by
             }
             transformed(exec, &[10u32], op!(|x| (x * $by, $function(x))))
         }};
     }
-    assert_eq!(scaled!(triple, 1 + 2)?, [(30, 30)]);
+    assert_eq!(scaled!(triple, 1 + 2, -5i32)?, [(30, 30)]);
     Ok(())
 }
 

@@ -21,6 +21,7 @@ cases![
     captured_values,
     captured_vectors,
     types_are_rusts,
+    narrow_items_keep_their_signs,
     casts_saturate,
     floats_are_not_fused_or_flushed,
     logic_short_circuits,
@@ -170,6 +171,22 @@ fn types_are_rusts<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         }),
     )?;
     assert_eq!(found, [(72, 3 * ((1 << 40) + (1 << 35)), 0.3 * 0.1, false, 3_000_000_000, 27)]);
+    Ok(())
+}
+
+/// On a GPU these arrive packed in wide words, and are worked on in wider registers.
+fn narrow_items_keep_their_signs<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    macro_rules! check {
+        ($($T:ty),+) => {$({
+            #[device]
+            fn mixed(x: $T) -> $T {
+                (x.wrapping_neg() >> 1) ^ (x.wrapping_add(77) / 3) ^ (x.wrapping_mul(x) < x) as $T ^ (x.wrapping_neg() as i32 >> 9) as $T
+            }
+            let items = Vec::from_iter((0..1 << 16).map(|i: u32| (i * 257 + (i >> 8)) as $T).chain([<$T>::MIN; 4096]));
+            assert_same(&transformed(exec, &items, op!(mixed))?, &Vec::from_iter(items.into_iter().map(mixed)));
+        })+};
+    }
+    check!(i8, u8, i16, u16);
     Ok(())
 }
 

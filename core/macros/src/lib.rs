@@ -5,6 +5,7 @@
 
 mod device;
 mod element;
+mod fragments;
 mod lower;
 mod op;
 
@@ -20,7 +21,9 @@ fn expand(
     input: TokenStream,
     expand: fn(Root, Tokens) -> syn::Result<Tokens>,
 ) -> TokenStream {
-    expand(&root, input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    expand(&root, fragments::parenthesise(input.into()))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Makes an operator that runs on every backend, from a closure or a `#[device]` function.

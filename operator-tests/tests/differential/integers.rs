@@ -75,6 +75,7 @@ macro_rules! integer {
                 same, exact: [
                     (0 - a) as i16 as u128, (a * !0) as i16 as u128, (!a + 1) as i16 as u128, (0 - a as i64) as i16 as u128,
                     (if (a as i16) < 0 { 0 - a as i16 } else { a as i16 }) as u128, ((0 - a) as i8 >> 1) as u128,
+                    ((0 - a) as u8 >> 1) as u128, ((a + b) as i8 / 3) as u128, ((a * b) as i16 >> 1) as u128, ((a ^ b) as i8 >> 2) as u128,
                 ]
                 single::bits, single::ulps: [a as f32]
                 double::bits, double::ulps: [a as f64]

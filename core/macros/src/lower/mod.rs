@@ -80,9 +80,14 @@ pub fn self_name() -> Ident {
     hygienic("traced_self")
 }
 
-/// Looks through the invisible brackets round a fragment that came from `macro_rules!`.
+/// Looks through parentheses, and the invisible brackets round a fragment from `macro_rules!`.
 fn ungroup(expr: &Expr) -> &Expr {
-    if let Expr::Group(group) = expr { ungroup(&group.expr) } else { expr }
+    match expr {
+        Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) => {
+            ungroup(expr)
+        }
+        _ => expr,
+    }
 }
 
 fn last_name(path: &Path) -> &Ident {
