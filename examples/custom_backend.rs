@@ -2,11 +2,13 @@
 //! It inherits every algorithm. Running it runs the conformance suite.
 
 use std::alloc::Layout;
+use std::ptr::NonNull;
 
 use impel::backend::{
-    Backend, BadIndex, Contents, DeviceId, Memory, ScanKind, Sink, Span, View, sequential_scan,
+    Backend, BadIndex, Block, Contents, DeviceId, Memory, ScanKind, Sink, Span, View,
+    sequential_scan,
 };
-use impel::{BinaryOp, Result, Seq, System};
+use impel::{BinaryOp, MemoryResource, Result, SharedResource, System};
 
 const DEVICE: DeviceId = DeviceId::new("toy", 0);
 
@@ -16,9 +18,29 @@ enum ToySystem {}
 impl System for ToySystem {}
 
 /// Host memory under another device's name.
-struct ToyMemory(Box<dyn Memory>);
+struct ToyHeap;
 
-// SAFETY: each method forwards to host memory.
+// SAFETY: it forwards to the global allocator.
+unsafe impl MemoryResource<ToySystem> for ToyHeap {
+    fn device(&self) -> DeviceId {
+        DEVICE
+    }
+
+    fn allocate(&self, layout: Layout) -> Result<NonNull<u8>> {
+        SharedResource::GLOBAL
+            .allocate(layout)
+            .map_err(|_| impel::Error::out_of_memory(layout, DEVICE))
+    }
+
+    unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { SharedResource::GLOBAL.deallocate(address, layout) }
+    }
+}
+
+struct ToyMemory(Block<ToySystem>);
+
+// SAFETY: the host can address the block, so each copy is a `memcpy`.
 unsafe impl Memory for ToyMemory {
     fn address(&self) -> *mut u8 {
         self.0.address()
@@ -29,27 +51,29 @@ unsafe impl Memory for ToyMemory {
     }
 
     fn allocate_alike(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        Toy.allocate(layout, contents)
+        Toy(self.0.resource().clone()).allocate(layout, contents)
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.0.upload(offset, from, bytes) }
+        unsafe { self.address().add(offset).copy_from_nonoverlapping(from, bytes) };
+        Ok(())
     }
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.0.download(offset, to, bytes) }
+        unsafe { self.address().add(offset).copy_to_nonoverlapping(to, bytes) };
+        Ok(())
     }
 
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()> {
         // SAFETY: the caller's promise, and the host can address the source.
-        unsafe { self.0.upload(offset, from.address(), from.bytes()) }
+        unsafe { self.upload(offset, from.address(), from.bytes()) }
     }
 }
 
 #[derive(Clone)]
-struct Toy;
+struct Toy(SharedResource<ToySystem>);
 
 // SAFETY: each method does its work before it returns, within its arguments.
 unsafe impl Backend for Toy {
@@ -60,8 +84,21 @@ unsafe impl Backend for Toy {
         DEVICE
     }
 
+    fn raw_resource(&self) -> SharedResource<ToySystem> {
+        self.0.clone()
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<ToySystem>) -> Self {
+        Self(resource)
+    }
+
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        Ok(Box::new(ToyMemory(Seq.allocate(layout, contents)?)))
+        let block = Block::new(&self.0, DEVICE, layout)?;
+        if contents == Contents::Zeroed {
+            // SAFETY: the block has this size, and the host can address it.
+            unsafe { block.address().write_bytes(0, layout.size()) };
+        }
+        Ok(Box::new(ToyMemory(block)))
     }
 
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
@@ -84,7 +121,7 @@ unsafe impl Backend for Toy {
         op: &F,
     ) -> Result<()> {
         // SAFETY: the caller's promise, and the host can address our memory.
-        unsafe { sequential_scan(input, output, kind, op) }
+        unsafe { sequential_scan(&SharedResource::GLOBAL, input, output, kind, op) }
     }
 
     unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
@@ -105,4 +142,4 @@ unsafe impl Backend for Toy {
     }
 }
 
-impel_backend_tests::conformance!(|| Toy);
+impel_backend_tests::conformance!(|| Toy(SharedResource::new(ToyHeap)));

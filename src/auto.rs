@@ -8,7 +8,10 @@ use impel_core::backend::{
 };
 use once_cell::sync::OnceCell;
 
-use crate::{BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, Op, Ptr, Result, Seq, System};
+use crate::{
+    BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, Op, Ptr, Result, Seq, SharedResource,
+    System,
+};
 
 /// The memory of whichever backend an [`Auto`] picked. It is the same type under every set of
 /// features, so turning one on never changes what compiles.
@@ -30,7 +33,7 @@ macro_rules! routes_with {
     };
 }
 routes_with!(Host);
-#[cfg(feature = "cuda")]
+#[cfg(feature = "cuda-unversioned")]
 routes_with!(crate::Cuda);
 
 /// Runs on the best backend that is enabled and works here: the first GPU, else all cores, else
@@ -57,7 +60,7 @@ enum Chosen {
     Seq(Seq),
     #[cfg(feature = "cpu")]
     Cpu(crate::Par),
-    #[cfg(feature = "cuda")]
+    #[cfg(feature = "cuda-unversioned")]
     Cuda(crate::CudaPar),
 }
 
@@ -67,7 +70,7 @@ impl Chosen {
             "seq" => Ok(Self::Seq(Seq)),
             #[cfg(feature = "cpu")]
             "cpu" => Ok(Self::Cpu(crate::Par::new())),
-            #[cfg(feature = "cuda")]
+            #[cfg(feature = "cuda-unversioned")]
             "cuda" => crate::CudaPar::new(0).map(Self::Cuda),
             _ if ["cpu", "cuda"].contains(&name) => {
                 Err(Error::UnknownBackend(format!("impel was built without its `{name}` feature")))
@@ -109,7 +112,7 @@ macro_rules! forward {
             Chosen::Seq(backend) => backend.$($call)+,
             #[cfg(feature = "cpu")]
             Chosen::Cpu(backend) => backend.$($call)+,
-            #[cfg(feature = "cuda")]
+            #[cfg(feature = "cuda-unversioned")]
             Chosen::Cuda(backend) => backend.$($call)+,
         }
     };
@@ -129,6 +132,25 @@ unsafe impl Backend for Auto {
 
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
         forward!(self.allocate(layout, contents))
+    }
+
+    fn raw_resource(&self) -> SharedResource<AutoSystem> {
+        forward!(self.raw_resource().cast())
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<AutoSystem>) -> Self {
+        let chosen = match &self.chosen {
+            Chosen::Seq(seq) => Chosen::Seq(seq.raw_with_resource(resource.cast())),
+            #[cfg(feature = "cpu")]
+            Chosen::Cpu(par) => Chosen::Cpu(par.raw_with_resource(resource.cast())),
+            #[cfg(feature = "cuda-unversioned")]
+            Chosen::Cuda(gpu) => Chosen::Cuda(gpu.raw_with_resource(resource.cast())),
+        };
+        Self { chosen, why_not_gpu: self.why_not_gpu.clone() }
+    }
+
+    fn raw_synchronize(&self) -> Result<()> {
+        forward!(self.raw_synchronize())
     }
 
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(

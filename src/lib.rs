@@ -2,23 +2,27 @@
 
 mod auto;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/memory.md")]
+struct MemoryPage;
+
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
     BinaryOp, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host, IndexType, Input,
-    Integer, Num, Op, OpOn, Ordered, Output, Ptr, Result, Same, Scalar, Seq, System,
-    TaggedAllocator, Vector, assign_value, backend, copy, ops, placeholders, random, select_system,
-    view,
+    Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output, Ptr, Result, Same,
+    Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value, backend,
+    copy, ops, placeholders, random, select_system, view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;
-#[cfg(feature = "cuda")]
-pub use impel_cuda::{Cuda, CudaPar};
+#[cfg(feature = "cuda-unversioned")]
+pub use impel_cuda::{Cuda, CudaPar, PinnedVector};
 pub use impel_macros::{Element, device, op};
 
 /// What only the CUDA backend has.
-#[cfg(feature = "cuda")]
+#[cfg(feature = "cuda-unversioned")]
 pub mod cuda {
-    pub use impel_cuda::operator_source;
+    pub use impel_cuda::{Stream, cudarc_0_19, device_count, operator_source};
 }
 
 #[doc(hidden)]
@@ -34,10 +38,10 @@ pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Auto, AutoSystem, Element, ExecutionPolicy, Host, IndexType, Input, Num, OpOn, Ordered,
-        Output, Seq, System, Vector, assign_value, copy, device, device_free, device_malloc, op,
-        select_system,
+        Auto, AutoSystem, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num,
+        OpOn, Ordered, Output, Seq, System, Vector, assign_value, copy, device, device_free,
+        device_malloc, op, select_system,
     };
-    #[cfg(feature = "cuda")]
-    pub use crate::{Cuda, CudaPar};
+    #[cfg(feature = "cuda-unversioned")]
+    pub use crate::{Cuda, CudaPar, PinnedVector};
 }

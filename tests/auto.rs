@@ -31,6 +31,9 @@ fn use_every_primitive(exec: &Auto) -> Result<()> {
     exec.reduce_into(&rest, &mut first, 100, Plus)?;
     assert_eq!(exec.reduce(&v, 0, Max)?, 116);
 
+    let starved = exec.with_resource(impel::LimitedResource::bytes(exec.resource(), 0));
+    assert!(matches!(starved.reduce(&v, 0, Max), Err(Error::OutOfMemory { .. })));
+
     let mut host = Vector::from(vec![0; 4]);
     copy(&v, &mut host)?;
     assert_eq!(Vec::from(host), [116, 2, 10, 4]);

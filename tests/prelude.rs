@@ -31,6 +31,14 @@ fn host_vectors_convert_without_a_copy() -> impel::Result<()> {
 }
 
 #[test]
+fn a_vector_of_another_resource_converts_by_a_copy() -> impel::Result<()> {
+    let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 100));
+    assert_eq!(Vec::from(exec.upload(&[1u8, 2])?), [1, 2]);
+    assert_eq!(exec.resource().usage(), Some(impel::Usage::default()));
+    Ok(())
+}
+
+#[test]
 fn host_policies_take_slices_and_plain_closures() -> impel::Result<()> {
     let (names, mut lengths) = (["a".to_owned(), "bcd".to_owned()], vec![0; 2]);
     Seq.transform(counting(0..2), &mut lengths, |i: usize| names[i].len())?;

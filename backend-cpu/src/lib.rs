@@ -11,7 +11,7 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
-use impel_core::{BinaryOp, Error, Host, Op, Result, Seq};
+use impel_core::{BinaryOp, Host, Op, Result, Seq, SharedResource};
 use rayon::ThreadPool;
 
 /// Runs on all the threads of a rayon pool. Like every host policy, it also takes slices and plain
@@ -32,6 +32,7 @@ use rayon::ThreadPool;
 #[doc(alias = "omp", alias = "tbb")]
 pub struct Par {
     pool: Option<Arc<ThreadPool>>,
+    resource: SharedResource<Host>,
 }
 
 impl Par {
@@ -43,7 +44,7 @@ impl Par {
 
     /// Uses the given pool.
     pub fn in_pool(pool: Arc<ThreadPool>) -> Self {
-        Self { pool: Some(pool) }
+        Self { pool: Some(pool), ..Self::default() }
     }
 }
 
@@ -57,7 +58,15 @@ unsafe impl Backend for Par {
     }
 
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        Seq.allocate(layout, contents)
+        Seq.raw_with_resource(self.raw_resource()).allocate(layout, contents)
+    }
+
+    fn raw_resource(&self) -> SharedResource<Host> {
+        self.resource.clone()
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<Host>) -> Self {
+        Self { pool: self.pool.clone(), resource }
     }
 
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
@@ -107,15 +116,4 @@ unsafe impl Backend for Par {
         // SAFETY: the caller's promise.
         unsafe { reduce::reduce(self, input, init, op) }
     }
-}
-
-/// Scratch of `len` default items.
-fn scratch<T: Default>(len: usize) -> Result<Vec<T>> {
-    let mut items = Vec::new();
-    let bytes = len as u128 * size_of::<T>() as u128;
-    items
-        .try_reserve_exact(len)
-        .map_err(|_| Error::OutOfMemory { bytes, device: DeviceId::HOST })?;
-    items.resize_with(len, T::default);
-    Ok(items)
 }

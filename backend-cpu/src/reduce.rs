@@ -1,12 +1,12 @@
 use std::sync::OnceLock;
 
 use impel_core::backend::View;
-use impel_core::host::{self, Carry, ReduceTree};
+use impel_core::host::{self, Carry, ReduceTree, Table};
 use impel_core::{BinaryOp, Result};
 
+use crate::Par;
 use crate::elementwise::task_len;
 use crate::team::{Tickets, nth_range};
-use crate::{Par, scratch};
 
 const LEAST_BLOCK_BYTES: usize = 32 << 10;
 /// A block is reduced in parts whose sums stay in the first-level cache.
@@ -24,8 +24,9 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
 ) -> Result<V::Item> {
     let len = input.len();
     let block = task_len::<V::Item>(par, len).max(host::tile_len::<V::Item>(LEAST_BLOCK_BYTES));
-    let totals: Vec<OnceLock<V::Item>> = scratch(len / block)?;
-    let new_tree = || ReduceTree::new(host::tile_len::<V::Item>(TREE_BYTES).min(len));
+    let totals: Table<OnceLock<V::Item>> = Table::new(&par.resource, len / block)?;
+    let new_tree =
+        || ReduceTree::new(&par.resource, host::tile_len::<V::Item>(TREE_BYTES).min(len));
 
     let work = |tree: &mut ReduceTree<V::Item>, tickets: &Tickets| {
         while let Some(index) = tickets.take() {
@@ -43,7 +44,7 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
     let mut carry = Carry::new(init);
     // SAFETY: the caller's promise.
     unsafe {
-        for total in &totals {
+        for total in totals.iter() {
             carry.push(*total.get().expect("every block was totalled"), op);
         }
         Ok(tree.reduce(input, totals.len() * block..len, carry.prefix(), op)?)

@@ -8,12 +8,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use impel_core::backend::{BadIndex, ScanKind, Sink, View};
-use impel_core::host::{self, Carry, Descent, ScanTree};
+use impel_core::host::{self, Carry, Descent, ScanTree, Table};
 use impel_core::{BinaryOp, Result};
 
+use crate::Par;
 use crate::team::{Tickets, nth_range};
 use crate::total::Total;
-use crate::{Par, scratch};
 
 /// Two tiles' trees fit in a core's second-level cache many times over.
 const TILE_BYTES: usize = 32 << 10;
@@ -34,11 +34,14 @@ pub unsafe fn scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
     let (len, tile_len) = (input.len(), host::tile_len::<V::Item>(TILE_BYTES));
     if len <= 2 * tile_len || par.threads() == 1 {
         // SAFETY: the caller's promise.
-        return unsafe { host::sequential_scan(input, output, kind, op) };
+        return unsafe { host::sequential_scan(&par.resource, input, output, kind, op) };
     }
     let tiles = len.div_ceil(tile_len);
-    let (totals, left_over, bypass) =
-        (scratch(tiles)?, scratch(tiles)?, host::bypasses_cache(input, output));
+    let (totals, left_over, bypass) = (
+        Table::new(&par.resource, tiles)?,
+        Table::new(&par.resource, tiles)?,
+        host::bypasses_cache(input, output),
+    );
     let mut scan = Scan {
         input,
         output,
@@ -50,7 +53,7 @@ pub unsafe fn scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
         left_over,
         is_second_pass: false,
     };
-    let mut tree = ScanTree::new(tile_len)?;
+    let mut tree = ScanTree::new(&par.resource, tile_len)?;
 
     scan.pass(par, &mut tree)?;
     if scan.left_over.iter().any(|tile| tile.load(Relaxed)) {
@@ -69,9 +72,9 @@ struct Scan<'a, V: View, O, F> {
     op: &'a F,
     bypass: bool,
     tile_len: usize,
-    totals: Vec<Total<V::Item>>,
+    totals: Table<Total<V::Item>>,
     /// The tiles that gave up waiting in the first pass, and wrote nothing.
-    left_over: Vec<AtomicBool>,
+    left_over: Table<AtomicBool>,
     is_second_pass: bool,
 }
 
@@ -86,7 +89,8 @@ impl<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>> Scan<'_, V, O, F> {
     fn pass(&self, par: &Par, tree: &mut ScanTree<V::Item>) -> Result<()> {
         // A helper that can get no scratch leaves the work to the others.
         let help = |tickets: &Tickets| {
-            ScanTree::new(self.tile_len).map_or(Ok(()), |mut tree| self.work(&mut tree, tickets))
+            ScanTree::new(&par.resource, self.tile_len)
+                .map_or(Ok(()), |mut tree| self.work(&mut tree, tickets))
         };
         par.share(self.totals.len(), &mut |tickets| self.work(tree, tickets), &help)
     }

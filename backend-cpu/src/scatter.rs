@@ -2,9 +2,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use impel_core::Result;
 use impel_core::backend::{BadIndex, Sink, View};
+use impel_core::host::Table;
 
+use crate::Par;
 use crate::elementwise::task_len;
-use crate::{Par, scratch};
 
 /// # Safety
 /// As for `Backend::raw_scatter`.
@@ -14,7 +15,8 @@ where
     O: Sink,
 {
     // An item wider than one store goes to a place only from the first thread to claim it.
-    let claims: Vec<AtomicU64> = scratch(if O::ATOMIC { 0 } else { output.len().div_ceil(64) })?;
+    let claims: Table<AtomicU64> =
+        Table::new(&par.resource, if O::ATOMIC { 0 } else { output.len().div_ceil(64) })?;
     let claim = |index: usize| {
         claims[index / 64].fetch_or(1 << (index % 64), Relaxed) & 1 << (index % 64) == 0
     };

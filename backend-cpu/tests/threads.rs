@@ -1,12 +1,12 @@
 //! `Par` under pools of every size, inside rayon, and with operators that misbehave.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
-use impel_core::Result;
 use impel_core::prelude::*;
+use impel_core::{Error, Result};
 use impel_cpu::Par;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -117,12 +117,49 @@ fn calls_and_operators_may_nest_in_rayon() -> Result<()> {
 fn a_panic_reaches_the_caller() -> Result<()> {
     let par = Par::in_pool(pool(4));
     for at in [0, LEN / 2, LEN - 1] {
-        let items = counting(0..LEN).map(|i| if i == at { resume_unwind(Box::new(at)) } else { i });
-        let panic = catch_unwind(AssertUnwindSafe(|| par.inclusive_scan(items, discard(), Plus)))
-            .unwrap_err();
-        assert_eq!(panic.downcast_ref(), Some(&at));
+        let stop = |i| if i == at { resume_unwind(Box::new(at)) } else { i };
+        let (all, items) = (counting(0..LEN), counting(0..LEN).map(stop));
+        let calls: [&dyn Fn() -> Result<()>; 7] = [
+            &|| par.inclusive_scan(items, discard(), Plus),
+            &|| par.inclusive_scan(all, discard().map_output(stop), Max),
+            &|| par.inclusive_scan(all, discard(), |a, b| stop(a).max(stop(b))),
+            &|| par.reduce(items, 0, Plus).map(drop),
+            &|| par.collect(items).map(drop),
+            &|| par.transform_in_place(&mut Vec::from_iter(0..LEN), stop),
+            &|| par.scatter(all, items, &mut vec![0; LEN]),
+        ];
+        for call in calls {
+            let panic = catch_unwind(AssertUnwindSafe(call)).unwrap_err();
+            assert_eq!(panic.downcast_ref(), Some(&at));
+        }
     }
     assert_counts(&par, |a, b| a + b)
+}
+
+#[test]
+fn an_impure_closure_stays_within_its_output() -> Result<()> {
+    const GUARD: (u64, u64) = (1, 2);
+    let (par, calls) = (Par::in_pool(pool(4)), AtomicU64::new(0));
+    let noise = || calls.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 20;
+    let twins = || [noise(); 2].into();
+    let (items, mut guarded) = (counting(0..LEN).map(|_| twins()), vec![(0, 0); LEN + 2]);
+    (guarded[0], guarded[LEN + 1]) = (GUARD, GUARD);
+
+    let out = &mut guarded[1..=LEN];
+    par.inclusive_scan(items, &mut *out, |_, _| twins())?;
+    par.exclusive_scan_in_place(&mut *out, (0, 0), |_, _| twins())?;
+    par.scatter(items, counting(0..LEN).map(|_| noise() % LEN as u64), &mut *out)?;
+    let wild = counting(0..LEN).map(|_| noise() % (LEN as u64 + 2));
+    for _ in 0..4 {
+        for outcome in
+            [par.scatter(items, wild, &mut *out), par.copy(gather(items, wild), &mut *out)]
+        {
+            assert!(matches!(outcome, Ok(()) | Err(Error::IndexOutOfRange { len: LEN, .. })));
+        }
+    }
+    assert!(out.iter().all(|(a, b)| a == b), "an item was torn");
+    assert_eq!([guarded[0], guarded[LEN + 1]], [GUARD; 2]);
+    Ok(())
 }
 
 #[test]

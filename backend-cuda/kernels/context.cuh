@@ -1,19 +1,20 @@
 // What every thread carries: the call's arguments, and the means to report a fault.
 // Needs `Args` and `MAY_FAULT`.
 
-// The next two mirror structs in runtime/launch.rs.
+// The next two mirror structs in runtime/report.rs and runtime/launch.rs.
 struct Report {
-  u64 site, index, len;
+  u64 site, index, len, kernel;
 };
 
 struct Launch {
   u64 len;
   u64* totals;  // published by tiles for each other
-  u32* claims;  // one bit for each place that a scatter writes
+  u32* zeroes;  // scratch that starts zeroed
   u32* ticket;  // zero between launches
   u32* faulted_epoch;
   Report* report;  // in host memory
-  u32 epoch;       // differs from that of every launch before, and from zero
+  u64 kernel;      // by which the host knows this kernel
+  u32 epoch;       // differs from zero, and from that of every launch since `totals` was cleared
   bool seeded, exclusive;
 };
 
@@ -29,7 +30,9 @@ struct Context {
   // Only the first is reported: later ones may be the doing of its zeroes.
   INLINE void fault(u64 site, u64 index = 0, u64 len = 0) {
     faulted = true;
-    if (atomicExch(launch.faulted_epoch, launch.epoch) != launch.epoch) *launch.report = {site, index, len};
+    const bool is_first = atomicExch(launch.faulted_epoch, launch.epoch) != launch.epoch;
+    // An earlier kernel's report may still be waiting for the host.
+    if (is_first && *(volatile u64*)&launch.report->site == 0) *launch.report = {site, index, len, launch.kernel};
     __threadfence();
   }
 

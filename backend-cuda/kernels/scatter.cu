@@ -12,7 +12,7 @@ template <class Places> INLINE void put(Context& cx, u64 index, const typename P
   } else {
     // A wider item goes to a place only from the first thread to claim it.
     const u32 bit = 1u << index % 32;
-    if (!(atomicOr(cx.launch.claims + index / 32, bit) & bit)) Places::write(cx, index, value);
+    if (!(atomicOr(cx.launch.zeroes + index / 32, bit) & bit)) Places::write(cx, index, value);
   }
 }
 

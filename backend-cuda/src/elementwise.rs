@@ -4,28 +4,38 @@ use impel_core::Result;
 use impel_core::backend::{Sink, View};
 use impel_core::ir::{Builder, Node};
 
+use crate::CudaPar;
 use crate::codegen::{Generator, Program, ViewShape, kernel_file};
-use crate::runtime::{Arguments, Call, Queue};
+use crate::runtime::{Arguments, Call, DeviceMemory};
 use crate::tuning::{Tuning, copies_within_budget, power_of_two_within, run_len};
 
 /// # Safety
 /// As for `Backend::raw_copy`.
 pub unsafe fn copy<V: View, O: Sink<Item = V::Item>>(
-    queue: &Queue,
+    gpu: &CudaPar,
     input: &V,
     output: &O,
 ) -> Result<()> {
+    if let (Some(from), Some(to)) = (input.as_span(), output.as_span())
+        && let (Some(source), Some(target)) = (DeviceMemory::behind(from), DeviceMemory::behind(to))
+        && from.address() != to.address()
+    {
+        // SAFETY: the caller's promise.
+        return unsafe {
+            gpu.copy_bytes((source, from.address()), (target, to.address()), from.bytes())
+        };
+    }
     let generate = || {
         let builder = Builder::default();
         let (input, output) = (input.trace(&builder), output.trace(&builder));
-        plan(Tuning::of(queue.device.architecture), builder, &input, &output)
+        plan(Tuning::of(gpu.queue().device.architecture), builder, &input, &output)
     };
-    let kernel = queue.device.kernel(0, &generate)?;
+    let kernel = gpu.queue().device.kernel(0, &generate)?;
     let mut arguments = Arguments::new();
     input.visit(&mut arguments);
     output.visit(&mut arguments);
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
-    unsafe { queue.launch(kernel, &arguments, Call { len: input.len(), ..Call::default() }) }
+    unsafe { gpu.launch(kernel, &arguments, Call { len: input.len(), ..Call::default() }) }
 }
 
 fn plan(tuning: &Tuning, builder: Builder, input: &Node, output: &Node) -> Result<Program> {
@@ -33,7 +43,7 @@ fn plan(tuning: &Tuning, builder: Builder, input: &Node, output: &Node) -> Resul
     let (input, output) = (generator.view("Input", input), generator.view("Output", output));
     let items = items_per_thread(tuning, &input, &output);
     generator.constant("RUN", run_len(&[&input, &output]).min(items));
-    generator.finish(tuning.stream_threads, items, &[kernel_file!("copy.cu")])
+    generator.finish("copy", tuning.stream_threads, items, &[kernel_file!("copy.cu")])
 }
 
 /// For a kernel that streams its items through registers.

@@ -6,8 +6,9 @@ use impel_core::backend::{ScanKind, Sink, View};
 use impel_core::ir::{Builder, FunctionId, Node};
 use impel_core::{BinaryOp, Result};
 
+use crate::CudaPar;
 use crate::codegen::{Generator, Program, kernel_file};
-use crate::runtime::{Arguments, Call, Queue};
+use crate::runtime::{Arguments, Call};
 use crate::tuning::{TileTuning, Tuning, copies_within_budget, power_of_two_within, run_len};
 
 /// Larger items stay with their threads, and not in shared memory.
@@ -31,7 +32,7 @@ enum Family {
 /// # Safety
 /// As for `Backend::raw_scan`.
 pub unsafe fn scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-    queue: &Queue,
+    gpu: &CudaPar,
     input: &V,
     output: &O,
     kind: ScanKind<V::Item>,
@@ -41,7 +42,7 @@ pub unsafe fn scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
     // SAFETY: the caller's promise.
     unsafe {
         run(
-            queue,
+            gpu,
             Family::Scan,
             input,
             (|b| output.trace(b), |a| output.visit(a)),
@@ -55,7 +56,7 @@ pub unsafe fn scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
 /// # Safety
 /// As for `Backend::raw_reduce`.
 pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
-    queue: &Queue,
+    gpu: &CudaPar,
     input: &V,
     init: Option<V::Item>,
     op: &F,
@@ -67,9 +68,9 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
             std::slice::from_raw_parts_mut(total.as_mut_ptr().cast(), size_of::<V::Item>());
         let mailbox = (
             |builder: &Builder| Node::Buffer(builder.param::<&[V::Item]>()),
-            |arguments: &mut Arguments| arguments.push_slice(queue.result_address(), 1),
+            |arguments: &mut Arguments| arguments.push_slice(gpu.result_address(), 1),
         );
-        run(queue, Family::Reduce, input, mailbox, init, op, Call { result, ..Call::default() })?;
+        run(gpu, Family::Reduce, input, mailbox, init, op, Call { result, ..Call::default() })?;
         Ok(total.assume_init())
     }
 }
@@ -77,7 +78,7 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
 /// # Safety
 /// As for `Backend::raw_reduce_into`.
 pub unsafe fn reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-    queue: &Queue,
+    gpu: &CudaPar,
     input: &V,
     output: &O,
     init: V::Item,
@@ -86,7 +87,7 @@ pub unsafe fn reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>
     // SAFETY: the caller's promise.
     unsafe {
         run(
-            queue,
+            gpu,
             Family::Reduce,
             input,
             (|b| output.trace(b), |a| output.visit(a)),
@@ -100,9 +101,9 @@ pub unsafe fn reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>
 /// The closures that trace and visit the output tell the callers apart, and so their families.
 ///
 /// # Safety
-/// The arguments are valid on the queue's GPU, and the output suits the family.
+/// The arguments are valid on the policy's GPU, and the output suits the family.
 unsafe fn run<V: View, F: BinaryOp<V::Item>>(
-    queue: &Queue,
+    gpu: &CudaPar,
     family: Family,
     input: &V,
     (trace_output, visit_output): (impl Fn(&Builder) -> Node, impl Fn(&mut Arguments)),
@@ -111,7 +112,7 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
     call: Call,
 ) -> Result<()> {
     let (len, item_bytes, tuning) =
-        (input.len(), size_of::<V::Item>(), Tuning::of(queue.device.architecture));
+        (input.len(), size_of::<V::Item>(), Tuning::of(gpu.queue().device.architecture));
     let is_short = family == Family::Scan && len <= tuning.short_scan_bytes / item_bytes;
     let generate = || {
         let builder = Builder::default();
@@ -125,7 +126,7 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
         };
         plan(family, tile, builder, [&input, &output, &seed], op)
     };
-    let kernel = queue.device.kernel(is_short.into(), &generate)?;
+    let kernel = gpu.queue().device.kernel(is_short.into(), &generate)?;
 
     let mut arguments = Arguments::new();
     input.visit(&mut arguments);
@@ -135,7 +136,7 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
     let totals_bytes = totals_bytes(len.div_ceil(kernel.tile_len), item_bytes);
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
     unsafe {
-        queue.launch(kernel, &arguments, Call { len, seeded: init.is_some(), totals_bytes, ..call })
+        gpu.launch(kernel, &arguments, Call { len, seeded: init.is_some(), totals_bytes, ..call })
     }
 }
 
@@ -196,9 +197,12 @@ fn plan(
         "GROUPS_UNROLLED",
         if family == Family::Scan { unrolled(8, 4 * items) } else { 1 },
     );
-    let kernel =
-        if family == Family::Scan { kernel_file!("scan.cu") } else { kernel_file!("reduce.cu") };
+    let (name, kernel) = match family {
+        Family::Scan => ("scan", kernel_file!("scan.cu")),
+        Family::Reduce => ("reduce", kernel_file!("reduce.cu")),
+    };
     generator.finish(
+        name,
         threads,
         items,
         &[

@@ -4,14 +4,15 @@ use impel_core::Result;
 use impel_core::backend::{Sink, View};
 use impel_core::ir::{Builder, Node};
 
+use crate::CudaPar;
 use crate::codegen::{Generator, Program, kernel_file};
 use crate::elementwise::items_per_thread;
-use crate::runtime::{Arguments, Call, Queue};
+use crate::runtime::{Arguments, Call};
 use crate::tuning::Tuning;
 
 /// # Safety
 /// As for `Backend::raw_scatter`.
-pub unsafe fn scatter<V, O>(queue: &Queue, moves: &V, output: &O) -> Result<()>
+pub unsafe fn scatter<V, O>(gpu: &CudaPar, moves: &V, output: &O) -> Result<()>
 where
     V: View<Item = (bool, usize, O::Item)>,
     O: Sink,
@@ -19,20 +20,20 @@ where
     let generate = || {
         let builder = Builder::default();
         let (moves, output) = (moves.trace(&builder), output.trace(&builder));
-        plan(Tuning::of(queue.device.architecture), builder, &moves, &output, O::ATOMIC)
+        plan(Tuning::of(gpu.queue().device.architecture), builder, &moves, &output, O::ATOMIC)
     };
-    let kernel = queue.device.kernel(0, &generate)?;
+    let kernel = gpu.queue().device.kernel(0, &generate)?;
     let mut arguments = Arguments::new();
     moves.visit(&mut arguments);
     output.visit(&mut arguments);
     arguments.push(&output.len());
     let call = Call {
         len: moves.len(),
-        claims: if O::ATOMIC { 0 } else { output.len() },
+        zeroed_bytes: if O::ATOMIC { 0 } else { output.len().div_ceil(32) * 4 },
         ..Call::default()
     };
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
-    unsafe { queue.launch(kernel, &arguments, call) }
+    unsafe { gpu.launch(kernel, &arguments, call) }
 }
 
 fn plan(
@@ -48,6 +49,7 @@ fn plan(
     generator.index_bound("OUTPUT_LEN", output_len);
     generator.constant("ATOMIC", atomic);
     generator.finish(
+        "scatter",
         tuning.stream_threads,
         items_per_thread(tuning, &moves, &output),
         &[kernel_file!("scatter.cu")],

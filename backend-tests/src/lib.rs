@@ -28,6 +28,7 @@ mod large;
 mod memory;
 mod operators;
 mod order;
+mod out_of_memory;
 mod properties;
 mod random;
 mod reduce;
@@ -120,6 +121,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         order::cases(),
         properties::cases(),
         faults::cases(),
+        out_of_memory::cases(),
         large::cases(),
     ];
     let trial = |(name, case): Case<P>| {

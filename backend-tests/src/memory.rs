@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use impel_core::prelude::*;
-use impel_core::{Cross, Error, Result, Same};
+use impel_core::{Cross, Error, LimitedResource, Result, Same};
 
 use crate::support::{FEW_LENGTHS, assert_holds, random};
 
@@ -21,6 +21,8 @@ cases![
     malloc_suits_any_element,
     allocators_rebind_and_compare,
     an_impossible_size_is_an_error,
+    vectors_come_from_the_resource,
+    scratch_comes_from_the_resource,
     vectors_move_between_threads,
     a_vector_may_drop_during_a_panic,
 ];
@@ -176,6 +178,31 @@ fn an_impossible_size_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         );
     }
     assert_eq!(exec.reduce(&exec.upload(&[4u32, 5, 6])?, 0, Plus)?, 15);
+    Ok(())
+}
+
+fn vectors_come_from_the_resource<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let limited = exec.with_resource(LimitedResource::bytes(exec.resource(), 1000));
+    let in_use = || limited.resource().usage().map(|usage| usage.in_use);
+    drop(limited.upload(&[u32::MAX; 100])?);
+    let mut vector = limited.vector::<u32>(100)?;
+    let clone = vector.try_clone()?;
+    assert_eq!(in_use(), Some(800));
+    let refused = Error::OutOfMemory { bytes: 404, device: exec.device() };
+    assert_eq!(vector.resize(101, 1), Err(refused));
+    drop(clone);
+    vector.resize(101, 1)?;
+    assert_eq!((exec.reduce(&vector, 0, Plus)?, in_use()), (1, Some(404)));
+    drop(vector);
+    limited.resource().trim().and(limited.synchronize())?;
+    assert_eq!(in_use(), Some(0));
+    Ok(())
+}
+
+fn scratch_comes_from_the_resource<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let starved = exec.with_resource(LimitedResource::bytes(exec.resource(), 0));
+    let refused = starved.reduce(counting(0..100_000u32), 0, Plus);
+    assert!(matches!(refused, Err(Error::OutOfMemory { .. })), "{refused:?}");
     Ok(())
 }
 

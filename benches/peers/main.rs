@@ -1,6 +1,7 @@
 //! Times impel on the peers' workloads, and prints `case,n,peer,median_us`.
 
 mod rust_peers;
+mod transfers;
 #[path = "../workloads/mod.rs"]
 mod workloads;
 
@@ -31,6 +32,8 @@ struct Options {
 enum Side {
     Gpu,
     Cpu,
+    /// Copies between the host and the GPU [default size: 30]
+    Transfers,
     /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
     FirstUse,
 }
@@ -102,6 +105,11 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>
                 time_impel(&Par::new(), CPU, len, &only)?;
                 rust_peers::time(len, &only)?;
             }
+        }
+        Side::Transfers => {
+            let gpu = CudaPar::new(0)?;
+            println!("# {gpu:?}\ncase,n,peer,median_us");
+            lengths(&[30]).into_iter().try_for_each(|len| transfers::time(&gpu, len, &only))?;
         }
         Side::Gpu | Side::FirstUse => {
             let (method, default) = if let Side::Gpu = side {

@@ -7,10 +7,10 @@ use std::alloc::Layout;
 
 use crate::algorithm;
 pub use crate::host::sequential_scan;
-pub use crate::memory::{Contents, Memory, Span};
+pub use crate::memory::{Block, Contents, Memory, Span};
 pub use crate::system::{DeviceId, Plain, SelectSystem};
 pub use crate::view::{Sequence, Sink, View};
-use crate::{BinaryOp, Element, Error, Op, Result, System};
+use crate::{BinaryOp, Element, Error, Op, Result, SharedResource, System};
 
 /// The primitives from which every algorithm is derived.
 ///
@@ -19,9 +19,10 @@ use crate::{BinaryOp, Element, Error, Op, Result, System};
 /// must be. Input and output overlap index for index or not at all.
 ///
 /// # Safety
-/// Each method has done what it says, and touched nothing else, by the time it returns. One that
-/// fails leaves valid items in its output. A backend of the system [`Host`](crate::Host) has the
-/// device [`DeviceId::HOST`].
+/// Each method does what it says and touches nothing else. It has done so by the time it returns,
+/// or else before anything that later uses or frees the same [`Memory`]. One that fails leaves
+/// valid items in its output. A backend of the system [`Host`](crate::Host) has the device
+/// [`DeviceId::HOST`], and leaves no work for later.
 pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// A short lower-case name, such as `"cuda"`.
     const NAME: &'static str;
@@ -32,7 +33,14 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// The device whose memory it can use.
     fn device(&self) -> DeviceId;
 
-    /// Allocates on that device. The size may be zero.
+    /// The resource from which it takes all its memory, scratch included.
+    fn raw_resource(&self) -> SharedResource<Self::System>;
+
+    /// The same backend with another resource.
+    #[must_use]
+    fn raw_with_resource(&self, resource: SharedResource<Self::System>) -> Self;
+
+    /// Allocates on its device, from its resource. The size may be zero.
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
 
     /// Writes each item of `input` to the same position of `output`.
@@ -110,6 +118,11 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
             let total = self.raw_reduce(input, Some(init), op)?;
             self.raw_copy(&crate::view::constant(total, 1), output)
         }
+    }
+
+    /// Waits for the work that it has left for later, and reports a fault in that.
+    fn raw_synchronize(&self) -> Result<()> {
+        Ok(())
     }
 
     /// The name of the backend that does the work, for a policy that picks one at run time.
@@ -196,6 +209,18 @@ unsafe impl<B: Backend> Backend for RequiredOnly<B> {
 
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
         self.0.allocate(layout, contents)
+    }
+
+    fn raw_resource(&self) -> SharedResource<B::System> {
+        self.0.raw_resource()
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<B::System>) -> Self {
+        Self(self.0.raw_with_resource(resource))
+    }
+
+    fn raw_synchronize(&self) -> Result<()> {
+        self.0.raw_synchronize()
     }
 
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(

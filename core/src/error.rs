@@ -1,3 +1,5 @@
+use std::alloc::Layout;
+
 use crate::system::DeviceId;
 
 /// The result of anything that allocates or may touch a device.
@@ -49,7 +51,7 @@ pub enum Error {
         /// Where it was asked for.
         device: DeviceId,
     },
-    /// An argument lies in memory that the policy does not run on.
+    /// An argument, or the policy's resource, is on a device that the policy does not run on.
     #[error("the data is on {found} but the policy runs on {expected}; move it with `copy`")]
     WrongDevice {
         /// The policy's device.
@@ -102,6 +104,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// The error for an allocation of `layout` that failed.
+    pub fn out_of_memory(layout: Layout, device: DeviceId) -> Self {
+        Self::OutOfMemory { bytes: layout.size() as u128, device }
+    }
+
     pub(crate) fn unless_same_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::LengthMismatch { what, expected, found }) }
     }

@@ -29,7 +29,10 @@ pub mod view;
 pub use element::{Element, IndexType, Integer, Num, Ordered, Scalar};
 pub use error::{Error, Result};
 pub use impel_macros::{CoreElement as Element, core_device as device, core_op as op};
-pub use memory::{Contiguous, ContiguousMut, Ptr, TaggedAllocator, Vector, assign_value, copy};
+pub use memory::{
+    Contiguous, ContiguousMut, LimitedResource, MemoryResource, Ptr, SharedResource,
+    TaggedAllocator, Usage, Vector, assign_value, copy,
+};
 pub use op::{BinaryOp, Op, OpOn, named as ops, placeholders};
 pub use policy::ExecutionPolicy;
 pub use seq::Seq;
@@ -41,8 +44,8 @@ pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Element, ExecutionPolicy, Host, IndexType, Input, Num, OpOn, Ordered, Output, Seq, System,
-        Vector, assign_value, copy, device, op, select_system,
+        Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num, OpOn, Ordered,
+        Output, Seq, System, Vector, assign_value, copy, device, op, select_system,
     };
 }
 
@@ -60,7 +63,9 @@ pub mod __private {
     pub use crate::op::placeholders::node::Spread;
 }
 
-mod sealed {
-    /// Other crates cannot name this type, so they cannot implement a trait that asks for one.
+#[doc(hidden)]
+pub mod sealed {
+    /// The `impel` crate does not export this type, so programs cannot implement a trait that
+    /// asks for one.
     pub struct Sealed;
 }

@@ -3,12 +3,15 @@
 use crate::algorithm::{elementwise, reduce, scan, scatter};
 use crate::backend::{Backend, Contents, ScanKind};
 use crate::view::Map;
-use crate::{Element, IndexType, Input, OpOn, Output, Ptr, Result, TaggedAllocator, Vector};
+use crate::{
+    Element, IndexType, Input, MemoryResource, OpOn, Output, Ptr, Result, SharedResource,
+    TaggedAllocator, Vector,
+};
 
 /// Says where and how to run. Every algorithm is one of its methods, and every [`Backend`] has it.
 ///
 /// Arguments run: inputs, outputs, initial value, operator. An output must be exactly as long as
-/// the result. A call returns when its work is done.
+/// the result. A call returns when its work is done, unless the policy is a GPU's `nosync()`.
 ///
 /// # The combining order
 ///
@@ -34,6 +37,28 @@ pub trait ExecutionPolicy: Backend {
     /// The backend that runs the calls: `"seq"`, `"cpu"` or `"cuda"` for those of impel.
     fn name(&self) -> &'static str {
         self.raw_name()
+    }
+
+    /// Waits for the calls that have returned before their work was done, and reports a fault in
+    /// them. Only a GPU policy made by `nosync()` has such calls.
+    fn synchronize(&self) -> Result<()> {
+        self.raw_synchronize()
+    }
+
+    /// Where its vectors and scratch come from: by default the global allocator on the host, and
+    /// on a GPU a pool, whose [`usage`](MemoryResource::usage) can be read and which can be
+    /// [trimmed](MemoryResource::trim).
+    fn resource(&self) -> SharedResource<Self::System> {
+        self.raw_resource()
+    }
+
+    /// The same policy, with its vectors and scratch taken from `resource`. It may keep some
+    /// scratch between calls, until it and its clones are dropped.
+    ///
+    /// See [`LimitedResource`](crate::LimitedResource) for an example.
+    #[must_use]
+    fn with_resource(&self, resource: impl MemoryResource<Self::System>) -> Self {
+        self.raw_with_resource(SharedResource::new(resource))
     }
 
     /// Makes a vector of `len` items whose bytes are all zero.

@@ -2,7 +2,7 @@ use std::alloc::Layout;
 
 use crate::backend::{Backend, BadIndex, Contents, DeviceId, Memory, ScanKind, Sink, View};
 use crate::memory::HostMemory;
-use crate::{BinaryOp, Host, Op, Result, host};
+use crate::{BinaryOp, Host, Op, Result, SharedResource, host};
 
 /// Runs on the calling thread. Like every host policy, it also takes slices and plain closures.
 ///
@@ -13,8 +13,14 @@ use crate::{BinaryOp, Host, Op, Result, host};
 /// assert_eq!(Seq.reduce(&[1, 2, 3], 0, |a, b| a + b)?, 6);
 /// # Ok::<(), impel::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Seq;
+#[derive(Clone, Debug, Default)]
+pub struct Seq {
+    resource: SharedResource<Host>,
+}
+
+/// The [`Seq`](struct@Seq) policy on the global allocator.
+#[expect(non_upper_case_globals, reason = "it is written as a unit struct would be")]
+pub const Seq: Seq = Seq { resource: SharedResource::GLOBAL };
 
 // SAFETY: the host loops do each method's work before they return.
 unsafe impl Backend for Seq {
@@ -26,7 +32,15 @@ unsafe impl Backend for Seq {
     }
 
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        HostMemory::allocate(layout, contents)
+        HostMemory::allocate(&self.resource, layout, contents)
+    }
+
+    fn raw_resource(&self) -> SharedResource<Host> {
+        self.resource.clone()
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<Host>) -> Self {
+        Self { resource }
     }
 
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
@@ -46,7 +60,7 @@ unsafe impl Backend for Seq {
         op: &F,
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { host::sequential_scan(input, output, kind, op) }
+        unsafe { host::sequential_scan(&self.resource, input, output, kind, op) }
     }
 
     unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
@@ -81,6 +95,6 @@ unsafe impl Backend for Seq {
         op: &F,
     ) -> Result<V::Item> {
         // SAFETY: the caller's promise.
-        unsafe { host::sequential_reduce(input, init, op) }
+        unsafe { host::sequential_reduce(&self.resource, input, init, op) }
     }
 }

@@ -33,6 +33,7 @@ pub(crate) use kernel_file;
 
 /// A whole kernel, ready to compile.
 pub struct Program {
+    pub name: &'static str,
     pub source: String,
     pub threads: usize,
     pub tile_len: usize,
@@ -98,6 +99,7 @@ impl Generator {
     /// Ends with `files`, the last of which holds the kernel.
     pub fn finish(
         mut self,
+        name: &'static str,
         threads: usize,
         items_per_thread: usize,
         files: &[&str],
@@ -139,6 +141,7 @@ impl Generator {
             source.extend(["\n", part]);
         }
         Ok(Program {
+            name,
             source,
             threads,
             tile_len: threads * items_per_thread,

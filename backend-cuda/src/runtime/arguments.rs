@@ -3,11 +3,16 @@ use std::mem::MaybeUninit;
 use impel_core::Element;
 use impel_core::backend::{Access, Span, Visitor};
 
+use super::DeviceMemory;
+
 /// The bytes of a kernel's `Args`: each value at its own alignment, as C++ lays out a struct.
 /// What does not fit is dropped; code generation refuses such a call before it can be launched.
 pub struct Arguments {
     bytes: [MaybeUninit<u8>; Self::MOST_BYTES],
     len: usize,
+    /// The memory behind the buffers, where this backend made it.
+    buffers: Vec<(*const DeviceMemory, Access)>,
+    has_strangers: bool,
 }
 
 impl Arguments {
@@ -16,7 +21,12 @@ impl Arguments {
 
     #[inline]
     pub fn new() -> Self {
-        Self { bytes: [MaybeUninit::uninit(); Self::MOST_BYTES], len: 0 }
+        Self {
+            bytes: [MaybeUninit::uninit(); Self::MOST_BYTES],
+            len: 0,
+            buffers: Vec::new(),
+            has_strangers: false,
+        }
     }
 
     #[inline]
@@ -39,6 +49,18 @@ impl Arguments {
         self.push(&[address.expose_provenance(), len]);
     }
 
+    /// # Safety
+    /// The views that were visited are still borrowed.
+    pub(super) unsafe fn buffers(&self) -> impl Iterator<Item = (&DeviceMemory, Access)> {
+        // SAFETY: the caller's promise.
+        self.buffers.iter().map(|&(memory, access)| (unsafe { &*memory }, access))
+    }
+
+    /// Whether some buffer is of another backend's making, and so cannot be kept in order.
+    pub(super) fn has_strangers(&self) -> bool {
+        self.has_strangers
+    }
+
     pub(super) fn as_ptr(&self) -> *const u8 {
         self.bytes.as_ptr().cast()
     }
@@ -51,7 +73,11 @@ impl Visitor for Arguments {
     }
 
     #[inline]
-    fn buffer(&mut self, span: Span<'_>, len: usize, _: Access) {
+    fn buffer(&mut self, span: Span<'_>, len: usize, access: Access) {
         self.push_slice(span.address(), len);
+        match DeviceMemory::behind(span) {
+            Some(memory) => self.buffers.push((memory, access)),
+            None => self.has_strangers = true,
+        }
     }
 }

@@ -1,13 +1,19 @@
 //! Keeps compiled kernels on disk. Any trouble with it is a miss.
 //!
 //! An entry is named by the hash of all that decides its contents, and holds a checksum and then
-//! the machine code.
+//! the machine code. Its modification time is that of its last use.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, Write};
+use std::cmp::Reverse;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+const MOST_BYTES: u64 = 256 << 20;
+/// Ends the name of every entry and draft. No other file in the folder is ever removed.
+const SUFFIX: &str = ".impel-kernel";
 
 pub struct Entry {
     folder: PathBuf,
@@ -27,27 +33,75 @@ impl Entry {
     }
 
     pub fn read(&self) -> Option<Vec<u8>> {
-        let file = fs::read(self.path()).ok()?;
-        let (checksum, image) = file.split_first_chunk()?;
-        (*checksum == self.checksum(image)).then(|| image.to_vec())
+        let _span = tracing::debug_span!("cache", read = %self.path().display()).entered();
+        self.try_read().inspect_err(|error| tracing::debug!(%error, "miss")).ok()
     }
 
-    /// Other processes see the whole entry or none of it.
-    pub fn write(&self, image: &[u8]) -> io::Result<()> {
+    pub fn write(&self, image: &[u8]) {
+        let _span = tracing::debug_span!("cache", write = %self.path().display()).entered();
+        if let Err(error) = self.try_write(image).and_then(|()| self.evict()) {
+            tracing::debug!(%error, "not kept");
+        }
+    }
+
+    fn try_read(&self) -> io::Result<Vec<u8>> {
+        let mut options = File::options();
+        // A link could lead anywhere, and opening a pipe would wait for ever.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            (rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits() as i32,
+        );
+        let mut file = options.read(true).open(self.path())?;
+        let metadata = file.metadata()?;
+        if !(metadata.is_file() && is_private(&metadata) && metadata.len() <= MOST_BYTES) {
+            return Err(io::Error::other("the entry is not this user's own"));
+        }
+        let (mut checksum, mut image) = ([0; 16], Vec::new());
+        file.read_exact(&mut checksum)?;
+        file.read_to_end(&mut image)?;
+        if checksum != self.checksum(&image) {
+            return Err(io::Error::other("the entry is damaged"));
+        }
+        // A cache that cannot be written still serves.
+        let _ = file.set_modified(SystemTime::now());
+        Ok(image)
+    }
+
+    /// Other processes see the whole entry or none of it. Only this user can read it.
+    fn try_write(&self, image: &[u8]) -> io::Result<()> {
         let mut folder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.folder)?;
 
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut file = tempfile::NamedTempFile::with_suffix_in(SUFFIX, &self.folder)?;
         file.write_all(&self.checksum(image))?;
         file.write_all(image)?;
         file.persist(self.path())?;
         Ok(())
     }
 
+    /// Keeps the most recently used entries that fit.
+    fn evict(&self) -> io::Result<()> {
+        let files = fs::read_dir(&self.folder)?.flatten();
+        let ours = files.filter(|file| file.file_name().to_string_lossy().ends_with(SUFFIX));
+        let mut entries =
+            Vec::from_iter(ours.filter_map(|it| Some((it.metadata().ok()?, it.path()))));
+        entries.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
+        let mut bytes = 0u64;
+        for (metadata, path) in entries {
+            bytes = bytes.saturating_add(metadata.len());
+            if bytes > MOST_BYTES {
+                // Another process may have removed it first.
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+
     fn path(&self) -> PathBuf {
-        self.folder.join(format!("{:032x}.kernel", self.key))
+        self.folder.join(format!("{:032x}{SUFFIX}", self.key))
     }
 
     /// Covers the key too, so that one entry cannot pass for another.
@@ -57,4 +111,17 @@ impl Entry {
         hasher.update(image);
         hasher.digest128().to_le_bytes()
     }
+}
+
+/// An entry is code that will run, so none that another user could have written is trusted.
+#[cfg(unix)]
+fn is_private(metadata: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+}
+
+/// The user's cache folder is closed to others by its access list.
+#[cfg(not(unix))]
+fn is_private(_: &fs::Metadata) -> bool {
+    true
 }

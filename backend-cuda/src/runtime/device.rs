@@ -1,20 +1,25 @@
-//! A GPU, with its context, memory pool and loaded kernels. They last as long as the process, so
-//! no vector can outlive them.
+//! A GPU, with its primary context, memory pool and loaded kernels. They last as long as the
+//! process, so no vector can outlive them.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::ptr::null_mut;
 
-use cudarc::driver::result;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
-use impel_core::backend::DeviceId;
+use cudarc::driver::{DriverError, result};
+use impel_core::backend::{Block, DeviceId};
 use impel_core::ir::FaultSite;
 use impel_core::{Error, Result};
 use once_cell::sync::OnceCell;
+use parking_lot::{Mutex, RwLock};
 
 use super::cache::Entry;
-use super::library::{self, Nvrtc};
-use super::{During, compile};
+use super::driver::{Driver, Handle, device_count, driver};
+use super::nvrtc::{self, Nvrtc};
+use super::pool::Pool;
+use super::staging::Staging;
+use super::{Context, During, nvrtc_search, returned};
+use crate::Cuda;
 use crate::codegen::Program;
 
 const OLDEST_ARCHITECTURE: i32 = 75;
@@ -24,9 +29,12 @@ pub struct Device {
     pub model: String,
     /// The compute capability, such as 90.
     pub architecture: i32,
-    pub(super) pool: sys::CUmemoryPool,
-    context: sys::CUcontext,
-    nvrtc: &'static Nvrtc,
+    pub context: Context,
+    pub nvrtc: Nvrtc,
+    pub pool: Pool,
+    pub(super) staging: Staging,
+    pub(super) spare_mailboxes: Mutex<Vec<Block<Cuda>>>,
+    driver: &'static Driver,
     kernels: RwLock<HashMap<KernelKey, &'static OnceCell<Kernel>>>,
 }
 
@@ -34,7 +42,9 @@ pub struct Device {
 type KernelKey = (TypeId, usize);
 
 pub struct Kernel {
-    pub(super) function: sys::CUfunction,
+    pub(super) name: &'static str,
+    handle: Handle,
+    in_primary_context: sys::CUfunction,
     pub(super) threads: usize,
     pub(super) faults: Vec<FaultSite>,
     /// The items that one block handles.
@@ -42,31 +52,14 @@ pub struct Kernel {
 }
 
 // SAFETY: the driver's handles may be used from any thread.
-unsafe impl Send for Device {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Device {}
-// SAFETY: as for `Device`.
 unsafe impl Send for Kernel {}
-// SAFETY: as for `Device`.
+// SAFETY: as for `Send`.
 unsafe impl Sync for Kernel {}
-
-/// Puts back the context that the thread had, so that the caller's own CUDA code finds it there.
-#[must_use]
-pub(super) struct Bound(Option<sys::CUcontext>);
-
-impl Drop for Bound {
-    fn drop(&mut self) {
-        if let Some(context) = self.0 {
-            // SAFETY: it was current a moment ago.
-            let _ = unsafe { result::ctx::set_current(context) };
-        }
-    }
-}
 
 impl Device {
     pub fn open(ordinal: usize) -> Result<&'static Self> {
         static OPEN: Mutex<BTreeMap<usize, &'static Device>> = Mutex::new(BTreeMap::new());
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = OPEN.lock();
         if let Some(device) = open.get(&ordinal) {
             return Ok(device);
         }
@@ -75,10 +68,13 @@ impl Device {
         Ok(device)
     }
 
+    pub fn id_of(ordinal: usize) -> DeviceId {
+        DeviceId::new("cuda", ordinal)
+    }
+
     fn start(ordinal: usize) -> Result<Self> {
-        library::driver()?;
-        let count = result::device::get_count().during("counting GPUs")?;
-        if ordinal >= count as usize {
+        let (driver, count) = (driver()?, device_count()?);
+        if ordinal >= count {
             return Err(Error::NoDevice(format!(
                 "there is no GPU number {ordinal}; the CUDA driver sees {count}"
             )));
@@ -96,27 +92,24 @@ impl Device {
                 "{model} is sm_{architecture}; impel needs sm_{OLDEST_ARCHITECTURE} or later"
             )));
         }
-        let nvrtc = library::nvrtc(architecture)?;
+        let nvrtc = nvrtc_search::find(driver.version, architecture)?;
         // SAFETY: the driver gave this handle.
         let context = unsafe { result::primary_ctx::retain(handle) }.during("opening the GPU")?;
-
-        let (id, kernels) = (DeviceId::new("cuda", ordinal), RwLock::default());
-        let mut device =
-            Self { id, model, architecture, pool: std::ptr::null_mut(), context, nvrtc, kernels };
-        let _bound = device.bind()?;
-        device.pool = super::memory::create_pool(handle)?;
-        Ok(device)
-    }
-
-    /// Every driver call is made under this, since any thread may be making it.
-    pub(super) fn bind(&self) -> Result<Bound> {
-        let current = result::ctx::get_current().during("reading the thread's context")?;
-        if current == Some(self.context) {
-            return Ok(Bound(None));
-        }
-        // SAFETY: the context is never released.
-        unsafe { result::ctx::set_current(self.context) }.during("binding the GPU's context")?;
-        Ok(Bound(current))
+        let (id, context) = (Self::id_of(ordinal), Context(context));
+        let pool = Pool::create(id, handle, context).during("creating a memory pool")?;
+        let (staging, kernels) = (Staging::default(), RwLock::default());
+        Ok(Self {
+            id,
+            model,
+            architecture,
+            context,
+            nvrtc,
+            pool,
+            staging,
+            spare_mailboxes: Mutex::default(),
+            driver,
+            kernels,
+        })
     }
 
     /// The kernel that `generate` makes, which it is asked for only the first time. Its source may
@@ -135,38 +128,57 @@ impl Device {
         key: KernelKey,
         generate: &dyn Fn() -> Result<Program>,
     ) -> Result<&'static Kernel> {
-        let known = self.kernels.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+        let known = self.kernels.read().get(&key).copied();
         let slot = known.unwrap_or_else(|| {
-            let mut kernels = self.kernels.write().unwrap_or_else(PoisonError::into_inner);
-            kernels.entry(key).or_insert_with(|| Box::leak(Box::default()))
+            self.kernels.write().entry(key).or_insert_with(|| Box::leak(Box::default()))
         });
         slot.get_or_try_init(|| self.build(generate()?))
     }
 
-    fn build(&self, Program { source, threads, tile_len, faults }: Program) -> Result<Kernel> {
-        let options = compile::options(self.architecture);
+    fn build(
+        &self,
+        Program { name, source, threads, tile_len, faults }: Program,
+    ) -> Result<Kernel> {
+        let options = nvrtc::options(self.architecture);
         let entry = Entry::locate(&source, &options, self.nvrtc.version);
         let cached = entry.as_ref().and_then(Entry::read).and_then(|image| self.load(&image).ok());
-        let function = match cached {
-            Some(function) => function,
+        let (handle, in_primary_context) = match cached {
+            Some(loaded) => loaded,
             None => {
-                let image = compile::compile(&source, &options)?;
+                let image = tracing::debug_span!("compile", kernel = name, sm = self.architecture)
+                    .in_scope(|| self.nvrtc.compile(&source, &options))?;
                 if let Some(entry) = entry {
-                    let _ = entry.write(&image);
+                    entry.write(&image);
                 }
-                self.load(&image)?
+                self.load(&image).during("loading a kernel")?
             }
         };
-        Ok(Kernel { function, threads, faults, tile_len })
+        Ok(Kernel { name, handle, in_primary_context, threads, faults, tile_len })
     }
 
-    fn load(&self, image: &[u8]) -> Result<sys::CUfunction> {
-        let _bound = self.bind()?;
-        // SAFETY: NVRTC made the image, and its module is never unloaded.
-        unsafe {
-            result::module::load_data(image.as_ptr().cast())
-                .and_then(|module| result::module::get_function(module, c"kernel".into()))
+    fn load(&self, image: &[u8]) -> Result<(Handle, sys::CUfunction), DriverError> {
+        let (loader, none) = (&self.driver.loader, null_mut());
+        // SAFETY: NVRTC made the image, its library is never unloaded, and each call writes a handle.
+        self.context.run(|| unsafe {
+            let image = image.as_ptr();
+            let library =
+                returned(|it| (loader.cuLibraryLoadData)(it, image, none, none, 0, none, none, 0))?;
+            let kernel =
+                returned(|it| (loader.cuLibraryGetKernel)(it, library, c"kernel".as_ptr()))?;
+            Ok((kernel, returned(|it| (loader.cuKernelGetFunction)(it, kernel))?))
+        })
+    }
+
+    /// The kernel's code in `context`, which is current.
+    pub(super) fn function(
+        &self,
+        kernel: &Kernel,
+        context: Context,
+    ) -> Result<sys::CUfunction, DriverError> {
+        if context == self.context {
+            return Ok(kernel.in_primary_context);
         }
-        .during("loading a kernel")
+        // SAFETY: the kernel is never unloaded, and the call writes a handle.
+        unsafe { returned(|it| (self.driver.loader.cuKernelGetFunction)(it, kernel.handle)) }
     }
 }

@@ -1,141 +1,237 @@
-//! Device memory, from a pool that keeps what is freed.
+//! An allocation that a GPU can address, kept in order with all the work that uses it.
 
 use std::alloc::Layout;
+use std::any::Any;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
-use cudarc::driver::result::{self, mem_pool};
-use cudarc::driver::sys::{self, CUdeviceptr, CUresult};
-use impel_core::backend::{Contents, DeviceId, Memory, Span};
-use impel_core::{Error, Result};
+use cudarc::driver::{DriverError, result};
+use impel_core::backend::{Access, Block, Contents, DeviceId, Memory, Span};
+use impel_core::{Error, Result, SharedResource};
+use parking_lot::Mutex;
 
-use super::During;
-use super::stream::Stream;
+use super::pool::DRIVER_ALIGN;
+use super::staging::{self, Direction};
+use super::uses::Uses;
+use super::{During, Queue};
+use crate::Cuda;
 
-/// What the driver aligns every allocation to.
-const DRIVER_ALIGN: usize = 256;
-
-pub(super) fn create_pool(device: sys::CUdevice) -> Result<sys::CUmemoryPool> {
-    // SAFETY: zero is valid for every field, and means the default. A location is two 32-bit
-    // fields under every version of the bindings, which name them differently.
-    unsafe {
-        let properties = sys::CUmemPoolProps {
-            allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
-            location: std::mem::transmute::<[i32; 2], sys::CUmemLocation>([
-                sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE as i32,
-                device,
-            ]),
-            ..std::mem::zeroed()
-        };
-        let pool = mem_pool::create(&properties).during("creating a memory pool")?;
-        // By default a pool hands its free memory back at every wait.
-        let (threshold, mut keep_all) =
-            (sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64::MAX);
-        mem_pool::set_attribute(pool, threshold, (&raw mut keep_all).cast())
-            .during("configuring the memory pool")?;
-        Ok(pool)
-    }
-}
-
-/// Every call waits for its work, so none is pending on the memory when it is dropped.
 pub struct DeviceMemory {
-    stream: Arc<Stream>,
-    /// What the pool gave, unless the size is zero.
-    block: Option<CUdeviceptr>,
-    address: CUdeviceptr,
+    /// The queue that made it, which serves its copies unless another is still writing it.
+    home: Arc<Queue>,
+    address: NonNull<u8>,
+    source: Source,
+    uses: Mutex<Uses>,
 }
+
+enum Source {
+    Pool(Layout),
+    Resource(Block<Cuda>),
+    /// All the memory of the caller's that is lent on the home queue. impel cannot see its other
+    /// uses, so it follows all that is on that queue, and a call that touches it waits.
+    Lent,
+}
+
+// SAFETY: every access to the bytes is unsafe.
+unsafe impl Send for DeviceMemory {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for DeviceMemory {}
 
 impl DeviceMemory {
-    pub fn allocate(
-        stream: &Arc<Stream>,
+    /// Allocates from `resource`, or else from the GPU's pool, and does not wait.
+    pub fn new(
+        home: &Arc<Queue>,
+        resource: Option<&SharedResource<Cuda>>,
         layout: Layout,
         contents: Contents,
-    ) -> Result<Box<dyn Memory>> {
-        Ok(Box::new(Self::new(stream, layout, contents)?))
-    }
-
-    pub(super) fn new(stream: &Arc<Stream>, layout: Layout, contents: Contents) -> Result<Self> {
-        let (bytes, align, device) = (layout.size(), layout.align() as u64, stream.device);
-        if bytes == 0 {
-            return Ok(Self { stream: Arc::clone(stream), block: None, address: align });
-        }
-        let _bound = device.bind()?;
-        let padded = bytes + layout.align().saturating_sub(DRIVER_ALIGN);
-        // SAFETY: the pool and the stream are live.
-        let block = match unsafe { mem_pool::alloc_async(device.pool, padded, stream.handle) } {
-            // The driver calls a size past its address space invalid.
-            Err(error)
-                if matches!(
-                    error.0,
-                    CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE
-                ) =>
-            {
-                return Err(Error::OutOfMemory { bytes: bytes as u128, device: device.id });
+    ) -> Result<Self> {
+        let (bytes, device) = (layout.size(), home.device);
+        let _span = tracing::trace_span!("allocate", bytes, device = %device.id).entered();
+        // Kernels move aligned buffers in wider words.
+        let layout =
+            layout.align_to(DRIVER_ALIGN).map_err(|_| Error::out_of_memory(layout, device.id))?;
+        let (address, source) = match resource {
+            Some(resource) => {
+                let block = Block::new(resource, device.id, layout)?;
+                (
+                    NonNull::new(block.address()).expect("a block is never null"),
+                    Source::Resource(block),
+                )
             }
-            block => block.during("allocating memory")?,
+            None if bytes == 0 => (layout.dangling_ptr(), Source::Pool(layout)),
+            None => {
+                let allocate = |stream| device.pool.allocate_on(stream, layout);
+                (home.take_turn().submit(&[], allocate)?, Source::Pool(layout))
+            }
         };
-        let memory = Self {
-            stream: Arc::clone(stream),
-            block: Some(block),
-            address: block.next_multiple_of(align),
-        };
-        // Waiting makes the memory safe to use on any stream.
-        stream.run("allocating memory", |stream| match contents {
-            // SAFETY: the range was just allocated.
-            Contents::Zeroed => unsafe {
-                result::memset_d8_async(memory.address, 0, bytes, stream)
-            },
-            Contents::Any => Ok(()),
-        })?;
+        let memory = Self { home: Arc::clone(home), address, source, uses: Mutex::default() };
+        match (contents, &memory.source) {
+            _ if bytes == 0 => {}
+            (Contents::Zeroed, _) => memory.zero(home, bytes)?,
+            // Allocating from the pool is itself work on the stream, which other streams must follow.
+            (_, Source::Pool(_)) => {
+                home.take_turn().submit(&[(&memory, Access::ReadWrite)], |_| Ok(()))?
+            }
+            _ => {}
+        }
         Ok(memory)
     }
 
-    pub(super) fn at(&self, offset: usize) -> CUdeviceptr {
-        self.address + offset as u64
+    /// Stands for the caller's memory, wherever it lies: it starts at the lowest address.
+    pub fn lent(home: &Arc<Queue>) -> Self {
+        let address = NonNull::dangling();
+        Self { home: Arc::clone(home), address, source: Source::Lent, uses: Mutex::default() }
     }
-}
 
-impl Drop for DeviceMemory {
-    fn drop(&mut self) {
-        if let Some(block) = self.block {
-            // SAFETY: the pool gave the block, and no work that uses it is pending.
-            self.stream.release(|stream| unsafe { result::free_async(block, stream) });
+    /// `None` for memory of another backend's making.
+    #[inline]
+    pub fn behind(span: Span<'_>) -> Option<&Self> {
+        (span.owner()? as &dyn Any).downcast_ref()
+    }
+
+    pub fn is_lent(&self) -> bool {
+        matches!(self.source, Source::Lent)
+    }
+
+    /// Queues the zeroing of the first `bytes`.
+    pub(super) fn zero(&self, queue: &Arc<Queue>, bytes: usize) -> Result<()> {
+        let address = self.address.addr().get() as u64;
+        queue.take_turn().submit(&[(self, Access::ReadWrite)], |stream| {
+            // SAFETY: our callers allocated this much.
+            stream
+                .run(|stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) })
+                .during("zeroing memory")
+        })
+    }
+
+    pub(super) fn order_before(&self, queue: &Queue, access: Access) -> Result<(), DriverError> {
+        match self.source {
+            Source::Lent => queue.stream.follow(self.home.stream),
+            _ => self.uses.lock().order_before(queue, access),
+        }
+    }
+
+    pub(super) fn note_use(&self, queue: &Arc<Queue>, number: u64, access: Access) {
+        if !self.is_lent() {
+            self.uses.lock().note(queue, number, access);
+        }
+    }
+
+    /// Where to queue work that has no policy. Using the writer's queue needs no event, and brings
+    /// a fault in the writing to whoever reads the result.
+    pub fn queue(&self) -> Arc<Queue> {
+        Arc::clone(self.uses.lock().busy(Access::Read).last().unwrap_or(&self.home))
+    }
+
+    /// Waits until the host may access the memory in this way.
+    pub fn settle(&self, access: Access) -> Result<()> {
+        if !self.is_lent() && self.uses.lock().busy(access).next().is_none() {
+            return Ok(());
+        }
+        // Waiting for each by name marks its work finished, so the next call is free.
+        let busy = Vec::from_iter(self.uses.lock().busy(access).cloned());
+        busy.iter()
+            .chain(self.is_lent().then_some(&self.home))
+            .try_for_each(|queue| queue.take_turn().wait())
+    }
+
+    /// # Safety
+    /// As for [`Memory::upload`], and `buffers` are the GPU's among the two ranges.
+    unsafe fn copy_and_wait(
+        &self,
+        buffers: &[(&Self, Access)],
+        to: *mut u8,
+        from: *const u8,
+        bytes: usize,
+    ) -> Result<()> {
+        let queue = self.queue();
+        let turn = queue.take_turn();
+        turn.submit(buffers, |stream| {
+            // SAFETY: the caller's promise, which holds until we have waited.
+            unsafe { stream.copy(to, from, bytes) }.during("copying memory")
+        })?;
+        turn.wait()
+    }
+
+    /// # Safety
+    /// As for [`Memory::upload`].
+    unsafe fn copy_with_host(
+        &self,
+        direction: Direction,
+        offset: usize,
+        host: *mut u8,
+        bytes: usize,
+    ) -> Result<()> {
+        let (device, own) = (self.home.device, self.address().wrapping_add(offset));
+        let (access, to, from) = match direction {
+            Direction::Upload => (Access::ReadWrite, own, host),
+            Direction::Download => (Access::Read, host, own),
+        };
+        // SAFETY: the caller's promise.
+        unsafe {
+            if staging::pays(device, host, bytes)? {
+                self.settle(access)?;
+                device.staging.copy(device, direction, to, from, bytes)
+            } else {
+                self.copy_and_wait(&[(self, access)], to, from, bytes)
+            }
         }
     }
 }
 
-// SAFETY: each copy is waited for.
+/// The driver fails here only as the process ends, so errors are dropped.
+impl Drop for DeviceMemory {
+    fn drop(&mut self) {
+        let uses = self.uses.get_mut();
+        match self.source {
+            Source::Pool(layout) if layout.size() > 0 => {
+                let queue = uses.busy(Access::ReadWrite).next().unwrap_or(&self.home);
+                if uses.order_before(queue, Access::ReadWrite).is_ok() {
+                    // SAFETY: the pool gave it, and the stream now follows every use.
+                    unsafe { queue.device.pool.free_on(queue.stream, self.address, layout) };
+                }
+            }
+            // A resource knows nothing of streams, so it gets the block back idle.
+            Source::Resource(_) => uses.busy(Access::ReadWrite).for_each(|queue| _ = queue.drain()),
+            _ => {}
+        }
+    }
+}
+
+// SAFETY: each copy follows the earlier work on its memory, and is waited for.
 unsafe impl Memory for DeviceMemory {
+    #[inline]
     fn address(&self) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.address as usize)
+        self.address.as_ptr()
     }
 
     fn device(&self) -> DeviceId {
-        self.stream.device.id
+        self.home.device.id
     }
 
     fn allocate_alike(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        Self::allocate(&self.stream, layout, contents)
+        let resource = match &self.source {
+            Source::Resource(block) => Some(block.resource()),
+            _ => None,
+        };
+        Ok(Box::new(Self::new(&self.home, resource, layout, contents)?))
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.stream.run("copying to the GPU", |stream| unsafe {
-            sys::cuMemcpyHtoDAsync_v2(self.at(offset), from.cast(), bytes, stream).result()
-        })
+        unsafe { self.copy_with_host(Direction::Upload, offset, from.cast_mut(), bytes) }
     }
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.stream.run("copying from the GPU", |stream| unsafe {
-            sys::cuMemcpyDtoHAsync_v2(to.cast(), self.at(offset), bytes, stream).result()
-        })
+        unsafe { self.copy_with_host(Direction::Download, offset, to, bytes) }
     }
 
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()> {
-        let source = from.address().addr() as CUdeviceptr;
+        let (to, source) =
+            (self.address().wrapping_add(offset), Self::behind(from).unwrap_or(self));
+        let buffers = [(source, Access::Read), (self, Access::ReadWrite)];
         // SAFETY: the caller's promise.
-        self.stream.run("copying within the GPU", |stream| unsafe {
-            result::memcpy_dtod_async(self.at(offset), source, from.bytes(), stream)
-        })
+        unsafe { source.copy_and_wait(&buffers, to, from.address(), from.bytes()) }
     }
 }

@@ -2,23 +2,35 @@
 
 mod arguments;
 mod cache;
-mod compile;
+mod context;
 mod device;
+mod driver;
 mod launch;
-mod library;
 mod memory;
-mod stream;
+mod nvrtc;
+mod nvrtc_search;
+mod pool;
+mod queue;
+mod report;
+mod staging;
+mod uses;
+mod workspace;
 
 use cudarc::driver::DriverError;
 use impel_core::{Error, Result};
 
 pub use arguments::Arguments;
+pub use context::{Context, RawStream};
 pub use device::{Device, Kernel};
-pub use launch::{Call, Queue};
+pub use driver::device_count;
+pub use launch::Call;
 pub use memory::DeviceMemory;
+pub use pool::PinnedResource;
+pub use queue::Queue;
+pub use workspace::Workspace;
 
 /// Names the step that a driver call belongs to, should it fail.
-trait During<T> {
+pub trait During<T> {
     fn during(self, step: &str) -> Result<T>;
 }
 
@@ -45,3 +57,26 @@ unsafe fn returned<T>(
     // SAFETY: the caller's promise.
     Ok(unsafe { value.assume_init() })
 }
+
+/// Declares a struct of C functions, and `find`, which looks them up or names one that is missing.
+macro_rules! functions {
+    ($(#[$doc:meta])* $Struct:ident { $($name:ident: fn($($Argument:ty),*) -> $Result:ty),+ $(,)? }) => {
+        $(#[$doc])*
+        #[expect(non_snake_case, reason = "these are C's names")]
+        pub struct $Struct {
+            $(pub $name: unsafe extern "C" fn($($Argument),*) -> $Result,)+
+            _library: libloading::Library,
+        }
+
+        impl $Struct {
+            fn find(library: libloading::Library) -> Result<Self, &'static str> {
+                Ok(Self {
+                    // SAFETY: the types are those of NVIDIA's headers, and the library stays open.
+                    $($name: *unsafe { library.get(stringify!($name)) }.map_err(|_| stringify!($name))?,)+
+                    _library: library,
+                })
+            }
+        }
+    };
+}
+use functions;

@@ -1,5 +1,5 @@
-// Stands in for the CUDA driver, with just the functions that the backend says it uses. All work
-// is done at once. It refuses a call with no context, and a copy outside an allocation.
+// Stands in for the CUDA driver, with just the functions that the backend and the tests' own use of
+// cudarc need. It refuses a call in the wrong context, and a copy that leaves an allocation.
 //
 // To play a machine that is not ready: -DNO_GPU, -DNO_POOLS, or -DDRIVER_VERSION=12040.
 #include <dlfcn.h>
@@ -14,49 +14,104 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "fibers.h"
+#include "streams.h"
 
 #ifndef DRIVER_VERSION
 #define DRIVER_VERSION 13000
 #endif
 
+struct Context {
+  int device;
+  Stream default_stream{this};
+};
+
 namespace {
 
 enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_IMAGE = 200, INVALID_CONTEXT = 201 };
-constexpr int CAPABILITY_MAJOR = 75;
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, RESERVED_BYTES = 5 };
 constexpr int ARCHITECTURES[] = {90, 75, 120, 61};
 constexpr size_t MOST_BYTES = size_t(16) << 30, GUARD_BYTES = 256;
-constexpr char UNWRITTEN = char(0xCD);
+constexpr char UNWRITTEN = char(0xCD), FREED = char(0xDD);
 
-thread_local const int* context;
+struct Pool {
+  size_t in_use = 0, reserved = 0;
+};
 
-std::mutex& lock = *new std::mutex;
-std::map<char*, size_t>& allocations = *new std::map<char*, size_t>;
-size_t bytes_allocated;
+struct Allocation {
+  size_t bytes;
+  Pool* pool;  // none for pinned memory
+};
 
-bool is_allocated(const char* start, size_t bytes) {
-  std::lock_guard guard(lock);
-  auto after = allocations.upper_bound(const_cast<char*>(start));
-  return after != allocations.begin() && start + bytes <= std::prev(after)->first + std::prev(after)->second;
+struct Kernel {
+  KernelEntry* enter;
+  const size_t* parameter_bytes;
+};
+
+// Mirrors `Counts` in mod.rs.
+thread_local struct Counts {
+  size_t waits, events, allocations, bytes_allocated;
+} counts;
+
+thread_local Context* context;
+
+// Never destroyed, as a detached thread may be calling while the process ends.
+struct Driver {
+  std::mutex lock;
+  std::map<const char*, Allocation> allocations;
+  std::vector<Stream*> streams;
+  std::map<int, Context*> primary_contexts;
+  Pool default_pool;
+}& driver = *new Driver;
+
+// The allocation that holds this byte.
+auto holder(const char* byte) {
+  auto after = driver.allocations.upper_bound(byte);
+  return after != driver.allocations.begin() && byte < std::prev(after)->first + std::prev(after)->second.bytes ? std::prev(after) : driver.allocations.end();
 }
 
-int copy(char* to, const char* from, size_t bytes, bool to_device, bool from_device) {
-  if (!context) return INVALID_CONTEXT;
-  if ((to_device && !is_allocated(to, bytes)) || (from_device && !is_allocated(from, bytes))) return INVALID_VALUE;
-  return std::memcpy(to, from, bytes), SUCCESS;
+bool is_pageable(const char* start) { return holder(start) == driver.allocations.end(); }
+bool overruns(const char* start, size_t bytes) { return !is_pageable(start) && holder(start) != holder(start + bytes - 1); }
+
+int allocate(char** address, size_t bytes, Pool* pool) {
+  if (bytes == 0) return INVALID_VALUE;
+  if (bytes > MOST_BYTES || posix_memalign(reinterpret_cast<void**>(address), 256, bytes + GUARD_BYTES)) return OUT_OF_MEMORY;
+  std::memset(*address, UNWRITTEN, bytes + GUARD_BYTES);
+  driver.allocations[*address] = {bytes, pool};
+  if (pool) pool->reserved = std::max(pool->reserved, pool->in_use += bytes);
+  counts.allocations++, counts.bytes_allocated += bytes;
+  return SUCCESS;
 }
 
-void does_nothing(Machine*, void**) {}
+void release(char* address) {
+  const size_t bytes = driver.allocations.at(address).bytes;
+  if (std::count(address + bytes, address + bytes + GUARD_BYTES, UNWRITTEN) != GUARD_BYTES) {
+    std::fputs("emulated GPU: a write past the end of an allocation\n", stderr);
+    std::abort();
+  }
+  driver.allocations.erase(address);
+  std::memset(address, FREED, bytes);
+  asm volatile("" ::: "memory");  // or the compiler drops those writes
+  std::free(address);
+}
+
+Context* new_context(int device) {
+  Context* made = new Context{device};
+  return driver.streams.push_back(&made->default_stream), made;
+}
 
 }  // namespace
 
-#define NEEDS_CONTEXT if (!context) return INVALID_CONTEXT
+#define LOCK std::lock_guard guard(driver.lock)
+#define IN_CONTEXT LOCK; if (!context) return INVALID_CONTEXT
+#define ON_STREAM IN_CONTEXT; if (!stream) stream = &context->default_stream; if (stream->context != context) return INVALID_CONTEXT
 
 extern "C" {
 
-// Not CUDA's: lets a test measure scratch.
-size_t emulated_bytes_allocated() { return bytes_allocated; }
+// Not CUDA's: what the calling thread has asked of the driver.
+Counts emulated_counts() { return counts; }
 
 #ifdef NO_GPU
 int cuInit(unsigned) { return NO_DEVICE; }
@@ -65,79 +120,126 @@ int cuInit(unsigned) { return SUCCESS; }
 #endif
 int cuDriverGetVersion(int* version) { return *version = DRIVER_VERSION, SUCCESS; }
 int cuGetErrorString(int, const char** text) { return *text = "refused by the emulator", SUCCESS; }
+int cuGetErrorName(int code, const char** text) { return cuGetErrorString(code, text); }
 
 int cuDeviceGetCount(int* count) { return *count = std::size(ARCHITECTURES), SUCCESS; }
 int cuDeviceGet(int* device, int ordinal) { return *device = ordinal, SUCCESS; }
 int cuDeviceGetName(char* name, int room, int) { return std::snprintf(name, room, "Emulated GPU"), SUCCESS; }
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  return *value = attribute == CAPABILITY_MAJOR ? ARCHITECTURES[device] / 10 : ARCHITECTURES[device] % 10, SUCCESS;
+  const int architecture = ARCHITECTURES[device];
+  return *value = attribute == CAPABILITY_MAJOR ? architecture / 10 : attribute == CAPABILITY_MINOR ? architecture % 10 : 1, SUCCESS;
 }
 
-int cuDevicePrimaryCtxRetain(const int** retained, int device) { return *retained = ARCHITECTURES + device, SUCCESS; }
-int cuCtxGetCurrent(const int** current) { return *current = context, SUCCESS; }
-int cuCtxSetCurrent(const int* current) { return context = current, SUCCESS; }
+int cuDevicePrimaryCtxRetain(Context** retained, int device) {
+  LOCK;
+  Context*& primary = driver.primary_contexts[device];
+  return *retained = primary = primary ? primary : new_context(device), SUCCESS;
+}
+int cuDevicePrimaryCtxRelease_v2(int) { return SUCCESS; }
+int cuCtxCreate_v4(Context** made, void*, unsigned, int device) { LOCK; return context = *made = new_context(device), SUCCESS; }
+int cuCtxDestroy_v2(Context*) { return context = nullptr, SUCCESS; }
+int cuCtxGetCurrent(Context** current) { return *current = context, SUCCESS; }
+int cuCtxSetCurrent(Context* current) { return context = current, SUCCESS; }
+int cuCtxSynchronize() {
+  IN_CONTEXT;
+  for (Stream* stream : driver.streams)
+    if (stream->context == context) stream->run_all();
+  return counts.waits++, SUCCESS;
+}
 
-// A stream is its context, so that using it under another is caught.
-int cuStreamCreate(const int** stream, unsigned) { NEEDS_CONTEXT; return *stream = context, SUCCESS; }
-int cuStreamSynchronize(const int* stream) { return stream == context ? SUCCESS : INVALID_CONTEXT; }
-int cuStreamDestroy_v2(const int* stream) { return cuStreamSynchronize(stream); }
+int cuStreamCreate(Stream** stream, unsigned) { IN_CONTEXT; return driver.streams.push_back(*stream = new Stream{context}), SUCCESS; }
+int cuStreamSynchronize(Stream* stream) { ON_STREAM; return stream->run_all(), counts.waits++, SUCCESS; }
+int cuStreamDestroy_v2(Stream* stream) { ON_STREAM; return stream->run_all(), SUCCESS; }
+int cuStreamIsCapturing(Stream* stream, int* status) { ON_STREAM; return *status = 0, SUCCESS; }
+int cuStreamWaitEvent(Stream* stream, const Event* event, unsigned) { ON_STREAM; return stream->push([at = *event] { at.reach(); }), SUCCESS; }
+
+int cuEventCreate(Event** event, unsigned) { IN_CONTEXT; return *event = new Event{context}, counts.events++, SUCCESS; }
+int cuEventDestroy_v2(Event* event) { return delete event, SUCCESS; }
+int cuEventRecord(Event* event, Stream* stream) {
+  ON_STREAM;
+  return event->context == context ? *event = {context, stream, stream->queued}, SUCCESS : INVALID_CONTEXT;
+}
 
 #ifndef NO_POOLS
-int cuMemPoolCreate(const int** pool, const void*) { NEEDS_CONTEXT; return *pool = context, SUCCESS; }
+int cuMemPoolCreate(Pool** pool, const void*) { IN_CONTEXT; return *pool = new Pool, SUCCESS; }
 #endif
-int cuMemPoolSetAttribute(void*, int, void*) { return SUCCESS; }
+int cuMemPoolSetAttribute(Pool*, int, void*) { return SUCCESS; }
+int cuMemPoolGetAttribute(Pool* pool, int attribute, size_t* bytes) { LOCK; return *bytes = attribute == RESERVED_BYTES ? pool->reserved : pool->in_use, SUCCESS; }
+int cuMemPoolTrimTo(Pool* pool, size_t) { LOCK; return pool->reserved = pool->in_use, SUCCESS; }
 
-int cuMemAllocFromPoolAsync(char** address, size_t bytes, void*, void*) {
-  NEEDS_CONTEXT;
-  if (bytes == 0) return INVALID_VALUE;
-  if (bytes > MOST_BYTES || posix_memalign(reinterpret_cast<void**>(address), 256, bytes + GUARD_BYTES)) return OUT_OF_MEMORY;
-  std::memset(*address, UNWRITTEN, bytes + GUARD_BYTES);
-  std::lock_guard guard(lock);
-  allocations[*address] = bytes;
-  bytes_allocated += bytes;
+int cuMemAllocFromPoolAsync(char** address, size_t bytes, Pool* pool, Stream* stream) {
+  ON_STREAM;
+  if (const int error = allocate(address, bytes, pool)) return error;
+  // The block's last owner may use it until the stream gets here.
+  return stream->push([start = *address, bytes] { std::memset(start, UNWRITTEN, bytes); }), SUCCESS;
+}
+int cuMemAllocAsync(char** address, size_t bytes, Stream* stream) {
+  return bytes ? cuMemAllocFromPoolAsync(address, bytes, &driver.default_pool, stream) : (*address = nullptr, SUCCESS);
+}
+int cuMemFreeAsync(char* address, Stream* stream) {
+  ON_STREAM;
+  if (!address) return SUCCESS;
+  const Allocation& allocation = driver.allocations.at(address);
+  allocation.pool->in_use -= allocation.bytes;
+  // A free runs as early as it may, which is when it does the most harm.
+  if (stream->work.empty()) release(address);
+  else stream->push([address] { release(address); });
   return SUCCESS;
 }
 
-int cuMemFreeAsync(char* address, void*) {
-  std::lock_guard guard(lock);
-  const char* end = address + allocations.at(address);
-  if (!context || std::count(end, end + GUARD_BYTES, UNWRITTEN) != GUARD_BYTES) {
-    std::fputs("emulated GPU: a free with no context, or a write past the end of an allocation\n", stderr);
-    std::abort();
-  }
-  allocations.erase(address);
-  return std::free(address), SUCCESS;
+int cuMemHostAlloc(char** address, size_t bytes, unsigned) { IN_CONTEXT; return allocate(address, bytes, nullptr); }
+int cuMemFreeHost(char* address) { IN_CONTEXT; return release(address), SUCCESS; }
+int cuPointerGetAttributes(unsigned, int*, unsigned** kind, const char* address) { IN_CONTEXT; return **kind = !is_pageable(address), SUCCESS; }
+
+int cuMemcpyAsync(char* to, const char* from, size_t bytes, Stream* stream) {
+  ON_STREAM;
+  if (bytes == 0) return SUCCESS;
+  if (overruns(to, bytes) || overruns(from, bytes)) return INVALID_VALUE;
+  stream->push([=] { std::memcpy(to, from, bytes); });
+  // The driver is done with pageable memory when it returns.
+  if (is_pageable(to) || is_pageable(from)) stream->run_all();
+  return SUCCESS;
 }
-
-int cuMemHostAlloc(void** address, size_t bytes, unsigned) { NEEDS_CONTEXT; return posix_memalign(address, 4096, bytes) ? OUT_OF_MEMORY : SUCCESS; }
-int cuMemFreeHost(void* address) { return std::free(address), SUCCESS; }
-
-int cuMemcpyHtoDAsync_v2(char* to, const char* from, size_t bytes, void*) { return copy(to, from, bytes, true, false); }
-int cuMemcpyDtoHAsync_v2(char* to, const char* from, size_t bytes, void*) { return copy(to, from, bytes, false, true); }
-int cuMemcpyDtoDAsync_v2(char* to, const char* from, size_t bytes, void*) { return copy(to, from, bytes, true, true); }
-int cuMemsetD8Async(char* to, unsigned char byte, size_t bytes, void*) {
-  NEEDS_CONTEXT;
-  return is_allocated(to, bytes) ? std::memset(to, byte, bytes), SUCCESS : INVALID_VALUE;
+int cuMemcpyHtoDAsync_v2(char* to, const char* from, size_t bytes, Stream* stream) { return cuMemcpyAsync(to, from, bytes, stream); }
+int cuMemcpyDtoHAsync_v2(char* to, const char* from, size_t bytes, Stream* stream) { return cuMemcpyAsync(to, from, bytes, stream); }
+int cuMemcpyDtoDAsync_v2(char* to, const char* from, size_t bytes, Stream* stream) { return cuMemcpyAsync(to, from, bytes, stream); }
+int cuMemsetD8Async(char* to, unsigned char byte, size_t bytes, Stream* stream) {
+  ON_STREAM;
+  if (bytes > 0 && (is_pageable(to) || overruns(to, bytes))) return INVALID_VALUE;
+  return stream->push([=] { std::memset(to, byte, bytes); }), SUCCESS;
 }
 
 // Real machine code, from the real NVRTC, loads as a kernel that does nothing.
-int cuModuleLoadData(KernelEntry** module, const char* image) {
-  NEEDS_CONTEXT;
-  if (std::memcmp(image, "\177ELF", 4) == 0) return *module = does_nothing, SUCCESS;
+int cuLibraryLoadData(Kernel** kernel, const char* image, void*, void*, unsigned, void*, void*, unsigned) {
+  if (std::memcmp(image, "\177ELF", 4) == 0) return *kernel = new Kernel{}, SUCCESS;
   size_t size;
   std::memcpy(&size, image + 8, sizeof size);
   // The file stays open, so that no later library has the same path.
   const int file = memfd_create("kernel", MFD_CLOEXEC);
   if (write(file, image + 8 + sizeof size, size) != ssize_t(size)) return INVALID_IMAGE;
   void* library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
-  return library ? *module = reinterpret_cast<KernelEntry*>(dlsym(library, "enter")), SUCCESS : INVALID_IMAGE;
+  if (!library) return INVALID_IMAGE;
+  *kernel = new Kernel{reinterpret_cast<KernelEntry*>(dlsym(library, "enter")), static_cast<size_t*>(dlsym(library, "parameter_bytes"))};
+  return SUCCESS;
 }
-int cuModuleGetFunction(KernelEntry** function, KernelEntry* module, const char*) { return *function = module, SUCCESS; }
+int cuLibraryGetKernel(Kernel** kernel, Kernel* library, const char*) { return *kernel = library, SUCCESS; }
 
-int cuLaunchKernel(KernelEntry* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned, unsigned,
-                   const int* stream, void** parameters, void**) {
-  if (stream != context) return INVALID_CONTEXT;
+// A function is a kernel in one context.
+using Function = std::pair<const Kernel*, const Context*>;
+int cuKernelGetFunction(Function** function, const Kernel* kernel) { IN_CONTEXT; return *function = new Function{kernel, context}, SUCCESS; }
+
+int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned, unsigned,
+                   Stream* stream, char** parameters, void**) {
+  ON_STREAM;
+  if (function->second != context) return INVALID_CONTEXT;
   if (blocks == 0 || threads > 1024) return INVALID_VALUE;
-  return run_grid(kernel, blocks, threads, parameters), SUCCESS;
+  const Kernel* kernel = function->first;
+  if (!kernel->enter) return SUCCESS;
+  std::string args(parameters[0], kernel->parameter_bytes[0]), launch(parameters[1], kernel->parameter_bytes[1]);
+  stream->push([=]() mutable {
+    void* copies[] = {args.data(), launch.data()};
+    run_grid(kernel->enter, blocks, threads, copies);
+  });
+  return SUCCESS;
 }
 }

@@ -11,7 +11,6 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -44,7 +43,6 @@ struct Block {
 };
 
 struct Scheduler {
-  std::mutex one_grid_at_a_time;
   std::minstd_rand random{1};
   Block blocks[MOST_RESIDENT_BLOCKS];
   Machine machine;
@@ -164,7 +162,6 @@ void advance(Block& block) {
 }  // namespace
 
 void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, void** parameters) {
-  std::lock_guard lock(s.one_grid_at_a_time);
   s.kernel = kernel, s.parameters = parameters, s.threads = threads, s.waits = 0;
   s.machine = {{}, {}, {blocks}, sync_block, exchange, pause, shared};
 

@@ -18,4 +18,5 @@ struct Machine {
 
 using KernelEntry = void(Machine* machine, void** parameters);
 
+// One thread at a time may call it.
 void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, void** parameters);

@@ -21,10 +21,11 @@ pub const PASCAL: usize = 3;
 
 pub const IS_SUPPORTED: bool = cfg!(target_os = "linux");
 
-const SOURCES: [(&str, &str); 5] = [
+const SOURCES: [(&str, &str); 6] = [
     ("cuda.h", include_str!("cuda.h")),
     ("fibers.h", include_str!("fibers.h")),
     ("fibers.cpp", include_str!("fibers.cpp")),
+    ("streams.h", include_str!("streams.h")),
     ("driver.cpp", include_str!("driver.cpp")),
     ("nvrtc.cpp", include_str!("nvrtc.cpp")),
 ];
@@ -55,8 +56,8 @@ fn create_once(path: &Path, create: impl FnOnce(&Path)) {
     }
 }
 
-/// Builds and loads a library under the name that cudarc will ask the loader for.
-fn load(name: &str, sources: &[&str], defines: &[&str]) {
+/// Builds a library that answers to the name which the backend will ask the loader for.
+fn build(name: &str, sources: &[&str], defines: &[&str]) -> PathBuf {
     let path = FOLDER.join(format!("{}{name}", defines.concat()));
     let compiler = std::env::var("CXX").unwrap_or("c++".into());
     create_once(&path, |output| {
@@ -82,17 +83,25 @@ fn load(name: &str, sources: &[&str], defines: &[&str]) {
             .arg(output);
         assert!(command.status().expect("the emulator needs a C++ compiler").success());
     });
+    path
+}
+
+fn load(path: PathBuf) {
     // SAFETY: it was built from the sources beside this file.
-    std::mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
+    std::mem::forget(unsafe { libloading::Library::new(path) }.unwrap());
 }
 
 /// `defines` are those that `driver.cpp` describes.
 pub fn load_driver(defines: &[&str]) {
-    load("libcuda.so", &["driver.cpp", "fibers.cpp"], defines);
+    load(build("libcuda.so", &["driver.cpp", "fibers.cpp"], defines));
+}
+
+pub fn build_nvrtc(major_version: u32) -> PathBuf {
+    build("libnvrtc.so", &["nvrtc.cpp"], &[&format!("-DMAJOR_VERSION={major_version}")])
 }
 
 pub fn load_nvrtc() {
-    load("libnvrtc.so", &["nvrtc.cpp"], &[]);
+    load(build_nvrtc(13));
 }
 
 pub fn policy(ordinal: usize) -> Result<CudaPar> {
@@ -104,11 +113,30 @@ pub fn policy(ordinal: usize) -> Result<CudaPar> {
     CudaPar::new(ordinal)
 }
 
-/// The size of all the device memory that has ever been allocated.
-pub fn bytes_allocated() -> usize {
+/// What a thread has asked of the driver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Counts {
+    pub waits: usize,
+    pub events: usize,
+    pub allocations: usize,
+    pub bytes_allocated: usize,
+}
+
+/// What `calls` asks of the driver.
+pub fn count(calls: impl FnOnce() -> Result<()>) -> Result<Counts> {
     // SAFETY: this is the emulated driver, already loaded, and that is the function's type.
-    unsafe {
+    let read = || unsafe {
         let driver = libloading::Library::new("libcuda.so").unwrap();
-        driver.get::<extern "C" fn() -> usize>("emulated_bytes_allocated").unwrap()()
-    }
+        driver.get::<extern "C" fn() -> Counts>("emulated_counts").unwrap()()
+    };
+    let before = read();
+    calls()?;
+    let after = read();
+    Ok(Counts {
+        waits: after.waits - before.waits,
+        events: after.events - before.events,
+        allocations: after.allocations - before.allocations,
+        bytes_allocated: after.bytes_allocated - before.bytes_allocated,
+    })
 }

@@ -8,6 +8,10 @@
 #include <iterator>
 #include <string>
 
+#ifndef MAJOR_VERSION
+#define MAJOR_VERSION 13
+#endif
+
 namespace {
 
 constexpr int SUCCESS = 0, COMPILATION_FAILED = 6;
@@ -19,6 +23,7 @@ constexpr char FLAGS[] =
     " -fsanitize=alignment,bounds,signed-integer-overflow,shift-exponent,float-cast-overflow -fsanitize-undefined-trap-on-error";
 
 constexpr char ENTRY[] = R"(
+extern "C" __attribute__((visibility("default"))) const unsigned long parameter_bytes[] = {sizeof(Args), sizeof(Launch)};
 extern "C" __attribute__((visibility("default"))) void enter(Machine* own, void** parameters) {
   machine = own;
   Args args;
@@ -43,7 +48,7 @@ int give(const std::string& text, char* to) { return std::memcpy(to, text.c_str(
 extern "C" {
 
 // The minor version keeps these kernels apart from real ones, and from older emulators', in a cache.
-int nvrtcVersion(int* major, int* minor) { return *major = 13, *minor = VERSION, SUCCESS; }
+int nvrtcVersion(int* major, int* minor) { return *major = MAJOR_VERSION, *minor = VERSION, SUCCESS; }
 int nvrtcGetNumSupportedArchs(int* count) { return *count = std::size(ARCHITECTURES), SUCCESS; }
 int nvrtcGetSupportedArchs(int* list) { return std::memcpy(list, ARCHITECTURES, sizeof ARCHITECTURES), SUCCESS; }
 

@@ -62,6 +62,7 @@ pub fn play(role: &str) -> Result<()> {
             let loads = |file: &String| unsafe { libloading::Library::new(file) }.is_ok();
             println!("{}", cudarc::get_lib_name_candidates(library).iter().any(loads));
         }
+        ["spans"] => crate::spans::print()?,
         ["sum"] => println!("{}", gpu()?.reduce(counting(1..101u32), 0, Plus)?),
         ["add_one"] => println!("{:?}", add_one::run(&gpu()?)?),
         ["times_ten"] => println!("{:?}", times_ten::run(&gpu()?)?),
@@ -70,7 +71,6 @@ pub fn play(role: &str) -> Result<()> {
             println!("{}", gpu()?.collect(constant(2, 1).map(op!(|x: u32| factor * x)))?.get(0)?);
         }
         ["exit_holding_vectors"] => exit_holding_vectors(&gpu()?)?,
-        ["scratch"] => crate::planning::print_scratch_shares()?,
         _ => unreachable!("no role `{role}`"),
     }
     Ok(())
@@ -84,7 +84,10 @@ fn try_to_start(setup: &[&str]) -> Result<()> {
     if let Some(at) = setup.iter().position(|&word| word == "driver") {
         emulator::load_driver(&setup[at + 1..]);
     }
-    println!("{}", CudaPar::new(0).map_or_else(|error| error.to_string(), |_| "started".into()));
+    match CudaPar::new(0) {
+        Ok(gpu) => println!("{gpu:?} gives {}", gpu.reduce(counting(1..101u32), 0, Plus)?),
+        Err(error) => println!("{error}"),
+    }
     assert_eq!(Seq.reduce(&[1, 2, 3], 0, Plus)?, 6);
     Ok(())
 }

@@ -4,7 +4,6 @@ use impel_core::backend::{DeviceId, RequiredOnly};
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
-use crate::child::{command, finish};
 use crate::emulator::{self, HOPPER, TURING};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
@@ -34,13 +33,17 @@ fn a_vector_of_another_gpu_is_refused() -> Result<()> {
     assert_eq!(gpu.inclusive_scan(&own, &mut stray, Plus), Err(wrong.clone()));
     assert_eq!(gpu.reduce(&own, 0, op!(|a, b| a + b + stray[0])), Err(wrong.clone()));
     // SAFETY: the vector has an item there.
-    assert_eq!(unsafe { gpu.get_value(stray.ptr()) }, Err(wrong));
+    assert_eq!(unsafe { gpu.get_value(stray.ptr()) }, Err(wrong.clone()));
     assert_eq!(stray.to_vec()?, [7, 8]);
+    assert_eq!(gpu.on(other.stream()).reduce(&stray, 0, Plus)?, 15);
+    assert_eq!(gpu.with_resource(other.resource()).vector::<u8>(1).err(), Some(wrong));
+    assert_eq!(impel_cuda::device_count()?, 4);
     Ok(())
 }
 
 fn copies_cross_systems_and_gpus() -> Result<()> {
-    const LEN: usize = 1_500_000;
+    // More than one piece of the copy between GPUs.
+    const LEN: usize = 17_000_001;
     let (host, mut back) = (Seq.collect(counting(0..LEN as u32))?, Seq.vector(LEN)?);
     let (mut first, mut second) =
         (emulator::policy(HOPPER)?.vector(LEN)?, emulator::policy(TURING)?.vector(LEN)?);
@@ -106,32 +109,16 @@ fn derived_algorithms_run_on_the_gpu() -> Result<()> {
 }
 
 fn scratch_is_under_one_percent() -> Result<()> {
-    let shares = finish(command("scratch").spawn());
-    assert_eq!(shares.lines().count(), 8);
-    assert!(
-        shares
-            .lines()
-            .map(|share| share.parse().unwrap())
-            .all(|share: f64| 0.0 < share && share < 0.01),
-        "{shares}"
-    );
-    Ok(())
-}
-
-/// Needs a process in which nothing else allocates.
-pub fn print_scratch_shares() -> Result<()> {
     fn of<T: Ordered>() -> Result<()> {
         const BYTES: usize = 2 << 20;
         for reduces in [false, true] {
             let gpu = emulator::policy(HOPPER)?;
-            let (mut data, before) =
-                (gpu.vector::<T>(BYTES / size_of::<T>())?, emulator::bytes_allocated());
-            if reduces {
-                gpu.reduce_unseeded(&data, Min).map(drop)?
-            } else {
-                gpu.inclusive_scan_in_place(&mut data, Min)?
-            }
-            println!("{}", (emulator::bytes_allocated() - before) as f64 / BYTES as f64);
+            let mut data = gpu.vector::<T>(BYTES / size_of::<T>())?;
+            let counts = emulator::count(|| match reduces {
+                true => gpu.reduce_unseeded(&data, Min).map(drop),
+                false => gpu.inclusive_scan_in_place(&mut data, Min),
+            })?;
+            assert!((1..BYTES / 100).contains(&counts.bytes_allocated), "{counts:?}");
         }
         Ok(())
     }

@@ -17,7 +17,6 @@ pub fn trials() -> Vec<Trial> {
             "no driver: the CUDA driver library was not found; install",
         ),
         ("no_gpu", "nvrtc driver -DNO_GPU", None, "no device: the CUDA driver sees no GPU"),
-        ("no_nvrtc", "driver", Some("nvrtc"), "no run-time compiler: NVRTC was not found; install"),
         (
             "a_missing_symbol",
             "nvrtc driver -DNO_POOLS",
@@ -28,7 +27,7 @@ pub fn trials() -> Vec<Trial> {
             "nvrtc_newer_than_the_driver",
             "nvrtc driver -DDRIVER_VERSION=12040",
             None,
-            "install NVRTC 12 or a newer driver",
+            "is newer than the driver, which runs CUDA 12; install NVRTC 12",
         ),
     ] {
         trials.push(Trial::ignorable_test(name, move || {
@@ -39,7 +38,8 @@ pub fn trials() -> Vec<Trial> {
                     "this machine has the {library} library"
                 )));
             }
-            let error = finish(command(&format!("start {setup}")).spawn());
+            let mut start = command(&format!("start {setup}"));
+            let error = finish(start.env("IMPEL_NVRTC", "libnvrtc.so").spawn());
             assert!(error.contains(expected), "{error}");
             Ok(Completion::Completed)
         }));

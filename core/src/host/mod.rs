@@ -16,5 +16,6 @@ pub(crate) use cache::prefetch;
 pub use carry::Carry;
 pub use copy::copy;
 pub use loops::update;
+pub use scratch::{Scratch, Table};
 pub use sequential::{sequential_reduce, sequential_scan};
 pub use tree::{Descent, ReduceTree, ScanTree, tile_len};

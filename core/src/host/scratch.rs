@@ -1,35 +1,40 @@
-use std::alloc::Layout;
-use std::cell::Cell;
+//! Working memory for the length of one call.
 
-use crate::Result;
-use crate::backend::{Contents, DeviceId, Memory};
-use crate::memory::{HostMemory, array_layout};
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use crate::backend::{Block, DeviceId};
+use crate::memory::array_layout;
+use crate::{Host, Result, SharedResource};
 
 const CACHE_LINE: usize = 64;
 const MOST_BYTES_KEPT: usize = 1 << 20;
 
 thread_local! {
-    /// A thread keeps its last scratch, which spares short calls page faults and cache misses.
-    static KEPT: Cell<Option<(Layout, Box<dyn Memory>)>> = const { Cell::new(None) };
+    /// A thread keeps its last scratch from the global allocator, which spares short calls page
+    /// faults and cache misses.
+    static KEPT: Cell<Option<Block<Host>>> = const { Cell::new(None) };
 }
 
-/// Room for items of `T`, starting on a cache line.
+/// One thread's room for items of `T`, starting on a cache line.
 pub struct Scratch<T> {
-    block: Option<(Layout, Box<dyn Memory>)>,
+    block: Option<Block<Host>>,
     start: *mut T,
+    is_worth_keeping: bool,
 }
 
 impl<T> Scratch<T> {
-    pub fn new(len: usize) -> Result<Self> {
+    pub fn new(resource: &SharedResource<Host>, len: usize) -> Result<Self> {
         let layout = array_layout::<T>(len, DeviceId::HOST)?;
         let layout = layout.align_to(CACHE_LINE).unwrap_or(layout);
-        let block = match KEPT.try_with(Cell::take).ok().flatten() {
-            Some(kept) if kept.0.size() >= layout.size() && kept.0.align() >= layout.align() => {
-                kept
-            }
-            _ => (layout, HostMemory::allocate(layout, Contents::Any)?),
+        let is_worth_keeping = resource.is_global() && layout.size() <= MOST_BYTES_KEPT;
+        let kept = is_worth_keeping.then(|| KEPT.try_with(Cell::take).ok()?).flatten();
+        let block = match kept {
+            Some(kept) if kept.holds(layout) => kept,
+            _ => Block::new(resource, DeviceId::HOST, layout)?,
         };
-        Ok(Self { start: block.1.address().cast(), block: Some(block) })
+        Ok(Self { start: block.address().cast(), block: Some(block), is_worth_keeping })
     }
 
     pub fn at(&self, index: usize) -> *mut T {
@@ -39,8 +44,37 @@ impl<T> Scratch<T> {
 
 impl<T> Drop for Scratch<T> {
     fn drop(&mut self) {
-        let block = self.block.take().filter(|(layout, _)| layout.size() <= MOST_BYTES_KEPT);
-        // While a thread is ending there is nowhere to keep it, and it is freed.
-        let _ = KEPT.try_with(|kept| kept.set(block));
+        if self.is_worth_keeping {
+            // While a thread is ending there is nowhere to keep it, and it is freed.
+            let _ = KEPT.try_with(|kept| kept.set(self.block.take()));
+        }
+    }
+}
+
+/// Default items that threads share. They are never dropped, so they should own nothing.
+pub struct Table<T> {
+    block: Block<Host>,
+    len: usize,
+    items: PhantomData<T>,
+}
+
+impl<T: Default> Table<T> {
+    pub fn new(resource: &SharedResource<Host>, len: usize) -> Result<Self> {
+        let block = Block::new(resource, DeviceId::HOST, array_layout::<T>(len, DeviceId::HOST)?)?;
+        for index in 0..len {
+            // SAFETY: the block has room for `len` items.
+            unsafe { block.address().cast::<T>().add(index).write(T::default()) };
+        }
+        Ok(Self { block, len, items: PhantomData })
+    }
+}
+
+impl<T> Deref for Table<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `new` wrote every item.
+        unsafe { std::slice::from_raw_parts(self.block.address().cast(), self.len) }
     }
 }

@@ -2,25 +2,26 @@
 
 use super::{Carry, Descent, ReduceTree, ScanTree, bypasses_cache, tile_len};
 use crate::backend::{ScanKind, Sink, View};
-use crate::{BinaryOp, Result};
+use crate::{BinaryOp, Host, Result, SharedResource};
 
 /// Small enough that a tile's tree stays in the first-level cache.
 const TILE_BYTES: usize = 8 << 10;
 
 /// Scans on the calling thread in the combining order, for a backend whose memory the host can
-/// address.
+/// address. It takes a few dozen kibibytes from `scratch`.
 ///
 /// # Safety
 /// As for [`Backend::raw_scan`](crate::backend::Backend::raw_scan), and the host can address all
 /// the memory that the arguments hold.
 pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+    scratch: &SharedResource<Host>,
     input: &V,
     output: &O,
     kind: ScanKind<V::Item>,
     op: &F,
 ) -> Result<()> {
     let (len, tile) = (input.len(), tile_len::<V::Item>(TILE_BYTES));
-    let mut tree = ScanTree::new(tile.min(len))?;
+    let mut tree = ScanTree::new(scratch, tile.min(len))?;
     let (mut carry, bypass) = (Carry::new(kind.init()), bypasses_cache(input, output));
     for first in (0..len).step_by(tile) {
         let count = tile.min(len - first);
@@ -47,11 +48,12 @@ pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::I
 /// # Safety
 /// As for [`Backend::raw_reduce`](crate::backend::Backend::raw_reduce), and see the module.
 pub unsafe fn sequential_reduce<V: View, F: BinaryOp<V::Item>>(
+    scratch: &SharedResource<Host>,
     input: &V,
     init: Option<V::Item>,
     op: &F,
 ) -> Result<V::Item> {
-    let mut tree = ReduceTree::new(tile_len::<V::Item>(2 * TILE_BYTES).min(input.len()))?;
+    let mut tree = ReduceTree::new(scratch, tile_len::<V::Item>(2 * TILE_BYTES).min(input.len()))?;
     // SAFETY: the caller's promise.
     Ok(unsafe { tree.reduce(input, 0..input.len(), init, op)? })
 }

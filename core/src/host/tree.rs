@@ -15,7 +15,7 @@ use super::loops::{pair_down, pair_up};
 use super::scratch::Scratch;
 use crate::backend::{BadIndex, Sink, View};
 use crate::view::IntoView;
-use crate::{BinaryOp, Element, Result};
+use crate::{BinaryOp, Element, Host, Result, SharedResource};
 
 /// Space between the two work areas, which keeps them aligned and leaves room before each.
 const GAP: usize = 64;
@@ -65,10 +65,11 @@ pub type ReduceTree<T> = Tree<T, false>;
 
 impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
     /// A tree for up to `len` items.
-    pub fn new(len: usize) -> Result<Self> {
+    pub fn new(resource: &SharedResource<Host>, len: usize) -> Result<Self> {
         let capacity = len.next_power_of_two().max(8);
         let lefts_at = 2 * GAP + capacity / 2 + capacity / 4;
-        let scratch = Scratch::new(lefts_at + if KEEP { 2 * capacity } else { capacity })?;
+        let scratch =
+            Scratch::new(resource, lefts_at + if KEEP { 2 * capacity } else { capacity })?;
         Ok(Self { scratch, capacity, len: 0, lefts_at, other: (0, lefts_at + capacity) })
     }
 

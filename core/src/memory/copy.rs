@@ -2,10 +2,14 @@
 
 use std::mem::MaybeUninit;
 
-use super::Span;
+use super::{SharedResource, Span};
+use crate::host::Scratch;
 use crate::sealed::Sealed;
 use crate::system::{DeviceId, Plain, SelectSystem};
 use crate::{Element, Error, Result};
+
+/// A copy between two devices passes through the host in pieces of this size.
+const MOST_STAGE_BYTES: usize = 64 << 20;
 
 /// Items that lie side by side in one system: a slice, array, `Vec`, [`Vector`](crate::Vector)
 /// or part of a vector. Sealed.
@@ -53,6 +57,7 @@ plain!(Vec<T>);
 plain!([T; N], N);
 
 /// Copies all of `from` over all of `to`, within a system or across two. The lengths must match.
+/// It returns when the copy is done.
 ///
 /// To copy a view, use [`ExecutionPolicy::copy`](crate::ExecutionPolicy::copy).
 ///
@@ -111,11 +116,12 @@ pub(crate) unsafe fn transfer(from: Span<'_>, to: Span<'_>) -> Result<()> {
                 target.copy_from(to.offset(), from)
             }
             (Some(source), Some(target)) => {
-                let mut stage = Box::<[u8]>::new_uninit_slice(bytes.min(1 << 22));
-                for done in (0..bytes).step_by(stage.len()) {
-                    let step = stage.len().min(bytes - done);
-                    source.download(from.offset() + done, stage.as_mut_ptr().cast(), step)?;
-                    target.upload(to.offset() + done, stage.as_ptr().cast(), step)?;
+                let most = bytes.min(MOST_STAGE_BYTES);
+                let stage = Scratch::<u8>::new(&SharedResource::GLOBAL, most)?;
+                for done in (0..bytes).step_by(most) {
+                    let step = most.min(bytes - done);
+                    source.download(from.offset() + done, stage.at(0), step)?;
+                    target.upload(to.offset() + done, stage.at(0), step)?;
                 }
                 Ok(())
             }

@@ -2,64 +2,61 @@ use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use super::{Contents, Memory, Span};
+use super::{Block, Contents, Memory, SharedResource, Span};
 use crate::system::DeviceId;
-use crate::{Error, Result};
+use crate::{Error, Host, Result};
 
-/// Memory from the global allocator, so that it can pass to and from a `Vec`.
-pub(crate) struct HostMemory {
-    start: NonNull<u8>,
-    layout: Layout,
-}
-
-// SAFETY: it owns its bytes, and every access to them is unsafe.
-unsafe impl Send for HostMemory {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for HostMemory {}
+/// Host memory. That of the global allocator can pass to and from a `Vec`.
+pub(crate) struct HostMemory(Block<Host>);
 
 impl HostMemory {
-    pub fn allocate(layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        let start = match contents {
-            _ if layout.size() == 0 => std::ptr::without_provenance_mut(layout.align()),
-            // SAFETY: the size is not zero.
-            Contents::Zeroed => unsafe { alloc::alloc_zeroed(layout) },
-            // SAFETY: the size is not zero.
-            Contents::Any => unsafe { alloc::alloc(layout) },
-        };
-        let out_of_memory =
-            Error::OutOfMemory { bytes: layout.size() as u128, device: DeviceId::HOST };
-        Ok(Box::new(Self { start: NonNull::new(start).ok_or(out_of_memory)?, layout }))
+    pub fn allocate(
+        resource: &SharedResource<Host>,
+        layout: Layout,
+        contents: Contents,
+    ) -> Result<Box<dyn Memory>> {
+        let needs_zeroes = contents == Contents::Zeroed && layout.size() > 0;
+        if needs_zeroes && resource.is_global() {
+            // SAFETY: the size is not zero. Fresh pages then need no writing.
+            let address = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })
+                .ok_or(Error::out_of_memory(layout, DeviceId::HOST))?;
+            return Ok(Box::new(Self(Block { address, layout, resource: resource.clone() })));
+        }
+        let block = Block::new(resource, DeviceId::HOST, layout)?;
+        if needs_zeroes {
+            // SAFETY: the block is host memory of this size.
+            unsafe { block.address().write_bytes(0, layout.size()) };
+        }
+        Ok(Box::new(Self(block)))
     }
 
     pub fn from_vec<T: Copy>(vec: Vec<T>) -> Self {
         let mut vec = ManuallyDrop::new(vec);
-        let layout = Layout::array::<T>(vec.capacity()).expect("a Vec's layout is valid");
-        Self { start: NonNull::new(vec.as_mut_ptr().cast()).expect("a Vec is never null"), layout }
+        Self(Block {
+            address: NonNull::new(vec.as_mut_ptr().cast()).expect("a Vec is never null"),
+            layout: Layout::array::<T>(vec.capacity()).expect("a Vec's layout is valid"),
+            resource: SharedResource::GLOBAL,
+        })
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.0.resource.is_global()
     }
 
     /// # Safety
-    /// The memory was allocated as an array of `T`, whose first `len` items are valid.
+    /// The global allocator gave the memory as an array of `T`, whose first `len` items are valid.
     pub unsafe fn into_vec<T>(self, len: usize) -> Vec<T> {
-        let this = ManuallyDrop::new(self);
-        let capacity = this.layout.size() / size_of::<T>();
-        // SAFETY: the global allocator gave it with the layout of `capacity` items.
-        unsafe { Vec::from_raw_parts(this.start.as_ptr().cast(), len, capacity) }
-    }
-}
-
-impl Drop for HostMemory {
-    fn drop(&mut self) {
-        if self.layout.size() > 0 {
-            // SAFETY: the global allocator gave it with this layout.
-            unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
-        }
+        let block = ManuallyDrop::new(self.0);
+        let capacity = block.layout.size() / size_of::<T>();
+        // SAFETY: the caller's promise; the layout is that of `capacity` items.
+        unsafe { Vec::from_raw_parts(block.address().cast(), len, capacity) }
     }
 }
 
 // SAFETY: plain host memory, copied with `memcpy`.
 unsafe impl Memory for HostMemory {
     fn address(&self) -> *mut u8 {
-        self.start.as_ptr()
+        self.0.address()
     }
 
     fn device(&self) -> DeviceId {
@@ -67,7 +64,7 @@ unsafe impl Memory for HostMemory {
     }
 
     fn allocate_alike(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        Self::allocate(layout, contents)
+        Self::allocate(&self.0.resource, layout, contents)
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {

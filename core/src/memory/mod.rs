@@ -1,9 +1,12 @@
 //! Allocations, the containers made of them, and copies between them.
 
 mod allocator;
+mod block;
 mod copy;
 mod host;
+mod limited;
 mod ptr;
+mod resource;
 mod span;
 mod vector;
 
@@ -11,10 +14,13 @@ use std::alloc::Layout;
 use std::any::Any;
 
 pub use allocator::TaggedAllocator;
+pub use block::Block;
 pub use copy::{Contiguous, ContiguousMut, copy};
 pub(crate) use copy::{read_item, transfer};
 pub(crate) use host::HostMemory;
+pub use limited::LimitedResource;
 pub use ptr::{Ptr, assign_value};
+pub use resource::{MemoryResource, SharedResource, Usage};
 pub use span::Span;
 pub use vector::Vector;
 

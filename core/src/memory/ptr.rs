@@ -46,8 +46,8 @@ impl<T: Element, S: System> Ptr<T, S> {
         allocate: impl FnOnce(Layout) -> Result<Box<dyn Memory>>,
     ) -> Result<Self> {
         let layout = array_layout::<T>(len, device)?;
-        let too_large = Error::OutOfMemory { bytes: layout.size() as u128, device };
-        let layout = layout.align_to(MALLOC_ALIGN).map_err(|_| too_large)?;
+        let layout =
+            layout.align_to(MALLOC_ALIGN).map_err(|_| Error::out_of_memory(layout, device))?;
         let memory = allocate(layout)?;
         let address = memory.address().cast();
         Ok(Self { address, owner: NonNull::from(Box::leak(memory)), system: PhantomData })
@@ -60,8 +60,9 @@ impl<T: Element, S: System> Ptr<T, S> {
         drop(unsafe { Box::from_raw(self.owner.as_ptr()) });
     }
 
-    pub(super) fn to_start_of(memory: &dyn Memory) -> Self {
-        Self { address: memory.address().cast(), owner: NonNull::from(memory), system: PhantomData }
+    #[doc(hidden)]
+    pub fn __within(owner: &dyn Memory, address: *mut T) -> Self {
+        Self { address, owner: NonNull::from(owner), system: PhantomData }
     }
 
     /// The same address with another item type. `u8` serves for C's `void`.
@@ -76,7 +77,8 @@ impl<T: Element, S: System> Ptr<T, S> {
         Self { address: self.address.wrapping_add(count), ..self }
     }
 
-    /// The address in the device's own address space.
+    /// The address in the device's own address space. impel cannot order work that it does not
+    /// see, so [`synchronize`](crate::ExecutionPolicy::synchronize) before using it.
     #[doc(alias = "raw_pointer_cast")]
     pub fn raw(self) -> *mut T {
         self.address

@@ -140,7 +140,7 @@ impl<T: Element, S: System> Vector<T, S> {
 
     /// Points to the first item, until the vector is resized or dropped.
     pub fn ptr(&self) -> Ptr<T, S> {
-        Ptr::to_start_of(&*self.memory)
+        Ptr::__within(&*self.memory, self.memory.address().cast())
     }
 
     /// A vector of `len` items that begins with ours.
@@ -189,7 +189,7 @@ impl<T: Element> From<Vec<T>> for Vector<T, Host> {
 /// Hands over the memory with no copy, if the global allocator gave it.
 impl<T: Element> From<Vector<T, Host>> for Vec<T> {
     fn from(vector: Vector<T, Host>) -> Self {
-        if !(&*vector.memory as &dyn Any).is::<HostMemory>() {
+        if !(&*vector.memory as &dyn Any).downcast_ref().is_some_and(HostMemory::is_global) {
             return vector.as_slice().to_vec();
         }
         let memory =

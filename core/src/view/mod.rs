@@ -24,7 +24,7 @@ pub use reindex::{Rev, StepBy, Window};
 pub use slice::{Slice, SliceMut};
 pub use zip::{Zip, zip};
 
-use crate::backend::{BadIndex, Visitor};
+use crate::backend::{BadIndex, Span, Visitor};
 use crate::ir::{Builder, Node};
 use crate::sealed::Sealed;
 use crate::{Element, Result};
@@ -55,6 +55,13 @@ pub trait Sequence: Sync + Sized {
     /// Reports bad arguments that the view was made from.
     #[doc(hidden)]
     fn check(&self) -> Result<()>;
+
+    /// Where the items lie, if they are stored as they are, side by side.
+    #[doc(hidden)]
+    #[inline]
+    fn as_span(&self) -> Option<Span<'_>> {
+        None
+    }
 
     /// Asks the CPU to start loading the memory behind some items. Any range is harmless.
     #[doc(hidden)]
@@ -88,11 +95,10 @@ pub trait Sink: Sequence {
     #[doc(hidden)]
     const ATOMIC: bool;
 
-    /// Where the items lie, if they are stored as they are, side by side.
     #[doc(hidden)]
     #[inline]
     fn as_mut_ptr(&self) -> Option<*mut Self::Item> {
-        None
+        self.as_span().map(|span| span.address().cast())
     }
 
     /// Writes an item on the host.

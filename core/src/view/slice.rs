@@ -124,6 +124,11 @@ macro_rules! buffer {
             }
 
             #[inline]
+            fn as_span(&self) -> Option<Span<'_>> {
+                Some(self$(.$shared)?.span)
+            }
+
+            #[inline]
             fn prefetch(&self, first: usize, count: usize) {
                 host::prefetch(self$(.$shared)?.at(first).cast(), count * size_of::<T>());
             }
@@ -166,11 +171,6 @@ impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
 
 impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     const ATOMIC: bool = T::ONE_WORD;
-
-    #[inline]
-    fn as_mut_ptr(&self) -> Option<*mut T> {
-        Some(self.shared.at(0))
-    }
 
     #[inline(always)]
     unsafe fn write(&self, index: usize, item: T) {

@@ -1,0 +1,214 @@
+use std::alloc::Layout;
+use std::borrow::Borrow;
+use std::fmt;
+use std::sync::Arc;
+
+use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
+use impel_core::{BinaryOp, Result, SharedResource};
+use parking_lot::Mutex;
+
+use crate::runtime::{DeviceMemory, Queue, Workspace};
+use crate::{Cuda, Stream, elementwise, scan, scatter};
+
+/// Runs on one NVIDIA GPU, of compute capability 7.5 or later.
+///
+/// Each policy from [`new`](Self::new) has a stream of its own, which its clones share. Any
+/// policy can use the vectors of any other on the same GPU.
+///
+/// The first call with a given combination of algorithm, views and operator compiles a kernel,
+/// which is then kept in memory and on disk. No value in a kernel may exceed 4,096 bytes, and the
+/// values that one call captures may not exceed 4,000 together.
+///
+/// ```no_run
+/// # use impel_cuda::CudaPar;
+/// # use impel_core::{self as impel, prelude::*};
+/// let gpu = CudaPar::new(0)?;
+/// let mut v = gpu.upload(&[3, 1, 4])?;
+/// gpu.inclusive_scan_in_place(&mut v, Plus)?;
+/// assert_eq!(v.to_vec()?, [3, 4, 8]);
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct CudaPar {
+    stream: Stream,
+    own: Option<Arc<Own>>,
+    pub(crate) waits: bool,
+}
+
+/// A resource in place of the GPU's pool, and the scratch that has been taken from it.
+struct Own {
+    resource: SharedResource<Cuda>,
+    workspace: Mutex<Workspace>,
+}
+
+impl CudaPar {
+    /// Opens the GPU with this number.
+    ///
+    /// # Errors
+    /// [`NoDriver`](impel_core::Error::NoDriver), [`NoDevice`](impel_core::Error::NoDevice),
+    /// [`NoCompiler`](impel_core::Error::NoCompiler) and
+    /// [`VersionMismatch`](impel_core::Error::VersionMismatch) each say what to install.
+    pub fn new(ordinal: usize) -> Result<Self> {
+        Stream::new(ordinal).map(Self::from)
+    }
+
+    /// The same policy on another stream, and on that stream's GPU.
+    ///
+    /// ```no_run
+    /// # use impel_cuda::{CudaPar, Stream};
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let (gpu, stream) = (CudaPar::new(0)?, Stream::new(0)?);
+    /// let v = gpu.upload(&[3, 1, 4])?;
+    /// assert_eq!(gpu.on(&stream).reduce(&v, 0, Plus)?, 8);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[must_use]
+    pub fn on(&self, stream: impl Borrow<Stream>) -> Self {
+        let moved = Self { waits: self.waits, ..stream.borrow().clone().into() };
+        match self.own_resource() {
+            Some(resource) => moved.raw_with_resource(resource.clone()),
+            None => moved,
+        }
+    }
+
+    /// The same policy, with calls that return once their work is queued.
+    ///
+    /// Whatever later uses, reads or drops a vector still comes after that work, on any stream or
+    /// thread. A call waits anyway if it returns a value, or touches memory that impel does not own.
+    ///
+    /// A fault or bad index in queued work is the error of the next call that waits on its stream:
+    /// [`synchronize`](impel_core::ExecutionPolicy::synchronize), any other waiting call of a
+    /// policy, or a read of a vector that the work wrote.
+    ///
+    /// ```no_run
+    /// # use impel_cuda::CudaPar;
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let gpu = CudaPar::new(0)?.nosync();
+    /// let (mut x, mut sum) = (gpu.upload(&[1.0, 3.0])?, gpu.vector::<f32>(1)?);
+    /// gpu.reduce_into(&x, &mut sum, 0.0, Plus)?;
+    /// gpu.transform_in_place(&mut x, op!(|x| x / sum[0]))?;
+    /// assert_eq!(x.to_vec()?, [0.25, 0.75]); // the only wait since the upload
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[must_use]
+    #[doc(alias = "par_nosync")]
+    pub fn nosync(&self) -> Self {
+        Self { waits: false, ..self.clone() }
+    }
+
+    /// The stream that it runs on.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    pub(crate) fn queue(&self) -> &Arc<Queue> {
+        &self.stream.0.queue
+    }
+
+    pub(crate) fn own_resource(&self) -> Option<&SharedResource<Cuda>> {
+        self.own.as_ref().map(|own| &own.resource)
+    }
+
+    pub(crate) fn workspace(&self) -> &Mutex<Workspace> {
+        self.own.as_ref().map_or(&self.stream.0.workspace, |own| &own.workspace)
+    }
+}
+
+/// A policy on that stream.
+impl From<Stream> for CudaPar {
+    fn from(stream: Stream) -> Self {
+        Self { stream, own: None, waits: true }
+    }
+}
+
+/// Shows the GPU's number and model, and which NVRTC compiles for it.
+impl fmt::Debug for CudaPar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let device = self.queue().device;
+        let ((major, minor), path) = (device.nvrtc.version, device.nvrtc.path.display());
+        write!(f, "CudaPar({}: {}, sm_{}, ", device.id, device.model, device.architecture)?;
+        write!(f, "NVRTC {major}.{minor} from {path})")
+    }
+}
+
+// SAFETY: each kernel stays within its arguments, and is noted on their memory.
+unsafe impl Backend for CudaPar {
+    const NAME: &'static str = "cuda";
+    type System = Cuda;
+
+    fn device(&self) -> DeviceId {
+        self.queue().device.id
+    }
+
+    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
+        let memory = DeviceMemory::new(self.queue(), self.own_resource(), layout, contents)?;
+        if self.waits && contents == Contents::Zeroed {
+            self.raw_synchronize()?;
+        }
+        Ok(Box::new(memory))
+    }
+
+    fn raw_resource(&self) -> SharedResource<Cuda> {
+        let pool = || SharedResource::new(&self.queue().device.pool);
+        self.own_resource().cloned().unwrap_or_else(pool)
+    }
+
+    fn raw_with_resource(&self, resource: SharedResource<Cuda>) -> Self {
+        let own = Some(Arc::new(Own { resource, workspace: Mutex::default() }));
+        Self { own, ..self.clone() }
+    }
+
+    fn raw_synchronize(&self) -> Result<()> {
+        self.queue().take_turn().wait()
+    }
+
+    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { elementwise::copy(self, input, output) }
+    }
+
+    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        kind: ScanKind<V::Item>,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { scan::scan(self, input, output, kind, op) }
+    }
+
+    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
+    where
+        V: View<Item = (bool, usize, O::Item)>,
+        O: Sink,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { scatter::scatter(self, moves, output) }
+    }
+
+    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        init: Option<V::Item>,
+        op: &F,
+    ) -> Result<V::Item> {
+        // SAFETY: the caller's promise.
+        unsafe { scan::reduce(self, input, init, op) }
+    }
+
+    unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
+        &self,
+        input: &V,
+        output: &O,
+        init: V::Item,
+        op: &F,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { scan::reduce_into(self, input, output, init, op) }
+    }
+}

@@ -1,0 +1,69 @@
+//! A fault in queued work is reported once, by the next call that waits on its stream.
+
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+use impel_cuda::{Cuda, CudaPar};
+
+use super::two_streams;
+
+cases![
+    the_first_fault_is_reported_once,
+    reading_a_result_reports_its_fault,
+    other_streams_hear_nothing,
+    a_fault_is_heard_in_every_epoch,
+];
+
+const DIVISION_LINE: u32 = line!() + 2;
+fn divide_by_zero(gpu: &CudaPar, out: &mut Vector<u32, Cuda>) -> Result<()> {
+    gpu.transform(constant(0u32, out.len()), out, op!(|x| 1 / x))
+}
+
+fn is_that_fault<T>(result: Result<T>) -> bool {
+    matches!(result, Err(Error::Fault { line: DIVISION_LINE, .. }))
+}
+
+fn the_first_fault_is_reported_once(gpu: &CudaPar) -> Result<()> {
+    let (queued, mut out) = (gpu.nosync(), gpu.vector(5000)?);
+    divide_by_zero(&queued, &mut out)?;
+    queued.copy(gather(&out, constant(9999u32, 1)), discard())?;
+    queued.fill(&mut out, 1)?;
+    assert!(is_that_fault(gpu.synchronize()));
+    assert_eq!(gpu.synchronize(), Ok(()));
+
+    queued.copy(gather(&out, constant(9999u32, 1)), discard())?;
+    assert_eq!(
+        queued.reduce(&out, 0, Plus),
+        Err(Error::IndexOutOfRange { index: 9999, len: 5000 })
+    );
+    assert_eq!(queued.reduce(&out, 0, Plus), Ok(5000));
+    Ok(())
+}
+
+fn reading_a_result_reports_its_fault(gpu: &CudaPar) -> Result<()> {
+    // The longer one is read through the staging threads.
+    for len in [10, 3 << 20] {
+        let ([other, _], mut out) = (two_streams(gpu)?, gpu.vector(len)?);
+        other.transform(constant(0u32, 1), out.slice_mut(..1), op!(|x| 1 % x))?;
+        assert!(matches!(out.to_vec(), Err(Error::Fault { .. })));
+        assert_eq!(other.synchronize(), Ok(()));
+    }
+    Ok(())
+}
+
+fn other_streams_hear_nothing(gpu: &CudaPar) -> Result<()> {
+    let ([a, b], mut out) = (two_streams(gpu)?, gpu.vector(10)?);
+    divide_by_zero(&a, &mut out)?;
+    b.fill(&mut out, 2)?;
+    assert_eq!(b.reduce(&out, 0, Plus), Ok(20));
+    assert!(is_that_fault(a.synchronize()));
+    Ok(())
+}
+
+fn a_fault_is_heard_in_every_epoch(gpu: &CudaPar) -> Result<()> {
+    let (queued, mut out) = (gpu.nosync(), gpu.vector(1)?);
+    for _ in 0..2 {
+        assert!(is_that_fault(divide_by_zero(gpu, &mut out)));
+        (1..4096).try_for_each(|_| queued.copy(constant(0u8, 1), discard()))?;
+    }
+    Ok(())
+}

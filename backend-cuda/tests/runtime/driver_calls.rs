@@ -1,0 +1,85 @@
+//! What calls ask of the driver, and what they spare it.
+
+use impel_core::Result;
+use impel_core::prelude::*;
+use impel_cuda::{PinnedVector, Stream};
+
+use crate::emulator::{self, Counts, HOPPER, count};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    crate::trials![
+        a_warm_loop_allocates_nothing,
+        a_chain_on_one_stream_needs_no_wait_and_no_event,
+        a_second_stream_waits_once_and_only_on_the_gpu,
+        reading_an_item_waits_once,
+        only_large_pageable_copies_are_staged,
+    ]
+}
+
+fn a_warm_loop_allocates_nothing() -> Result<()> {
+    let (gpu, stream) = (emulator::policy(HOPPER)?, Stream::new(HOPPER)?);
+    let (mut data, mut pairs) = (gpu.vector::<u32>(50_000)?, gpu.vector::<(u32, u32)>(100)?);
+    let mut round = || {
+        gpu.on(&stream).inclusive_scan_in_place(&mut data, Plus)?;
+        gpu.reduce(&data, 0, Plus)?;
+        gpu.nosync().scatter(constant((1, 2), 100), counting(0..100u32), &mut pairs)
+    };
+    assert_ne!(count(&mut round)?.allocations, 0);
+    assert_eq!(count(|| (0..3).try_for_each(|_| round()))?.allocations, 0);
+    Ok(())
+}
+
+fn a_chain_on_one_stream_needs_no_wait_and_no_event() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?.nosync();
+    let (mut pinned, mut total) = (PinnedVector::new(&gpu, 1)?, gpu.vector::<u64>(1)?);
+    let counts = count(|| {
+        for _ in 0..3 {
+            let mut steps =
+                gpu.collect(counting(0..10_000).map(op!(|i: u64| (i + total[0]) % 7)))?;
+            gpu.inclusive_scan_in_place(&mut steps, Plus)?;
+            gpu.reduce_into(&steps, &mut total, 0, Max)?;
+        }
+        gpu.copy(&total, &mut pinned)
+    })?;
+    assert_eq!((counts.waits, counts.events), (0, 0));
+    let expected = (0..3).fold(0, |total, _| (0..10_000).map(|i| (i + total) % 7).sum());
+    assert_eq!(pinned.as_slice()?, [expected]);
+    Ok(())
+}
+
+fn a_second_stream_waits_once_and_only_on_the_gpu() -> Result<()> {
+    let first = emulator::policy(HOPPER)?.nosync();
+    let second = first.on(Stream::new(HOPPER)?);
+    let (table, mut sums) = (first.collect(counting(0..100u32))?, second.vector(3)?);
+    let counts = count(|| {
+        (0..3).try_for_each(|i| {
+            first.reduce_into(&table, discard(), 0, Plus)?;
+            second.reduce_into(&table, sums.slice_mut(i..=i), 0, Plus)
+        })
+    })?;
+    assert_eq!((counts.waits, counts.events), (0, 1));
+    assert_eq!(sums.to_vec()?, [4950; 3]);
+
+    // Work that is known to be done needs no ordering.
+    let ready = emulator::policy(HOPPER)?.collect(counting(0..100u32))?;
+    assert_eq!(count(|| second.reduce_into(&ready, discard(), 0, Plus))?.events, 0);
+    Ok(())
+}
+
+fn reading_an_item_waits_once() -> Result<()> {
+    let vector = emulator::policy(HOPPER)?.upload(&[1, 2, 3])?;
+    assert_eq!(count(|| vector.get(1).map(drop))?, Counts { waits: 1, ..Counts::default() });
+    Ok(())
+}
+
+/// No other case here stages a copy on this GPU, so its chunks are yet to be allocated.
+fn only_large_pageable_copies_are_staged() -> Result<()> {
+    const LEN: usize = 20 << 20;
+    let gpu = emulator::policy(emulator::BLACKWELL)?;
+    let (pinned, mut vector) = (PinnedVector::<u8>::new(&gpu, LEN)?, gpu.vector(LEN)?);
+    assert_eq!(count(|| copy(&pinned, &mut vector))?.allocations, 0);
+    assert_eq!(count(|| copy(&[1; 1000], &mut vector.slice_mut(..1000)))?.allocations, 0);
+    assert_ne!(count(|| copy(&vec![1; LEN], &mut vector))?.allocations, 0);
+    assert_eq!(count(|| copy(&vec![1; LEN], &mut vector))?.allocations, 0);
+    Ok(())
+}

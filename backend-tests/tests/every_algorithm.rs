@@ -1,0 +1,16 @@
+//! No algorithm can be added without its case of failing allocations.
+
+#[test]
+fn every_algorithm_meets_failing_allocations() {
+    const ALLOCATE_NOTHING: [&str; 7] =
+        ["name", "synchronize", "resource", "with_resource", "free", "get_value", "allocator"];
+    let cases = include_str!("../src/out_of_memory.rs");
+    let methods = include_str!("../../core/src/policy.rs")
+        .lines()
+        .filter_map(|line| line.trim_start().trim_start_matches("unsafe ").strip_prefix("fn "))
+        .filter_map(|rest| rest.split(['<', '(']).next());
+    let (covered, others): (Vec<_>, Vec<_>) =
+        methods.partition(|method| cases.contains(&format!("\n    {method}(")));
+    assert!(covered.contains(&"inclusive_scan"));
+    assert_eq!(Vec::from_iter(others.iter().filter(|it| !ALLOCATE_NOTHING.contains(it))), [&""; 0]);
+}
