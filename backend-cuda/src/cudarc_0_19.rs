@@ -29,6 +29,15 @@ use crate::{Cuda, CudaPar, Stream};
 
 const PER_THREAD_STREAM: usize = 2;
 
+mod sealed {
+    /// One of cudarc's own types. Safe code could implement its traits to give any address.
+    pub trait Genuine {}
+    impl<T> Genuine for super::CudaSlice<T> {}
+    impl<T> Genuine for super::CudaView<'_, T> {}
+    impl<T> Genuine for super::CudaViewMut<'_, T> {}
+}
+use sealed::Genuine;
+
 /// Your stream, in your context, as one that a policy can run on. This pins a little memory, so
 /// keep the result.
 ///
@@ -50,7 +59,7 @@ pub fn stream(stream: &Arc<CudaStream>) -> Result<Stream> {
 /// has queued to write it, and waits for its own.
 pub fn input<'a, T: Element>(
     gpu: &'a CudaPar,
-    items: &'a impl DevicePtr<T>,
+    items: &'a (impl DevicePtr<T> + Genuine),
 ) -> Result<Slice<'a, T, Cuda>> {
     let theirs = items.stream();
     let (address, record) = items.device_ptr(theirs);
@@ -66,7 +75,7 @@ pub fn input<'a, T: Element>(
 /// comes after the work that cudarc has queued on it, and waits for its own.
 pub fn output<'a, T: Element>(
     gpu: &'a CudaPar,
-    items: &'a mut impl DevicePtrMut<T>,
+    items: &'a mut (impl DevicePtrMut<T> + Genuine),
 ) -> Result<SliceMut<'a, T, Cuda>> {
     let (theirs, len) = (Arc::clone(items.stream()), items.len());
     let (address, record) = items.device_ptr_mut(&theirs);
@@ -146,12 +155,10 @@ impl<'a, T> Loan<'a, T> {
         let Some(slice) = self.slice.take() else { return Ok(()) };
         // This makes their stream follow every use of the slice that cudarc has seen.
         ManuallyDrop::into_inner(slice).leak();
-        let queue = self.memory.queue();
-        let turn = queue.take_turn();
-        turn.submit(&[(self.memory, self.access)], |ours| {
+        self.memory.queue().take_turn().submit(&[(self.memory, self.access)], |ours| {
             ours.follow(self.theirs).during("ordering two streams")
         })?;
-        if self.memory.is_lent() { turn.wait() } else { Ok(()) }
+        if self.memory.is_lent() { self.memory.settle(self.access) } else { Ok(()) }
     }
 }
 

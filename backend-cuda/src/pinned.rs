@@ -71,7 +71,8 @@ impl<T: Element> PinnedVector<T> {
 
     fn settled(&self, access: Access) -> Result<*mut T> {
         let span = self.0.span()?;
-        DeviceMemory::behind(span).expect("this backend made it").settle(access)?;
+        let memory = DeviceMemory::behind(span).expect("this backend made it");
+        memory.settle(access).and_then(|()| memory.vouch())?;
         Ok(span.address().cast())
     }
 }

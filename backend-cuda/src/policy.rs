@@ -1,13 +1,14 @@
 use std::alloc::Layout;
 use std::borrow::Borrow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
 use impel_core::{BinaryOp, Result, SharedResource};
 use parking_lot::Mutex;
 
 use crate::runtime::{DeviceMemory, Queue, Workspace};
+use crate::stream::Shared;
 use crate::{Cuda, Stream, elementwise, scan, scatter};
 
 /// Runs on one NVIDIA GPU, of compute capability 7.5 or later.
@@ -31,14 +32,29 @@ use crate::{Cuda, Stream, elementwise, scan, scatter};
 #[derive(Clone)]
 pub struct CudaPar {
     stream: Stream,
-    own: Option<Arc<Own>>,
+    own: Option<(Arc<Own>, SharedWorkspace)>,
     pub(crate) waits: bool,
 }
 
-/// A resource in place of the GPU's pool, and the scratch that has been taken from it.
+type SharedWorkspace = Arc<Mutex<Workspace>>;
+
+/// A resource in place of the GPU's pool, and the scratch that each stream has taken from it.
 struct Own {
     resource: SharedResource<Cuda>,
-    workspace: Mutex<Workspace>,
+    workspaces: Mutex<Vec<(Weak<Shared>, SharedWorkspace)>>,
+}
+
+impl Own {
+    fn on(self: &Arc<Self>, stream: &Stream) -> (Arc<Self>, SharedWorkspace) {
+        let mut workspaces = self.workspaces.lock();
+        workspaces.retain(|(stream, _)| stream.strong_count() > 0);
+        let (_, workspace) =
+            match workspaces.iter().find(|it| it.0.as_ptr() == Arc::as_ptr(&stream.0)) {
+                Some(known) => known,
+                None => &*workspaces.push_mut((Arc::downgrade(&stream.0), Arc::default())),
+            };
+        (Arc::clone(self), Arc::clone(workspace))
+    }
 }
 
 impl CudaPar {
@@ -64,11 +80,8 @@ impl CudaPar {
     /// ```
     #[must_use]
     pub fn on(&self, stream: impl Borrow<Stream>) -> Self {
-        let moved = Self { waits: self.waits, ..stream.borrow().clone().into() };
-        match self.own_resource() {
-            Some(resource) => moved.raw_with_resource(resource.clone()),
-            None => moved,
-        }
+        let stream = stream.borrow().clone();
+        Self { own: self.own.as_ref().map(|(own, _)| own.on(&stream)), stream, waits: self.waits }
     }
 
     /// The same policy, with calls that return once their work is queued.
@@ -78,7 +91,7 @@ impl CudaPar {
     ///
     /// A fault or bad index in queued work is the error of the next call that waits on its stream:
     /// [`synchronize`](impel_core::ExecutionPolicy::synchronize), any other waiting call of a
-    /// policy, or a read of a vector that the work wrote.
+    /// policy, or a read, printing included, of a vector that such work wrote.
     ///
     /// ```no_run
     /// # use impel_cuda::CudaPar;
@@ -106,11 +119,11 @@ impl CudaPar {
     }
 
     pub(crate) fn own_resource(&self) -> Option<&SharedResource<Cuda>> {
-        self.own.as_ref().map(|own| &own.resource)
+        self.own.as_ref().map(|(own, _)| &own.resource)
     }
 
     pub(crate) fn workspace(&self) -> &Mutex<Workspace> {
-        self.own.as_ref().map_or(&self.stream.0.workspace, |own| &own.workspace)
+        self.own.as_ref().map_or(&self.stream.0.workspace, |(_, workspace)| workspace)
     }
 }
 
@@ -154,8 +167,8 @@ unsafe impl Backend for CudaPar {
     }
 
     fn raw_with_resource(&self, resource: SharedResource<Cuda>) -> Self {
-        let own = Some(Arc::new(Own { resource, workspace: Mutex::default() }));
-        Self { own, ..self.clone() }
+        let own = Arc::new(Own { resource, workspaces: Mutex::default() });
+        Self { own: Some(own.on(&self.stream)), ..self.clone() }
     }
 
     fn raw_synchronize(&self) -> Result<()> {

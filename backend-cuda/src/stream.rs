@@ -12,6 +12,7 @@ use crate::runtime::{Device, DeviceMemory, Queue, Workspace};
 ///
 /// Work on one stream runs in order, and work on different streams may overlap. Where two use the
 /// same vector and one writes it, impel makes the later call's stream wait for the other.
+/// Dropping the last clone of a stream, and its last policy, waits for its work.
 ///
 /// To use a stream of your own, see [`cudarc_0_19::stream`](crate::cudarc_0_19::stream).
 #[derive(Clone)]
@@ -23,6 +24,12 @@ pub(crate) struct Shared {
     /// Serves every policy on this stream that has no resource of its own.
     pub workspace: Mutex<Workspace>,
     lent: DeviceMemory,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.queue.retire();
+    }
 }
 
 impl Stream {

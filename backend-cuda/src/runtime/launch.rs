@@ -103,7 +103,7 @@ impl CudaPar {
                 .map(|it| (it, Access::ReadWrite)),
         );
         let turn = queue.take_turn();
-        turn.submit(&buffers, |stream| {
+        turn.submit_call(&buffers, |stream| {
             // SAFETY: the caller's promise.
             let start = |handle| unsafe {
                 let function = queue.device.function(kernel, stream.context)?;
@@ -133,7 +133,7 @@ impl CudaPar {
     ) -> Result<()> {
         let buffers = [(source, Access::Read), (target, Access::ReadWrite)];
         let turn = self.queue().take_turn();
-        turn.submit(&buffers, |stream| {
+        turn.submit_call(&buffers, |stream| {
             // SAFETY: the caller's promise; the memory outlives the work that is noted on it.
             unsafe { stream.copy(to, from, bytes) }.during("copying memory")
         })?;

@@ -111,28 +111,30 @@ impl DeviceMemory {
         }
     }
 
-    pub(super) fn note_use(&self, queue: &Arc<Queue>, number: u64, access: Access) {
+    pub(super) fn note_use(&self, queue: &Arc<Queue>, number: u64, access: Access, is_call: bool) {
         if !self.is_lent() {
-            self.uses.lock().note(queue, number, access);
+            self.uses.lock().note(queue, number, access, is_call);
         }
     }
 
-    /// Where to queue work that has no policy. Using the writer's queue needs no event, and brings
-    /// a fault in the writing to whoever reads the result.
+    /// Where to queue work that has no policy. A queue that is still writing needs no event.
     pub fn queue(&self) -> Arc<Queue> {
         Arc::clone(self.uses.lock().busy(Access::Read).last().unwrap_or(&self.home))
     }
 
     /// Waits until the host may access the memory in this way.
     pub fn settle(&self, access: Access) -> Result<()> {
-        if !self.is_lent() && self.uses.lock().busy(access).next().is_none() {
-            return Ok(());
-        }
-        // Waiting for each by name marks its work finished, so the next call is free.
         let busy = Vec::from_iter(self.uses.lock().busy(access).cloned());
-        busy.iter()
-            .chain(self.is_lent().then_some(&self.home))
-            .try_for_each(|queue| queue.take_turn().wait())
+        for queue in busy.iter().chain(self.is_lent().then_some(&self.home)) {
+            queue.drain().during("waiting for the GPU")?;
+        }
+        Ok(())
+    }
+
+    /// Reports a fault that may have spoilt the contents. Whoever reads them asks this.
+    pub fn vouch(&self) -> Result<()> {
+        let in_doubt = Vec::from_iter(self.uses.lock().in_doubt().cloned());
+        in_doubt.iter().try_for_each(|queue| queue.take_turn().wait())
     }
 
     /// # Safety
@@ -145,12 +147,11 @@ impl DeviceMemory {
         bytes: usize,
     ) -> Result<()> {
         let queue = self.queue();
-        let turn = queue.take_turn();
-        turn.submit(buffers, |stream| {
+        queue.take_turn().submit(buffers, |stream| {
             // SAFETY: the caller's promise, which holds until we have waited.
             unsafe { stream.copy(to, from, bytes) }.during("copying memory")
         })?;
-        turn.wait()
+        queue.drain().map(drop).during("copying memory")
     }
 
     /// # Safety
@@ -224,7 +225,8 @@ unsafe impl Memory for DeviceMemory {
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.copy_with_host(Direction::Download, offset, to, bytes) }
+        unsafe { self.copy_with_host(Direction::Download, offset, to, bytes)? };
+        self.vouch()
     }
 
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()> {
@@ -232,6 +234,7 @@ unsafe impl Memory for DeviceMemory {
             (self.address().wrapping_add(offset), Self::behind(from).unwrap_or(self));
         let buffers = [(source, Access::Read), (self, Access::ReadWrite)];
         // SAFETY: the caller's promise.
-        unsafe { source.copy_and_wait(&buffers, to, from.address(), from.bytes()) }
+        unsafe { source.copy_and_wait(&buffers, to, from.address(), from.bytes())? };
+        source.vouch()
     }
 }

@@ -5,8 +5,8 @@
 //! that. So one stream alone makes no driver call for ordering.
 
 use std::any::Any;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use cudarc::driver::{DriverError, result, sys};
 use impel_core::backend::Access;
@@ -22,12 +22,13 @@ pub struct Queue {
     pub(super) mailbox: Mailbox,
     /// Keeps the stream alive, if it is the caller's.
     lender: Option<Arc<dyn Any + Send + Sync>>,
-    id: u64,
-    /// The numbers of the last work queued, and of the last known to be done.
+    /// The numbers of the last work queued, of the last known to be done, and of the last whose
+    /// faults have been reported.
     queued: AtomicU64,
     finished: AtomicU64,
-    /// The ids of other queues, each with the last of its numbers that this one already follows.
-    followed: Mutex<Vec<(u64, u64)>>,
+    reported: AtomicU64,
+    /// Other queues, each with the last of its numbers that this one already follows.
+    followed: Mutex<Vec<(Weak<Queue>, u64)>>,
     turn: Mutex<()>,
 }
 
@@ -59,13 +60,12 @@ impl Queue {
         mailbox: Mailbox,
         lender: Option<Arc<dyn Any + Send + Sync>>,
     ) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
             device,
             stream,
             mailbox,
             lender,
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            reported: 0.into(),
             queued: 0.into(),
             finished: 0.into(),
             followed: Mutex::default(),
@@ -81,29 +81,51 @@ impl Queue {
         number <= self.finished.load(Ordering::Acquire)
     }
 
+    pub(super) fn has_reported(&self, number: u64) -> bool {
+        number <= self.reported.load(Ordering::Acquire)
+    }
+
     /// Holds this queue's later work until `other` has done its work of this number.
-    pub(super) fn follow(&self, other: &Self, number: u64) -> Result<(), DriverError> {
-        if other.id == self.id || other.has_finished(number) {
+    pub(super) fn follow(&self, other: &Arc<Self>, number: u64) -> Result<(), DriverError> {
+        if std::ptr::eq(self, &**other) || other.has_finished(number) {
             return Ok(());
         }
+        let is_other = |queue: &Weak<Self>| queue.as_ptr() == Arc::as_ptr(other);
         let mut followed = self.followed.lock();
-        if followed.iter().any(|&(id, up_to)| id == other.id && number <= up_to) {
+        if followed.iter().any(|(queue, up_to)| is_other(queue) && number <= *up_to) {
             return Ok(());
         }
         let up_to = other.queued.load(Ordering::Acquire);
         self.stream.follow(other.stream)?;
-        followed.retain(|&(id, _)| id != other.id);
-        followed.push((other.id, up_to));
+        followed.retain(|(queue, _)| !is_other(queue) && queue.strong_count() > 0);
+        followed.push((Arc::downgrade(other), up_to));
         Ok(())
     }
 
-    /// Waits for all that is queued, and leaves any fault to be reported later.
-    pub(super) fn drain(&self) -> Result<(), DriverError> {
+    /// Waits for all that is queued, and leaves any fault to be reported later. Gives the number
+    /// of the last work waited for.
+    pub(super) fn drain(&self) -> Result<u64, DriverError> {
+        let followed = std::mem::take(&mut *self.followed.lock());
         let up_to = self.queued.load(Ordering::Acquire);
         self.stream.synchronize()?;
         self.finished.fetch_max(up_to, Ordering::AcqRel);
-        self.followed.lock().clear();
-        Ok(())
+        for (other, up_to) in followed {
+            other.upgrade().inspect(|other| _ = other.finished.fetch_max(up_to, Ordering::AcqRel));
+        }
+        Ok(up_to)
+    }
+
+    /// For a queue that no policy is left on. Vectors let go of it once they see its work done and
+    /// free of faults. The driver fails here only as the process ends.
+    pub fn retire(self: &Arc<Self>) {
+        let _turn = self.take_turn();
+        // SAFETY: the queue is idle once drained, and stays so during our turn.
+        let is_clean = || unsafe { !self.mailbox.has_fault() };
+        if let Ok(up_to) = self.drain()
+            && is_clean()
+        {
+            self.reported.store(up_to, Ordering::Release);
+        }
     }
 
     /// A replayed launch would repeat its epoch, and take an earlier launch's totals for its own.
@@ -124,6 +146,24 @@ impl Turn<'_> {
         buffers: &[(&DeviceMemory, Access)],
         work: impl FnOnce(RawStream) -> Result<T>,
     ) -> Result<T> {
+        self.submit_as(false, buffers, work)
+    }
+
+    /// The same for an algorithm's work, whose results a fault on this queue may have spoilt.
+    pub fn submit_call(
+        &self,
+        buffers: &[(&DeviceMemory, Access)],
+        work: impl FnOnce(RawStream) -> Result<()>,
+    ) -> Result<()> {
+        self.submit_as(true, buffers, work)
+    }
+
+    fn submit_as<T>(
+        &self,
+        is_call: bool,
+        buffers: &[(&DeviceMemory, Access)],
+        work: impl FnOnce(RawStream) -> Result<T>,
+    ) -> Result<T> {
         let queue = self.queue;
         if queue.lender.is_some() {
             queue.refuse_capture()?;
@@ -135,14 +175,15 @@ impl Turn<'_> {
         // Work that failed halfway may still have queued something.
         let number = queue.queued.fetch_add(1, Ordering::AcqRel) + 1;
         for &(memory, access) in buffers {
-            memory.note_use(queue, number, access);
+            memory.note_use(queue, number, access, is_call);
         }
         result
     }
 
     /// Waits for all that is queued, and reports the first fault in it.
     pub fn wait(&self) -> Result<()> {
-        self.queue.drain().during("waiting for the GPU")?;
+        let up_to = self.queue.drain().during("waiting for the GPU")?;
+        self.queue.reported.store(up_to, Ordering::Release);
         // SAFETY: the queue is idle, and stays so during our turn.
         unsafe { self.queue.mailbox.take_fault() }
     }

@@ -56,6 +56,13 @@ impl Mailbox {
         self.block.address().wrapping_add(std::mem::offset_of!(Contents, report)).cast()
     }
 
+    /// # Safety
+    /// As for [`take_fault`](Self::take_fault).
+    pub unsafe fn has_fault(&self) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { self.report().read() }.site != NO_FAULT
+    }
+
     /// Gives the fault, if there is one, and forgets it.
     ///
     /// # Safety

@@ -66,12 +66,17 @@ impl Staging {
         bytes: usize,
     ) -> Result<()> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let threads = cores.min(MOST_THREADS).min(bytes.div_ceil(LEAST_BYTES_EACH));
-        let step = bytes.div_ceil(threads).next_multiple_of(4096).min(CHUNK_BYTES);
+        let mut threads = cores.min(MOST_THREADS).min(bytes.div_ceil(LEAST_BYTES_EACH));
+
         let mut stages = self.0[direction as usize].lock();
         while stages.len() < threads {
-            stages.push(Stage::new(device)?);
+            match Stage::new(device) {
+                Ok(stage) => stages.push(stage),
+                Err(error) if stages.is_empty() => return Err(error),
+                Err(_) => threads = stages.len(),
+            }
         }
+        let step = bytes.div_ceil(threads).next_multiple_of(4096).min(CHUNK_BYTES);
 
         // Atomics, only so that threads may share the addresses.
         let (to, from, next) =

@@ -1,14 +1,16 @@
 //! A fault in queued work is reported once, by the next call that waits on its stream.
 
 use impel_core::prelude::*;
-use impel_core::{Error, Result};
-use impel_cuda::{Cuda, CudaPar};
+use impel_core::{Error, LimitedResource, Result};
+use impel_cuda::{Cuda, CudaPar, PinnedVector, Stream};
 
 use super::two_streams;
 
 cases![
     the_first_fault_is_reported_once,
     reading_a_result_reports_its_fault,
+    a_fault_reaches_the_reader_by_any_way,
+    reading_another_vector_leaves_the_fault,
     other_streams_hear_nothing,
     a_fault_is_heard_in_every_epoch,
 ];
@@ -47,6 +49,33 @@ fn reading_a_result_reports_its_fault(gpu: &CudaPar) -> Result<()> {
         assert!(matches!(out.to_vec(), Err(Error::Fault { .. })));
         assert_eq!(other.synchronize(), Ok(()));
     }
+    Ok(())
+}
+
+fn a_fault_reaches_the_reader_by_any_way(gpu: &CudaPar) -> Result<()> {
+    let [a, b] = two_streams(gpu)?;
+    let mut out = a.vector(4)?;
+    b.fill(&mut out, 1).and(divide_by_zero(&a, &mut out))?;
+    assert!(is_that_fault(out.to_vec()));
+
+    // Dropping pinned memory waits for the stream, which must not hide the fault.
+    let (from, mut to) = (PinnedVector::new(&a, 4)?, PinnedVector::new(&a, 4)?);
+    a.copy(&from, &mut out).and(divide_by_zero(&a, &mut out)).and(a.copy(&out, &mut to))?;
+    drop(from);
+    assert!(is_that_fault(to.as_slice()));
+
+    let limited = a.with_resource(LimitedResource::bytes(a.resource(), 1 << 20));
+    divide_by_zero(&limited.on(Stream::new(0)?), &mut out)?;
+    assert!(is_that_fault(out.try_clone()));
+    out.to_vec().map(drop)
+}
+
+fn reading_another_vector_leaves_the_fault(gpu: &CudaPar) -> Result<()> {
+    let (mut out, mut other) = (gpu.vector(4)?, gpu.upload(&[7u32])?);
+    divide_by_zero(&gpu.nosync(), &mut out)?;
+    other.set(0, other.get(0)? + 1)?;
+    assert_eq!(other.to_vec()?, [8]);
+    assert!(is_that_fault(gpu.synchronize()));
     Ok(())
 }
 

@@ -18,6 +18,7 @@ cases![
     algorithms_run_on_the_callers_slices_in_any_context,
     calls_follow_cudarcs_work_on_other_streams,
     calls_on_the_callers_memory_wait,
+    large_copies_and_loans_of_the_callers_memory_wait,
     vectors_are_lent_in_order,
     a_loan_survives_a_panic,
     raw_pointers_are_wrapped,
@@ -76,6 +77,25 @@ fn calls_on_the_callers_memory_wait(gpu: &CudaPar) -> Result {
         let source = gpu.upload(&[round + 5; 100])?;
         stall(&gpu).and(gpu.copy(&source, output(&gpu, &mut items)?))?;
         assert_eq!(theirs.clone_dtoh(&items)?, [round + 5; 100]);
+        Ok(())
+    })
+}
+
+fn large_copies_and_loans_of_the_callers_memory_wait(gpu: &CudaPar) -> Result {
+    const LEN: usize = 9 << 20;
+    let context = CudaContext::new(0)?;
+    let (theirs, third) = (context.new_stream()?, context.new_stream()?);
+    let (busy, also_busy) = (policy_on(&theirs)?, policy_on(&third)?);
+    twice(|round| {
+        let (mut items, mut back) = (theirs.clone_htod(&vec![round; LEN])?, vec![9; LEN]);
+        stall(&busy)?;
+        theirs.memset_zeros(&mut items.slice_mut(..1))?;
+        copy(&input(gpu, &items)?, &mut back)?;
+        assert_eq!(back[..2], [0, round]);
+
+        stall(&also_busy)?;
+        with_view_mut(&mut output(gpu, &mut items)?, &third, |view| third.memset_zeros(view))??;
+        assert_eq!(theirs.clone_dtoh(&items.slice(..2))?, [0, 0]);
         Ok(())
     })
 }

@@ -92,6 +92,11 @@ fn the_host_follows_every_stream(gpu: &CudaPar) -> Result<()> {
         stall(&b).and(b.reduce_into(&v, &mut sum, 0, Plus))?;
         v.set(0, 0)?;
         assert_eq!(sum.get(0)?, (round + 10) * LEN);
+
+        let zeroes = gpu.vector(LEN)?;
+        stall(&b).and(b.reduce_into(&v, &mut sum, 0, Plus))?;
+        copy(&zeroes, &mut v)?;
+        assert_eq!(sum.get(0)?, (round + 10) * (LEN - 1));
         Ok(())
     })
 }

@@ -1,7 +1,8 @@
 //! What calls ask of the driver, and what they spare it.
 
-use impel_core::Result;
 use impel_core::prelude::*;
+use impel_core::{LimitedResource, Result};
+use impel_cuda::cudarc_0_19::{self, cudarc::driver::CudaContext};
 use impel_cuda::{PinnedVector, Stream};
 
 use crate::emulator::{self, Counts, HOPPER, count};
@@ -11,6 +12,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_warm_loop_allocates_nothing,
         a_chain_on_one_stream_needs_no_wait_and_no_event,
         a_second_stream_waits_once_and_only_on_the_gpu,
+        vectors_forget_work_that_is_done,
+        a_resource_keeps_its_scratch_on_each_stream,
         reading_an_item_waits_once,
         only_large_pageable_copies_are_staged,
     ]
@@ -63,6 +66,31 @@ fn a_second_stream_waits_once_and_only_on_the_gpu() -> Result<()> {
     // Work that is known to be done needs no ordering.
     let ready = emulator::policy(HOPPER)?.collect(counting(0..100u32))?;
     assert_eq!(count(|| second.reduce_into(&ready, discard(), 0, Plus))?.events, 0);
+    Ok(())
+}
+
+fn vectors_forget_work_that_is_done() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    let (other, context) =
+        (gpu.on(Stream::new(HOPPER)?).nosync(), CudaContext::new(HOPPER).unwrap());
+    let mut table = other.collect(counting(0..100u32))?;
+    assert_eq!(count(|| (0..5).try_for_each(|_| gpu.reduce(&table, 0, Plus).map(drop)))?.events, 1);
+
+    let theirs = Vec::from_iter((0..20).map(|_| context.new_stream().unwrap()));
+    for stream in &theirs {
+        gpu.on(cudarc_0_19::stream(stream)?).nosync().reduce_into(&table, discard(), 0, Plus)?;
+    }
+    assert_eq!(count(|| table.set(0, 1))?.events, 0);
+    assert!(theirs.iter().all(|stream| std::sync::Arc::strong_count(stream) == 1));
+    Ok(())
+}
+
+fn a_resource_keeps_its_scratch_on_each_stream() -> Result<()> {
+    let (gpu, stream) = (emulator::policy(HOPPER)?, Stream::new(HOPPER)?);
+    let limited = gpu.with_resource(LimitedResource::bytes(gpu.resource(), 1 << 20)).nosync();
+    let call = || limited.on(&stream).reduce_into(counting(0..100u32), discard(), 0, Plus);
+    call()?;
+    assert_eq!(count(|| call().and(call()))?, Counts::default());
     Ok(())
 }
 
