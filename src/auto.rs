@@ -9,8 +9,8 @@ use impel_core::backend::{
 use once_cell::sync::OnceCell;
 
 use crate::{
-    BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, Op, Ptr, Result, Seq, SharedResource,
-    System,
+    BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, IndexType, Op, Ptr, Result, Seq,
+    SharedResource, System,
 };
 
 /// The memory of whichever backend an [`Auto`] picked. It is the same type under every set of
@@ -210,6 +210,102 @@ unsafe impl Backend for Auto {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { forward!(self.raw_reduce_into(input, output, init, op)) }
+    }
+
+    unsafe fn raw_partition<T: Element>(
+        &self,
+        items: &impl View<Item = (bool, T)>,
+        yes: &impl Sink<Item = T>,
+        no: &impl Sink<Item = T>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_partition(items, yes, no)) }
+    }
+
+    unsafe fn raw_partition_in_place<D: View + Sink>(
+        &self,
+        items: &impl View<Item = (bool, D::Item)>,
+        data: &D,
+        no: &impl Sink<Item = D::Item>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_partition_in_place(items, data, no)) }
+    }
+
+    unsafe fn raw_scan_runs<T: Element>(
+        &self,
+        heads: &impl View<Item = bool>,
+        values: &impl View<Item = T>,
+        output: &impl Sink<Item = T>,
+        init: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_scan_runs(heads, values, output, init, op)) }
+    }
+
+    unsafe fn raw_reduce_runs<K: View, V: View>(
+        &self,
+        heads: &impl View<Item = bool>,
+        keys: (&K, &impl Sink<Item = K::Item>),
+        values: (&V, &impl Sink<Item = V::Item>),
+        op: &impl BinaryOp<V::Item>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_reduce_runs(heads, keys, values, op)) }
+    }
+
+    unsafe fn raw_scan_segments<T: Element>(
+        &self,
+        values: &impl View<Item = T>,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = T>,
+        init: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_scan_segments(values, offsets, output, init, op)) }
+    }
+
+    unsafe fn raw_reduce_segments<T: Element>(
+        &self,
+        values: &impl View<Item = T>,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = T>,
+        init: T,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_reduce_segments(values, offsets, output, init, op)) }
+    }
+
+    unsafe fn raw_expand(
+        &self,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = (usize, usize)>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_expand(offsets, output)) }
+    }
+
+    unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
+        &self,
+        moves: &impl View<Item = (bool, I, D::Item)>,
+        data: &D,
+        op: &impl BinaryOp<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_scatter_reduce(moves, data, op)) }
+    }
+
+    fn raw_deferred(&self) -> Option<Self> {
+        match &self.chosen {
+            #[cfg(feature = "cuda-unversioned")]
+            Chosen::Cuda(gpu) => {
+                Some(Self { chosen: Chosen::Cuda(gpu.raw_deferred()?), why_not_gpu: None })
+            }
+            _ => None,
+        }
     }
 
     fn raw_name(&self) -> &'static str {

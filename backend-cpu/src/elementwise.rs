@@ -1,5 +1,6 @@
 use impel_core::backend::{Sink, View};
-use impel_core::{Op, Result, host};
+use impel_core::host::{self, Workers};
+use impel_core::{Op, Result};
 
 use crate::Par;
 

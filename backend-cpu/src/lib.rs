@@ -1,9 +1,11 @@
 //! The multi-core backend of impel, on rayon. Programs use it through the `impel` crate.
 
 mod elementwise;
+mod pipeline;
 mod reduce;
 mod scan;
 mod scatter;
+mod scatter_reduce;
 mod team;
 mod total;
 
@@ -11,7 +13,7 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
-use impel_core::{BinaryOp, Host, Op, Result, Seq, SharedResource};
+use impel_core::{BinaryOp, Host, IndexType, Op, Result, Seq, SharedResource};
 use rayon::ThreadPool;
 
 /// Runs on all the threads of a rayon pool. Like every host policy, it also takes slices and plain
@@ -116,4 +118,16 @@ unsafe impl Backend for Par {
         // SAFETY: the caller's promise.
         unsafe { reduce::reduce(self, input, init, op) }
     }
+
+    unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
+        &self,
+        moves: &impl View<Item = (bool, I, D::Item)>,
+        data: &D,
+        op: &impl BinaryOp<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { scatter_reduce::scatter_reduce(self, moves, data, op) }
+    }
+
+    impel_core::host_primitives!();
 }

@@ -1,12 +1,12 @@
 use std::sync::OnceLock;
 
 use impel_core::backend::View;
-use impel_core::host::{self, Carry, ReduceTree, Table};
+use impel_core::host::{self, Carry, ReduceTree, Table, nth_range};
 use impel_core::{BinaryOp, Result};
 
 use crate::Par;
 use crate::elementwise::task_len;
-use crate::team::{Tickets, nth_range};
+use crate::team::Tickets;
 
 const LEAST_BLOCK_BYTES: usize = 32 << 10;
 /// A block is reduced in parts whose sums stay in the first-level cache.
@@ -45,7 +45,7 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
     // SAFETY: the caller's promise.
     unsafe {
         for total in totals.iter() {
-            carry.push(*total.get().expect("every block was totalled"), op);
+            carry.push(*total.get().expect("every block was totalled"), |a, b| op.apply((a, b)));
         }
         Ok(tree.reduce(input, totals.len() * block..len, carry.prefix(), op)?)
     }

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use impel_core::Result;
 use impel_core::backend::{BadIndex, Sink, View};
-use impel_core::host::Table;
+use impel_core::host::{Table, Workers};
 
 use crate::Par;
 use crate::elementwise::task_len;

@@ -11,8 +11,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Thread};
 
-use impel_core::Result;
 use impel_core::backend::BadIndex;
+use impel_core::host::{Tiles, Workers, nth_range};
+use impel_core::{Host, Result, SharedResource};
 
 use crate::Par;
 
@@ -58,12 +59,6 @@ unsafe impl Send for Team {}
 unsafe impl Sync for Team {}
 
 impl Par {
-    pub(crate) fn threads(&self) -> usize {
-        self.pool
-            .as_ref()
-            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
-    }
-
     /// Runs `tasks` tasks: the caller with `own`, and helpers with `help`. Each takes tickets until
     /// there are none. A bad index or a panic stops them all.
     pub(crate) fn share(
@@ -97,9 +92,24 @@ impl Par {
         }
         team.bad_index.get().map_or(Ok(()), |&bad_index| Err(bad_index.into()))
     }
+}
 
-    /// Runs `task` over `0..len` in ranges of `step`.
-    pub(crate) fn share_ranges(
+impl Workers for Par {
+    fn scratch(&self) -> &SharedResource<Host> {
+        &self.resource
+    }
+
+    fn threads(&self) -> usize {
+        self.pool
+            .as_ref()
+            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
+    }
+
+    fn run_tiles(&self, job: &impl Tiles) -> Result<()> {
+        crate::pipeline::run(self, job)
+    }
+
+    fn share_ranges(
         &self,
         len: usize,
         step: usize,
@@ -111,11 +121,6 @@ impl Par {
         };
         self.share(len.div_ceil(step), &mut &work, &work)
     }
-}
-
-/// The positions of one of the ranges of `step` that cover `0..len`.
-pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
-    index * step..(index * step).saturating_add(step).min(len)
 }
 
 impl Team {

@@ -1,5 +1,16 @@
 // Where Rust's arithmetic is not C++'s.
 
+// An unsigned type that holds a T and that C++ does not promote to int.
+template <int BYTES> struct UnsignedOf { using Type = u32; };
+template <> struct UnsignedOf<8> { using Type = u64; };
+template <> struct UnsignedOf<16> { using Type = u128; };
+template <class T> using Unsigned = typename UnsignedOf<sizeof(T)>::Type;
+
+template <class T> constexpr u32 BITS = 8 * sizeof(T);
+template <class T> constexpr bool IS_SIGNED = T(-1) < T(0);
+template <class T> constexpr T LEAST = IS_SIGNED<T> ? T(Unsigned<T>(1) << (BITS<T> - 1)) : T(0);
+template <class T> constexpr T GREATEST = T(~LEAST<T>);
+
 // Keeps the low bits. Hiding how a value arose avoids two faults of CUDA 13.0's compilers: a 16-bit
 // negation or absolute value is left unwrapped, so that -i16::MIN widens to 32768; and a byte cut from
 // 128 bits can lose its sign.

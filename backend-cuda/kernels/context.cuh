@@ -9,6 +9,8 @@ struct Report {
 struct Launch {
   u64 len;
   u64* totals;  // published by tiles for each other
+  u64* counts;  // likewise
+  u64* result;  // in host memory
   u32* zeroes;  // scratch that starts zeroed
   u32* ticket;  // zero between launches
   u32* faulted_epoch;
@@ -18,7 +20,7 @@ struct Launch {
   bool seeded, exclusive;
 };
 
-constexpr u64 BAD_INDEX = 1, FIRST_OPERATOR_SITE = 2;
+constexpr u64 BAD_INDEX = 1, UNSORTED_OFFSET = 2, OFFSET_PAST_END = 3, SHORT_OUTPUT = 4, FIRST_OPERATOR_SITE = 5;
 
 // A fault never traps, which would ruin the CUDA context, and never leaves the kernel, where other
 // tiles may be waiting. The operator returns zeroes instead, and the kernel runs to its end.

@@ -3,17 +3,6 @@
 
 #define METHOD template <class R, class T> INLINE R
 
-// An unsigned type that holds a T and that C++ does not promote to int.
-template <int BYTES> struct UnsignedOf { using Type = u32; };
-template <> struct UnsignedOf<8> { using Type = u64; };
-template <> struct UnsignedOf<16> { using Type = u128; };
-template <class T> using Unsigned = typename UnsignedOf<sizeof(T)>::Type;
-
-template <class T> constexpr u32 BITS = 8 * sizeof(T);
-template <class T> constexpr bool IS_SIGNED = T(-1) < T(0);
-template <class T> constexpr T LEAST = IS_SIGNED<T> ? T(Unsigned<T>(1) << (BITS<T> - 1)) : T(0);
-template <class T> constexpr T GREATEST = T(~LEAST<T>);
-
 template <class T> INLINE Unsigned<T> zero_extend(T x) { return Unsigned<T>(x) & (~Unsigned<T>(0) >> (BITS<Unsigned<T>> - BITS<T>)); }
 
 // A result wrapped to its type, and whether that changed it. If so, `bound` is the nearest value.

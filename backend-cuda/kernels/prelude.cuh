@@ -46,6 +46,10 @@ template <class T, u64 N> struct Array<T, N, true> {
 
 template <class T> using Pointer = T*;
 
+template <bool FIRST, class A, class B> struct Choice { using Type = A; };
+template <class A, class B> struct Choice<false, A, B> { using Type = B; };
+template <bool FIRST, class A, class B> using Choose = typename Choice<FIRST, A, B>::Type;
+
 template <class T> struct Slice {
   T* item;
   u64 len;
@@ -63,3 +67,13 @@ template <class To, class From> INLINE To bit_cast(From from) {
 }
 
 template <class T> INLINE constexpr T lesser(T a, T b) { return b < a ? b : a; }
+
+// The first position from `begin` for which `is_before` is false, or else `end`.
+template <class Test> INLINE u64 partition_point(u64 begin, u64 end, Test is_before) {
+  while (begin < end) {
+    const u64 middle = begin + (end - begin) / 2;
+    if (is_before(middle)) begin = middle + 1;
+    else end = middle;
+  }
+  return begin;
+}

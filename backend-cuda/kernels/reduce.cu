@@ -5,7 +5,8 @@ KERNEL {
   Context cx{args, launch};
   Tile tile(cx);
   tile.climb();
-  tile.link(tile.is_last());
+  __syncthreads();  // the first warp reads all the totals
+  tile.link(tile.is_last(), {read<Seed>(cx, 0), launch.seeded});
   if (!tile.is_last()) return;
 
   const int last = tile.count - 1 - int(threadIdx.x) * ITEMS;

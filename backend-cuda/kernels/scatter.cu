@@ -22,7 +22,7 @@ KERNEL {
   const int count = lesser<u64>(launch.len - first, TILE);
 
   // Runs would put neighbouring lanes' stores apart even where the indices are neighbours.
-  read_stripes<THREADS, ITEMS, 1, ITEMS>(cx, threadIdx.x, first, count, false, [&](int, const auto& moves) {
-    if (moves[0].field0) put<Output>(cx, moves[0].field1, moves[0].field2);
+  read_stripes<Input, THREADS, ITEMS, 1, ITEMS>(cx, threadIdx.x, first, count, false, [&](int, const auto& moves, bool is_real) {
+    if (is_real && moves[0].field0) put<Output>(cx, moves[0].field1, moves[0].field2);
   });
 }

@@ -1,7 +1,8 @@
 // The combining order within a tile. Each thread has a row of ITEMS adjacent items, which it takes
 // in groups of GROUP. Above the groups come the rows of a warp, then the warps, then the tiles.
 //
-// Needs THREADS, ITEMS, GROUP, GROUPS_UNROLLED, STAGED, INPUT_RUN, BATCH and PREFETCH_TILES.
+// Needs THREADS, ITEMS, GROUP, GROUPS_UNROLLED, STAGED, INPUT_RUN, BATCH, PREFETCH_TILES, SEGMENTED,
+// and FLAGGED_INPUT: whether `Input` is tuples of (starts a segment, item).
 
 constexpr int WARPS = THREADS / 32, GROUPS = ITEMS / GROUP;
 constexpr int WARP_ITEMS = 32 * ITEMS, TILE = THREADS * ITEMS;
@@ -14,12 +15,14 @@ constexpr int ROW_STRIDE = (ROW_BYTES / ROW_WORD | 1) * ROW_WORD;
 struct Shared {
   // Items too large for it are not STAGED: each group is then one item, which its thread keeps.
   alignas(16) u8 rows[STAGED ? THREADS * ROW_STRIDE : 1];
-  T warp_total[WARPS];
+  // A bit for each item that starts a segment.
+  u32 heads[SEGMENTED ? TILE / 32 : 1];
+  Node warp_total[WARPS];
   // The prefix before each warp, and after the last.
-  T warp_bound[WARPS + 1];
+  Node warp_bound[WARPS + 1];
 };
 
-INLINE int clamp_to(int value, int most) { return value < 0 ? 0 : lesser(value, most); }
+INLINE u64 low_bits(int count) { return count >= 64 ? ~0ull : (1ull << count) - 1; }
 
 struct Tile {
   Context& cx;
@@ -28,15 +31,24 @@ struct Tile {
   const u64 first;
   const int count, lane, warp;
 
-  T group_node[GROUPS];
-  T row_node;
+  // Those of the row, which then has at most 64 items.
+  u64 heads = 0;
+  Node group_node[GROUPS];
+  Node row_node;
 
   INLINE explicit Tile(Context& cx)
       : cx(cx), shared(block_shared<Shared>()), index(claim_tile(cx.launch)), first(u64(index) * TILE),
-        count(lesser<u64>(cx.launch.len - first, TILE)), lane(lane_id()), warp(threadIdx.x / 32) {}
+        count(lesser<u64>(cx.launch.len - first, TILE)), lane(lane_id()), warp(threadIdx.x / 32) {
+    prefetch_tile<Input>(cx, first, TILE, PREFETCH_TILES);
+    if constexpr (SEGMENTED) {
+      for (int word = lane; word < ITEMS; word += 32) shared.heads[warp * ITEMS + word] = 0;
+      __syncwarp();  // any lane may mark any of those words
+    }
+  }
 
   INLINE bool is_last() const { return index + 1 == gridDim.x; }
   INLINE u64 warp_first() const { return first + warp * WARP_ITEMS; }
+  INLINE u64 row_first() const { return first + threadIdx.x * ITEMS; }
   INLINE int warp_count() const { return clamp_to(count - warp * WARP_ITEMS, WARP_ITEMS); }
   INLINE int row_count() const { return clamp_to(count - int(threadIdx.x) * ITEMS, ITEMS); }
 
@@ -46,6 +58,11 @@ struct Tile {
   }
   INLINE u8* staged_group(int group) const { return shared.rows + threadIdx.x * ROW_STRIDE + group * GROUP * sizeof(T); }
 
+  // Marks heads in an aligned run of this warp's stretch, before the climb.
+  INLINE void mark(u32 offset, u32 bits) {
+    if (bits) atomicOr(shared.heads + warp * ITEMS + offset / 32, bits << offset % 32);
+  }
+
   // Registers cannot be indexed by a loop's counter, so the loops over groups move them along.
   // Those loops are unrolled only for a light operator, to keep compiling quick.
   INLINE void shift_groups() {
@@ -53,24 +70,59 @@ struct Tile {
     for (int g = 0; g + 1 < GROUPS; g++) group_node[g] = group_node[g + 1];
   }
 
-  // Reads the tile and goes up its tree, as far as the warps' totals.
-  INLINE void climb() {
-    // Keeps memory busy while tiles wait: the later tile will find its items in L2.
-    const u64 ahead = first + u64(PREFETCH_TILES) * TILE;
-    if (PREFETCH_TILES > 0 && ahead + TILE <= cx.launch.len) Input::prefetch(cx, ahead, TILE);
+  INLINE void load_group(int g, Node (&group)[GROUP]) const {
+    T values[GROUP];
+    load_run(staged_group(g), values);
+    const u32 bits = SEGMENTED ? heads >> g * GROUP : 0;
+#pragma unroll
+    for (int k = 0; k < GROUP; k++) value_of(group[k]) = values[k], set_head(group[k], bits >> k & 1);
+  }
 
+  INLINE void store_group(int g, Node (&group)[GROUP]) const {
+    T values[GROUP];
+#pragma unroll
+    for (int k = 0; k < GROUP; k++) values[k] = value_of(group[k]);
+    store_run(staged_group(g), values);
+  }
+
+  template <class Item, int RUN> INLINE void stage(int offset, const Item (&run)[RUN]) {
+    if constexpr (FLAGGED_INPUT) {
+      T values[RUN];
+      u32 bits = 0;
+#pragma unroll
+      for (int k = 0; k < RUN; k++) values[k] = run[k].field1, bits |= u32(run[k].field0) << k;
+      store_run(staged(offset), values);
+      mark(offset, bits);
+    } else {
+      store_run(staged(offset), run);
+    }
+  }
+
+  template <class Item> INLINE void keep(int g, const Item& item, Node& node) {
+    if constexpr (FLAGGED_INPUT) value_of(node) = item.field1, heads |= u64(item.field0) << g;
+    else value_of(node) = item;
+    set_head(node, heads >> g & 1);
+  }
+
+  // Reads the tile and goes up its tree, as far as the warps' totals. A barrier must follow.
+  INLINE void climb() {
     if constexpr (STAGED) {
       const bool in_runs = warp_count() == WARP_ITEMS && Input::has_runs<INPUT_RUN>(cx, warp_first(), WARP_ITEMS);
-      read_stripes<32, ITEMS, INPUT_RUN, BATCH>(cx, lane, warp_first(), warp_count(), in_runs,
-                                                [&](int offset, const auto& run) { store_run(staged(offset), run); });
-      __syncwarp();  // a row holds what other lanes loaded
+      read_stripes<Input, 32, ITEMS, INPUT_RUN, BATCH>(cx, lane, warp_first(), warp_count(), in_runs, [&](int offset, const auto& run, bool is_real) {
+        if (is_real) stage(offset, run);
+      });
+    }
+    __syncwarp();  // a row holds what other lanes loaded and marked
+    if constexpr (SEGMENTED) {
+      const u32* words = shared.heads + threadIdx.x * ITEMS / 32;
+      heads |= ITEMS > 32 ? u64(words[1]) << 32 | words[0] : words[0] >> threadIdx.x * ITEMS % 32 & low_bits(ITEMS);
     }
 
 #pragma unroll GROUPS_UNROLLED
     for (int g = 0; g < GROUPS; g++) {
-      T group[GROUP];
-      if constexpr (STAGED) load_run(staged_group(g), group);
-      else if (g < row_count()) group[0] = read<Input>(cx, first + threadIdx.x * ITEMS + g);
+      Node group[GROUP];
+      if constexpr (STAGED) load_group(g, group);
+      else if (g < row_count()) keep(g, read<Input>(cx, row_first() + g), group[0]);
       sweep_up(cx, group, row_count() - g * GROUP);
       shift_groups();
       group_node[GROUPS - 1] = group[GROUP - 1];
@@ -79,16 +131,16 @@ struct Tile {
     row_node = group_node[GROUPS - 1];
     warp_sweep_up<32>(cx, row_node, warp_count() / ITEMS);
     if (lane == 31) shared.warp_total[warp] = row_node;
-    __syncthreads();  // the first warp reads all the totals
   }
 
-  // Joins the tile to the others. With `wants_bounds`, finds the prefix before each warp.
-  INLINE void link(bool wants_bounds) {
+  // Joins the tile to the others. With `wants_bounds`, finds the prefix before each warp, and ends
+  // with a barrier.
+  INLINE void link(bool wants_bounds, const Prefix<Node>& seed = {}) {
     if (warp == 0) {
       const int full_warps = count / WARP_ITEMS;
-      T node = shared.warp_total[lane % WARPS];
+      Node node = shared.warp_total[lane % WARPS];
       warp_sweep_up<WARPS>(cx, node, full_warps);
-      const Bounds bounds = look_back(cx, index, shuffle(node, WARPS - 1), count == TILE, wants_bounds);
+      const Bounds<Node> bounds = look_back(cx, cx.launch.totals, index, shuffle(node, WARPS - 1), seed, count == TILE, wants_bounds);
       if (wants_bounds) {
         warp_sweep_down<WARPS>(cx, node, full_warps, bounds.before, bounds.after);
         if (lane == 0) shared.warp_bound[0] = bounds.before.value;
@@ -100,17 +152,17 @@ struct Tile {
 
   // Goes down the tree. Calls `take(g, before, prefixes)` with each group's inclusive prefixes.
   template <class Take> INLINE void descend(Take take) {
-    const Prefix before_warp{shared.warp_bound[warp], cx.launch.seeded || index > 0 || warp > 0};
+    const Prefix<Node> before_warp{shared.warp_bound[warp], cx.launch.seeded || index > 0 || warp > 0};
     warp_sweep_down<32>(cx, row_node, warp_count() / ITEMS, before_warp, shared.warp_bound[warp + 1]);
-    Prefix before{shuffle(row_node, lane - 1), true};
+    Prefix<Node> before{shuffle(row_node, lane - 1), true};
     if (lane == 0) before = before_warp;
     sweep_down(cx, group_node, row_count() / GROUP, before, row_node);
 
 #pragma unroll GROUPS_UNROLLED
     for (int g = 0; g < GROUPS; g++) {
       // Climbing a group again costs less than the registers to keep it would.
-      T group[GROUP];
-      if constexpr (STAGED) load_run(staged_group(g), group);
+      Node group[GROUP];
+      if constexpr (STAGED) load_group(g, group);
       sweep_up(cx, group, lesser(row_count() - g * GROUP, GROUP - 1));
       sweep_down(cx, group, row_count() - g * GROUP, before, group_node[0]);
       take(g, before.value, group);

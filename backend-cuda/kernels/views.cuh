@@ -6,6 +6,7 @@
 //   fetch(cx, i), finish(cx, raw)   read one item
 //   write(cx, i, item)              write one item
 //   write_atomic(cx, i, item)       the same, for a one-word item that others may be writing too
+//   at(cx, i)                       where an item lies, if it is stored as it is
 //   has_runs<N>(cx, first, count)   whether a range can move N items at a time, with
 //   fetch_run and write_run
 //   prefetch(cx, first, count)      called by a whole block: asks L2 for a range
@@ -146,6 +147,7 @@ template <class View, class Inner> struct Reindexed {
   using Item = typename Inner::Item;
   using Raw = typename Inner::Raw;
 
+  static INLINE Item* at(Context& cx, u64 i) { return Inner::at(cx, View::position(cx, i)); }
   static INLINE Raw fetch(Context& cx, u64 i) { return Inner::fetch(cx, View::position(cx, i)); }
   static INLINE Item finish(Context& cx, const Raw& raw) { return Inner::finish(cx, raw); }
   static INLINE void write(Context& cx, u64 i, const Item& item) { Inner::write(cx, View::position(cx, i), item); }
@@ -205,6 +207,35 @@ template <class Tuple, class Inner> struct Pairs : Inner {
 #pragma unroll
     for (int k = 0; k + 1 < N; k++) raw[k] = {inner[k], inner[k + 1]};
     raw[N - 1] = {inner[N - 1], Inner::fetch(cx, i + N)};
+  }
+};
+
+template <class Tuple, class Inner> struct WithPrevious : Inner {
+  using Item = Tuple;
+  struct Raw {
+    bool is_first;
+    typename Inner::Raw previous, own;
+  };
+
+  static INLINE Raw fetch(Context& cx, u64 i) { return {i == 0, Inner::fetch(cx, i - (i > 0)), Inner::fetch(cx, i)}; }
+  static INLINE Item finish(Context& cx, const Raw& raw) {
+    return Tuple::of(raw.is_first, Inner::finish(cx, raw.previous), Inner::finish(cx, raw.own));
+  }
+  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) {
+    typename Inner::Raw inner[N];
+    Inner::fetch_run(cx, i, inner);
+    raw[0] = {i == 0, Inner::fetch(cx, i - (i > 0)), inner[0]};
+#pragma unroll
+    for (int k = 1; k < N; k++) raw[k] = {false, inner[k - 1], inner[k]};
+  }
+};
+
+template <class Sorted, class Queries, auto GOES_BEFORE, u64 Args::*SORTED_LEN> struct Rank : Queries {
+  using Item = u64;
+
+  static INLINE Item finish(Context& cx, const typename Queries::Raw& raw) {
+    const auto query = Queries::finish(cx, raw);
+    return partition_point(0, cx.args.*SORTED_LEN, [&](u64 at) { return GOES_BEFORE(cx, read<Sorted>(cx, at), query); });
   }
 };
 

@@ -28,9 +28,9 @@ pub unsafe fn copy<V: View, O: Sink<Item = V::Item>>(
     let generate = || {
         let builder = Builder::default();
         let (input, output) = (input.trace(&builder), output.trace(&builder));
-        plan(Tuning::of(gpu.queue().device.architecture), builder, &input, &output)
+        plan(gpu.tuning(), builder, &input, &output)
     };
-    let kernel = gpu.queue().device.kernel(0, &generate)?;
+    let kernel = gpu.kernel(0, &generate)?;
     let mut arguments = Arguments::new();
     input.visit(&mut arguments);
     output.visit(&mut arguments);

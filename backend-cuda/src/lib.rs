@@ -2,15 +2,21 @@
 //!
 //! It builds with no CUDA toolkit. The driver and NVRTC are loaded when the first policy is made.
 
+mod by_key;
 mod codegen;
 pub mod cudarc_0_19;
 mod elementwise;
 mod pinned;
 mod policy;
+mod primitives;
 mod runtime;
 mod scan;
 mod scatter;
+mod scatter_reduce;
+mod segments;
+mod select;
 mod stream;
+mod tile;
 mod tuning;
 
 use impel_core::backend::SelectSystem;

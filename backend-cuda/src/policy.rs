@@ -1,15 +1,15 @@
-use std::alloc::Layout;
 use std::borrow::Borrow;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
-use impel_core::{BinaryOp, Result, SharedResource};
+use impel_core::{Result, SharedResource};
 use parking_lot::Mutex;
 
-use crate::runtime::{DeviceMemory, Queue, Workspace};
+use crate::codegen::Program;
+use crate::runtime::{Kernel, Queue, Workspace};
 use crate::stream::Shared;
-use crate::{Cuda, Stream, elementwise, scan, scatter};
+use crate::tuning::Tuning;
+use crate::{Cuda, Stream};
 
 /// Runs on one NVIDIA GPU, of compute capability 7.5 or later.
 ///
@@ -118,6 +118,25 @@ impl CudaPar {
         &self.stream.0.queue
     }
 
+    pub(crate) fn tuning(&self) -> &'static Tuning {
+        Tuning::of(self.queue().device.architecture)
+    }
+
+    /// See `Device::kernel`.
+    #[inline]
+    pub(crate) fn kernel(
+        &self,
+        variant: usize,
+        generate: &impl Fn() -> Result<Program>,
+    ) -> Result<&'static Kernel> {
+        self.queue().device.kernel(variant, generate)
+    }
+
+    pub(crate) fn taking_from(&self, resource: SharedResource<Cuda>) -> Self {
+        let own = Arc::new(Own { resource, workspaces: Mutex::default() });
+        Self { own: Some(own.on(&self.stream)), ..self.clone() }
+    }
+
     pub(crate) fn own_resource(&self) -> Option<&SharedResource<Cuda>> {
         self.own.as_ref().map(|(own, _)| &own.resource)
     }
@@ -141,87 +160,5 @@ impl fmt::Debug for CudaPar {
         let ((major, minor), path) = (device.nvrtc.version, device.nvrtc.path.display());
         write!(f, "CudaPar({}: {}, sm_{}, ", device.id, device.model, device.architecture)?;
         write!(f, "NVRTC {major}.{minor} from {path})")
-    }
-}
-
-// SAFETY: each kernel stays within its arguments, and is noted on their memory.
-unsafe impl Backend for CudaPar {
-    const NAME: &'static str = "cuda";
-    type System = Cuda;
-
-    fn device(&self) -> DeviceId {
-        self.queue().device.id
-    }
-
-    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        let memory = DeviceMemory::new(self.queue(), self.own_resource(), layout, contents)?;
-        if self.waits && contents == Contents::Zeroed {
-            self.raw_synchronize()?;
-        }
-        Ok(Box::new(memory))
-    }
-
-    fn raw_resource(&self) -> SharedResource<Cuda> {
-        let pool = || SharedResource::new(&self.queue().device.pool);
-        self.own_resource().cloned().unwrap_or_else(pool)
-    }
-
-    fn raw_with_resource(&self, resource: SharedResource<Cuda>) -> Self {
-        let own = Arc::new(Own { resource, workspaces: Mutex::default() });
-        Self { own: Some(own.on(&self.stream)), ..self.clone() }
-    }
-
-    fn raw_synchronize(&self) -> Result<()> {
-        self.queue().take_turn().wait()
-    }
-
-    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { elementwise::copy(self, input, output) }
-    }
-
-    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-        kind: ScanKind<V::Item>,
-        op: &F,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { scan::scan(self, input, output, kind, op) }
-    }
-
-    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
-    where
-        V: View<Item = (bool, usize, O::Item)>,
-        O: Sink,
-    {
-        // SAFETY: the caller's promise.
-        unsafe { scatter::scatter(self, moves, output) }
-    }
-
-    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        init: Option<V::Item>,
-        op: &F,
-    ) -> Result<V::Item> {
-        // SAFETY: the caller's promise.
-        unsafe { scan::reduce(self, input, init, op) }
-    }
-
-    unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-        init: V::Item,
-        op: &F,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { scan::reduce_into(self, input, output, init, op) }
     }
 }

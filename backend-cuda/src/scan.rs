@@ -9,19 +9,8 @@ use impel_core::{BinaryOp, Result};
 use crate::CudaPar;
 use crate::codegen::{Generator, Program, kernel_file};
 use crate::runtime::{Arguments, Call};
-use crate::tuning::{TileTuning, Tuning, copies_within_budget, power_of_two_within, run_len};
-
-/// Larger items stay with their threads, and not in shared memory.
-const MOST_STAGED_BYTES: usize = 128;
-const UNSTAGED_THREADS: usize = 128;
-/// With the padding of its rows, a tile must fit in 48 KiB of shared memory.
-const MOST_TILE_BYTES: usize = 32 << 10;
-/// A tile is at least this many times the size of its published total, so scratch is under 1%.
-const LEAST_TILE_PER_ENTRY: usize = 128;
-/// The bytes that a thread has in flight while it loads its part of a tile.
-const BATCH_BYTES: usize = 256;
-/// Each of them may take a register, however small it is.
-const MOST_BATCH_LEN: usize = 64;
+use crate::tile::{Heads, Shape, plan_tile, table_bytes, tile_files};
+use crate::tuning::{TileTuning, run_len};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
@@ -111,105 +100,67 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
     op: &F,
     call: Call,
 ) -> Result<()> {
-    let (len, item_bytes, tuning) =
-        (input.len(), size_of::<V::Item>(), Tuning::of(gpu.queue().device.architecture));
-    let is_short = family == Family::Scan && len <= tuning.short_scan_bytes / item_bytes;
+    let (len, tuning) = (input.len(), gpu.tuning());
+    let is_short = family == Family::Scan && tuning.is_short::<V::Item>(len);
     let generate = || {
         let builder = Builder::default();
         let (input, output, op) =
             (input.trace(&builder), trace_output(&builder), builder.operator(op));
         let seed = Node::Constant { value: builder.param::<V::Item>() };
-        let tile = match family {
-            Family::Scan if is_short => tuning.short_scan,
-            Family::Scan => tuning.scan,
-            Family::Reduce => tuning.reduce,
-        };
-        plan(family, tile, builder, [&input, &output, &seed], op)
+        let (generator, views) = (Generator::new(builder.finish()?), [&input, &output, &seed]);
+        match family {
+            Family::Scan if is_short => {
+                plan_scan(tuning.short_scan, generator, views, op, Heads::Nowhere)
+            }
+            Family::Scan => plan_scan(tuning.scan, generator, views, op, Heads::Nowhere),
+            Family::Reduce => plan_reduce(tuning.reduce, generator, views, op),
+        }
     };
-    let kernel = gpu.queue().device.kernel(is_short.into(), &generate)?;
+    let kernel = gpu.kernel(is_short.into(), &generate)?;
 
     let mut arguments = Arguments::new();
     input.visit(&mut arguments);
     visit_output(&mut arguments);
     op.visit(&mut arguments);
     arguments.push(&init.map_or(MaybeUninit::zeroed(), MaybeUninit::new));
-    let totals_bytes = totals_bytes(len.div_ceil(kernel.tile_len), item_bytes);
+    let totals_bytes = table_bytes(len.div_ceil(kernel.tile_len), size_of::<V::Item>());
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
     unsafe {
         gpu.launch(kernel, &arguments, Call { len, seeded: init.is_some(), totals_bytes, ..call })
     }
 }
 
-/// The size of the table of `kernels/look_back.cuh`.
-fn totals_bytes(tiles: usize, item_bytes: usize) -> usize {
-    let levels = std::iter::successors(Some(tiles), |&entries| Some(entries.div_ceil(32)));
-    levels.take_while(|&entries| entries > 1).sum::<usize>().saturating_mul(entry_bytes(item_bytes))
-}
-
-fn entry_bytes(item_bytes: usize) -> usize {
-    8 * item_bytes.div_ceil(4)
-}
-
-fn plan(
-    family: Family,
+pub fn plan_scan(
     tuning: TileTuning,
-    builder: Builder,
+    mut generator: Generator,
+    [input, output, seed]: [&Node; 3],
+    op: FunctionId,
+    heads: Heads,
+) -> Result<Program> {
+    let (input, output) = (generator.view("Input", input), generator.view("Output", output));
+    generator.view("Seed", seed);
+    let Shape { threads, items } =
+        plan_tile(&mut generator, tuning, (&input, &output.item), heads, op, true);
+    generator.constant("OUTPUT_RUN", run_len(&[&output]).min(items));
+    let own: &[_] = match heads {
+        Heads::InOffsets => {
+            &[kernel_file!("search.cuh"), kernel_file!("offsets.cuh"), kernel_file!("scan.cu")]
+        }
+        _ => &[kernel_file!("no_offsets.cuh"), kernel_file!("scan.cu")],
+    };
+    generator.finish("scan", threads, items, &tile_files(own))
+}
+
+fn plan_reduce(
+    tuning: TileTuning,
+    mut generator: Generator,
     [input, output, seed]: [&Node; 3],
     op: FunctionId,
 ) -> Result<Program> {
-    let mut generator = Generator::new(builder.finish()?);
-    let (input, output) = (generator.view("Input", input), generator.view("Output", output));
+    let input = generator.view("Input", input);
+    generator.view("Output", output);
     generator.view("Seed", seed);
-    generator.operator(op);
-    let (size, cost) = (input.item.size(), generator.cost(op));
-
-    let staged = size <= MOST_STAGED_BYTES;
-    let threads = tuning.threads.min(if staged {
-        power_of_two_within(MOST_TILE_BYTES / size)
-    } else {
-        UNSTAGED_THREADS
-    });
-    let least_items = (LEAST_TILE_PER_ENTRY * entry_bytes(size)).div_ceil(size * threads);
-    let longest_group = if size == 1 { 16 } else { 8 };
-    let items = power_of_two_within(tuning.row_bytes / size)
-        .min(longest_group * longest_group)
-        .max(least_items.next_power_of_two());
-    let group = power_of_two_within(MOST_STAGED_BYTES / size).min(longest_group).min(items);
-    let input_run = run_len(&[&input]).min(items);
-    let batch = power_of_two_within(BATCH_BYTES / input.bytes().max(1))
-        .min(copies_within_budget(input.weight))
-        .min(MOST_BATCH_LEN);
-    let tile_bytes = threads * items * input.bytes();
-
-    generator.constant("STAGED", staged);
-    generator.constant("GROUP", group);
-    generator.constant("INPUT_RUN", input_run);
-    generator.constant("OUTPUT_RUN", run_len(&[&output]).min(items));
-    generator.constant("BATCH", batch.clamp(input_run, items));
-    generator
-        .constant("PREFETCH_TILES", tuning.prefetch_bytes.checked_div(tile_bytes).unwrap_or(0));
-    generator.constant("ALWAYS_SAFE", cost.always_safe && cost.is_inlined());
-    let unrolled = |times: usize, copies: usize| {
-        if copies_within_budget(cost.weight) >= copies { times } else { 1 }
-    };
-    generator.constant("LEVELS_UNROLLED", unrolled(5, 64));
-    generator.constant(
-        "GROUPS_UNROLLED",
-        if family == Family::Scan { unrolled(8, 4 * items) } else { 1 },
-    );
-    let (name, kernel) = match family {
-        Family::Scan => ("scan", kernel_file!("scan.cu")),
-        Family::Reduce => ("reduce", kernel_file!("reduce.cu")),
-    };
-    generator.finish(
-        name,
-        threads,
-        items,
-        &[
-            kernel_file!("tree.cuh"),
-            kernel_file!("look_back.cuh"),
-            kernel_file!("tile.cuh"),
-            kernel,
-        ],
-    )
+    let Shape { threads, items } =
+        plan_tile(&mut generator, tuning, (&input, &input.item), Heads::Nowhere, op, false);
+    generator.finish("reduce", threads, items, &tile_files(&[kernel_file!("reduce.cu")]))
 }

@@ -20,9 +20,9 @@ where
     let generate = || {
         let builder = Builder::default();
         let (moves, output) = (moves.trace(&builder), output.trace(&builder));
-        plan(Tuning::of(gpu.queue().device.architecture), builder, &moves, &output, O::ATOMIC)
+        plan(gpu.tuning(), builder, &moves, &output, O::ATOMIC)
     };
-    let kernel = gpu.queue().device.kernel(0, &generate)?;
+    let kernel = gpu.kernel(0, &generate)?;
     let mut arguments = Arguments::new();
     moves.visit(&mut arguments);
     output.visit(&mut arguments);

@@ -7,6 +7,9 @@ use impel_core::prelude::*;
 cases![
     a_scan_past_2_to_the_32_items,
     a_reduction_past_2_to_the_32_items,
+    a_selection_past_2_to_the_32_items,
+    runs_past_2_to_the_32_items,
+    counts_past_2_to_the_32,
     byte_offsets_past_2_to_the_32,
     many_scans_from_four_threads
 ];
@@ -37,6 +40,54 @@ fn a_scan_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 fn a_reduction_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let data = exec.collect(counting(0..LEN).map(op!(|i| (i % 251) as u8)))?;
     assert_eq!(exec.reduce(data.map(op!(|x| x as u64)), 0, Plus)?, sum_through(LEN - 1));
+    Ok(())
+}
+
+fn a_selection_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    // More than 2^32 are kept, too.
+    const KEPT: u64 = LEN - 3;
+    let is_kept = op!(|(i, _): (usize, u8)| i >= 3);
+    let (data, mut kept) = (
+        exec.collect(counting(0..LEN).map(op!(|i| (i % 251) as u8)))?,
+        exec.vector(KEPT as usize)?,
+    );
+    let output = kept.map_output(op!(|(_, x): (usize, u8)| x));
+    assert_eq!(exec.copy_if(data.enumerate(), output, is_kept)?, KEPT as usize);
+    assert_eq!(exec.mismatch(&kept, data.slice(3..))?, None);
+    kept.set(KEPT as usize - 1, 255)?;
+    assert_eq!(exec.find_if(&kept, op!(|x| x == 255))?, Some(KEPT as usize - 1));
+    Ok(())
+}
+
+fn runs_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    // All but the last run have one item, so there are more than 2^32 runs too.
+    const RUNS: u64 = LEN - 50_000;
+    let keys = counting(0..LEN).map(op!(|i| (i.min(RUNS - 1) % 251) as u8));
+    let (mut firsts, mut sums) = (exec.vector(RUNS as usize)?, exec.vector(RUNS as usize)?);
+    assert_eq!(
+        exec.reduce_by_key(keys, constant(3u8, LEN as usize), &mut firsts, &mut sums, Plus)?,
+        RUNS as usize
+    );
+    assert_eq!(exec.mismatch(&firsts, keys.slice(..RUNS as usize))?, None);
+    assert_eq!(exec.find_if(&sums, op!(|x| x != 3))?, Some(RUNS as usize - 1));
+    assert_eq!(sums.get(RUNS as usize - 1)?, (3 * 50_001) as u8);
+    Ok(())
+}
+
+fn counts_past_2_to_the_32<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (items, mut counts) =
+        (counting(0..LEN).map(op!(|i| (i < 5) as u8)), exec.vector::<u64>(2)?);
+    assert_eq!(exec.count_if(items, op!(|x| x == 0))? as u64, LEN - 5);
+    exec.histogram_even(items, &mut counts, 0..2)?;
+    assert_eq!(counts.to_vec()?, [LEN - 5, 5]);
+    exec.segmented_reduce(
+        constant(1, LEN as usize),
+        &exec.upload(&[0, LEN - 9, LEN])?,
+        &mut counts,
+        0,
+        Plus,
+    )?;
+    assert_eq!(counts.to_vec()?, [LEN - 9, 9]);
     Ok(())
 }
 

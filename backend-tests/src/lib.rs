@@ -20,9 +20,15 @@ macro_rules! cases {
     };
 }
 
+#[macro_use]
+mod kinds;
+
+mod by_key;
 mod elements;
 mod elementwise;
 mod faults;
+mod histogram;
+mod indexed;
 mod language;
 mod large;
 mod memory;
@@ -31,9 +37,13 @@ mod order;
 mod out_of_memory;
 mod properties;
 mod random;
+mod rearrange;
 mod reduce;
 mod scan;
 mod scatter;
+mod search;
+mod segments;
+mod select;
 mod support;
 mod views;
 
@@ -118,6 +128,13 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         scatter::cases(),
         scan::cases(),
         reduce::cases(),
+        rearrange::cases(),
+        search::cases(),
+        select::cases(),
+        by_key::cases(),
+        segments::cases(),
+        indexed::cases(),
+        histogram::cases(),
         order::cases(),
         properties::cases(),
         faults::cases(),

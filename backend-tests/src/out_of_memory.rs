@@ -14,6 +14,7 @@ use crate::support::random;
 
 /// Several tiles on every backend.
 const LEN: usize = 40_003;
+const SEGMENTS: usize = 300;
 
 /// The arguments of the calls.
 struct Data<S: System> {
@@ -23,15 +24,18 @@ struct Data<S: System> {
     pairs: Vector<(u32, u32), S>,
     /// Each position once.
     indices: Vector<u32, S>,
+    /// Of segments of every small length, zero too.
+    offsets: Vector<u32, S>,
 }
 
 impl<S: System> Data<S> {
     fn new(exec: &impl ExecutionPolicy<System = S>) -> Result<Self> {
-        let words = |shift: u32| exec.upload(&random(LEN, |bits| (bits >> shift) as u32 % 1000));
+        let words = |shift: u32| exec.upload(&random(LEN, |bits| (bits >> shift) as u32 % 4));
         Ok(Self {
             a: words(0)?,
             b: words(10)?,
             out: words(20)?,
+            offsets: exec.upload(&Vec::from_iter((0..=SEGMENTS as u32).map(|i| i * i / 3)))?,
             pairs: exec.upload(&[(7, 8); LEN])?,
             indices: exec.upload(&Vec::from_iter((0..LEN).map(|i| (i * 7 % LEN) as u32)))?,
         })
@@ -63,6 +67,11 @@ fn text(result: impl Debug) -> String {
     format!("{result:?}")
 }
 
+fn odd<S>() -> impl OpOn<S, (u32,), Output = bool> {
+    <crate::kinds::Words as crate::kinds::Kind>::has_odd_key()
+}
+
+// Where a call leaves some items unspecified, they are then filled in.
 calls! { |exec, d|
     vector(LEN).and_then(|mut v: Vector<u8, _>| v.resize(2 * LEN, 1).and(v.try_clone()));
     upload(&[1u32, 2, 3]);
@@ -74,6 +83,10 @@ calls! { |exec, d|
     transform_in_place(&mut d.a, op!(|x| x + 1));
     copy(d.a.rev(), &mut d.out);
     fill(&mut d.out, 1);
+    reverse(&mut d.a);
+    swap_ranges(&mut d.a, &mut d.b);
+    replace_if(&mut d.a, 8, odd());
+    adjacent_difference(&d.a, &mut d.out, Plus);
     scatter(zip((&d.a, &d.b)), &d.indices, &mut d.pairs);
 
     inclusive_scan(&d.a, &mut d.out, Plus);
@@ -85,6 +98,46 @@ calls! { |exec, d|
     reduce(&d.a, 1, Plus);
     reduce_unseeded(&d.a, Plus);
     reduce_into(&d.a, d.out.slice_mut(..1), 1, Plus);
+    count_if(&d.a, odd());
+    min_element(&d.a);
+    max_element(&d.a);
+    minmax_element(&d.a);
+
+    find_if(&d.a, odd());
+    any_of(&d.a, odd());
+    none_of(&d.a, odd());
+    all_of(&d.a, odd());
+    equal(&d.a, &d.b);
+    mismatch(&d.a, &d.b);
+    is_partitioned(&d.a, odd());
+    partition_point(&d.a, odd());
+
+    inclusive_scan_by_key(&d.a, &d.b, &mut d.out, Plus);
+    exclusive_scan_by_key(&d.a, &d.b, &mut d.out, 1, Plus);
+    inclusive_scan_by_key_in_place(&d.a, &mut d.b, Plus);
+    exclusive_scan_by_key_in_place(&d.a, &mut d.b, 1, Plus);
+    reduce_by_key(&d.a, &d.indices, &mut d.b, &mut d.out, Plus);
+    run_length_encode(&d.a, &mut d.b, &mut d.out);
+
+    counts_to_offsets(d.a.slice(1..), &mut d.out);
+    segmented_reduce(&d.a, &d.offsets, d.out.slice_mut(..SEGMENTS), 1, Plus);
+    segmented_inclusive_scan(&d.a, &d.offsets, &mut d.out, Plus);
+    segmented_exclusive_scan(&d.a, &d.offsets, &mut d.out, 1, Plus);
+    expand(&d.offsets, &mut d.pairs);
+
+    copy_if(&d.a, &mut d.out, odd());
+    filter(&d.a, odd());
+    remove_if(&mut d.a, odd()).and_then(|kept| exec.fill(d.a.slice_mut(kept..), 0));
+    partition(&mut d.a, odd());
+    partition_copy(&d.a, &mut d.b, &mut d.out, odd());
+    unique(&mut d.a).and_then(|kept| exec.fill(d.a.slice_mut(kept..), 0));
+    unique_copy(&d.a, &mut d.out);
+    unique_by_key(&mut d.a, &mut d.b).and_then(|kept| exec.fill(zip((d.a.slice_mut(kept..), d.b.slice_mut(kept..))), (0, 0)));
+
+    scatter_if(zip((&d.a, &d.b)), &d.indices, d.a.map(odd::<P::System>()), &mut d.pairs);
+    scatter_reduce(&d.a, &d.b, &mut d.out, op!(|a, b| a * 3 % 1000 + b));
+    histogram_even(&d.a, d.out.slice_mut(..3), 0..3);
+    histogram_range(&d.a, d.offsets.slice(..9), d.out.slice_mut(..8));
 }
 
 fn check<P: ExecutionPolicy>(exec: &P, call: Call<P>) -> Result<()> {

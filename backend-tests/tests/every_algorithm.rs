@@ -5,10 +5,16 @@ fn every_algorithm_meets_failing_allocations() {
     const ALLOCATE_NOTHING: [&str; 7] =
         ["name", "synchronize", "resource", "with_resource", "free", "get_value", "allocator"];
     let cases = include_str!("../src/out_of_memory.rs");
-    let methods = include_str!("../../core/src/policy.rs")
+    let files =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../core/src/policy")).unwrap();
+    let source =
+        String::from_iter(files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
+    let methods = source
         .lines()
         .filter_map(|line| line.trim_start().trim_start_matches("unsafe ").strip_prefix("fn "))
-        .filter_map(|rest| rest.split(['<', '(']).next());
+        .filter_map(|rest| rest.split(['<', '(']).next())
+        // A method runs its twin.
+        .map(|method| method.trim_end_matches("_by"));
     let (covered, others): (Vec<_>, Vec<_>) =
         methods.partition(|method| cases.contains(&format!("\n    {method}(")));
     assert!(covered.contains(&"inclusive_scan"));

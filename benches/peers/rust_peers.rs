@@ -28,6 +28,10 @@ pub fn time(len: usize, only: &str) -> impel::Result<()> {
         word_sums.clear();
         word_sums.par_extend(words.par_iter().copied().scan(|a, b| a.wrapping_add(*b), 0));
     })?;
+    report("copy_if_u32", "rayon", &mut || {
+        word_sums.clear();
+        word_sums.par_extend(words.par_iter().filter(|&&word| word % 2 == 1));
+    })?;
     report("reduce_f32", "rayon", &mut || {
         black_box(floats.par_iter().sum::<f32>());
     })

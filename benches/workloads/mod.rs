@@ -1,6 +1,8 @@
 //! The workloads of both benchmarks, written once for every backend. Those that the peers have
 //! too take the same data as in `peers/gpu_peers.cu`.
 
+mod scan_family;
+
 use impel::Result;
 use impel::prelude::*;
 
@@ -10,8 +12,8 @@ pub type Timer<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Result<()>) -> Result
 /// Sets up `len` items, hands one call to the timer, and gives a checksum of the result's bits.
 pub type Workload<P> = fn(&P, usize, Timer) -> Result<u64>;
 
-pub fn all<P: ExecutionPolicy>() -> [(&'static str, Workload<P>); 11] {
-    [
+pub fn all<P: ExecutionPolicy>() -> Vec<(&'static str, Workload<P>)> {
+    let basics: [(_, Workload<P>); _] = [
         ("scan_u32", |exec, len, time| {
             scan(exec, &words(exec, len)?, Plus, op!(|x| x as u64), time)
         }),
@@ -29,7 +31,8 @@ pub fn all<P: ExecutionPolicy>() -> [(&'static str, Workload<P>); 11] {
         ("saxpy_f32", saxpy),
         ("update_f32", update),
         ("scatter_u32", scatter),
-    ]
+    ];
+    [&basics[..], &scan_family::all()].concat()
 }
 
 /// SplitMix64's output function.

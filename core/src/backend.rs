@@ -10,7 +10,9 @@ pub use crate::host::sequential_scan;
 pub use crate::memory::{Block, Contents, Memory, Span};
 pub use crate::system::{DeviceId, Plain, SelectSystem};
 pub use crate::view::{Sequence, Sink, View};
-use crate::{BinaryOp, Element, Error, Op, Result, SharedResource, System};
+use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, System};
+#[doc(hidden)]
+pub use crate::{algorithm::Borrowed, algorithm::scatter::derived_scatter_reduce, op::Exact};
 
 /// The primitives from which every algorithm is derived.
 ///
@@ -85,7 +87,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         F: Op<(D::Item,), Output = D::Item>,
     {
         // SAFETY: the caller's promise.
-        unsafe { algorithm::elementwise::update_by_copy(self, data, op) }
+        unsafe { algorithm::elementwise::derived_update(self, data, op) }
     }
 
     /// The last item of the inclusive scan that starts from `init`.
@@ -99,7 +101,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         op: &F,
     ) -> Result<V::Item> {
         // SAFETY: the caller's promise.
-        unsafe { algorithm::reduce::reduce_by_scan(self, input, init, op) }
+        unsafe { algorithm::reduce::derived_reduce(self, input, init, op) }
     }
 
     /// Writes the result of [`raw_reduce`](Self::raw_reduce) to the one place of `output`.
@@ -118,6 +120,140 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
             let total = self.raw_reduce(input, Some(init), op)?;
             self.raw_copy(&crate::view::constant(total, 1), output)
         }
+    }
+
+    /// Writes the items tagged `true` to `yes` and the others to `no`, in order, and gives how many
+    /// are tagged `true`. Items that an output has no room for are dropped.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap.
+    unsafe fn raw_partition<T: Element>(
+        &self,
+        items: &impl View<Item = (bool, T)>,
+        yes: &impl Sink<Item = T>,
+        no: &impl Sink<Item = T>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::select::derived_partition(self, items, yes, no) }
+    }
+
+    /// [`raw_partition`](Self::raw_partition) with the front of `data` as `yes`.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks. Each of `items` is the item of `data` at
+    /// its position, tagged by reading no more than that and the one before. `no` is long enough.
+    unsafe fn raw_partition_in_place<D: View + Sink>(
+        &self,
+        items: &impl View<Item = (bool, D::Item)>,
+        data: &D,
+        no: &impl Sink<Item = D::Item>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::select::derived_partition(self, items, data, no) }
+    }
+
+    /// Scans each run of `values` that a set flag of `heads` starts. With `init` it is exclusive;
+    /// see [`ExecutionPolicy::exclusive_scan_by_key`](crate::ExecutionPolicy::exclusive_scan_by_key).
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and the first flag is set.
+    unsafe fn raw_scan_runs<T: Element>(
+        &self,
+        heads: &impl View<Item = bool>,
+        values: &impl View<Item = T>,
+        output: &impl Sink<Item = T>,
+        init: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::by_key::derived_scan_runs(self, heads, values, output, init, op) }
+    }
+
+    /// Writes the first key and the total of each such run, as far as there is room, and gives the
+    /// number of runs. Each pair is an input and its output.
+    ///
+    /// # Safety
+    /// As for [`raw_scan_runs`](Self::raw_scan_runs), and no output overlaps an input.
+    unsafe fn raw_reduce_runs<K: View, V: View>(
+        &self,
+        heads: &impl View<Item = bool>,
+        keys: (&K, &impl Sink<Item = K::Item>),
+        values: (&V, &impl Sink<Item = V::Item>),
+        op: &impl BinaryOp<V::Item>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::by_key::derived_reduce_runs(self, heads, keys, values, op) }
+    }
+
+    /// [`raw_scan_runs`](Self::raw_scan_runs) over the segments between offsets. It checks them
+    /// itself, and fails with [`Error::Unsorted`] or [`Error::OffsetPastEnd`].
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap. There is an offset,
+    /// though there may be no value.
+    unsafe fn raw_scan_segments<T: Element>(
+        &self,
+        values: &impl View<Item = T>,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = T>,
+        init: Option<T>,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            algorithm::segments::derived_scan_segments(self, values, offsets, output, init, op)
+        }
+    }
+
+    /// See [`ExecutionPolicy::segmented_reduce`](crate::ExecutionPolicy::segmented_reduce).
+    ///
+    /// # Safety
+    /// As for [`raw_scan_segments`](Self::raw_scan_segments).
+    unsafe fn raw_reduce_segments<T: Element>(
+        &self,
+        values: &impl View<Item = T>,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = T>,
+        init: T,
+        op: &impl BinaryOp<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            algorithm::segments::derived_reduce_segments(self, values, offsets, output, init, op)
+        }
+    }
+
+    /// See [`ExecutionPolicy::expand`](crate::ExecutionPolicy::expand).
+    ///
+    /// # Safety
+    /// As for [`raw_scan_segments`](Self::raw_scan_segments).
+    unsafe fn raw_expand(
+        &self,
+        offsets: &impl View<Item = usize>,
+        output: &impl Sink<Item = (usize, usize)>,
+    ) -> Result<()> {
+        algorithm::segments::derived_expand(self, offsets, output)
+    }
+
+    /// For each `(keep, index, value)` with `keep` set, folds `value` into `data` at `index`; see
+    /// [`ExecutionPolicy::scatter_reduce`](crate::ExecutionPolicy::scatter_reduce).
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap.
+    unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
+        &self,
+        moves: &impl View<Item = (bool, I, D::Item)>,
+        data: &D,
+        op: &impl BinaryOp<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { algorithm::scatter::derived_scatter_reduce(self, moves, data, op) }
+    }
+
+    /// If this backend waits at the end of each primitive but need not, one that does not. An
+    /// algorithm of several steps runs on that, and then waits once.
+    fn raw_deferred(&self) -> Option<Self> {
+        None
     }
 
     /// Waits for the work that it has left for later, and reports a fault in that.

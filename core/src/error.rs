@@ -32,8 +32,8 @@ pub enum Error {
     /// `step_by(0)`.
     #[error("the step of `step_by` is zero")]
     ZeroStep,
-    /// A view has more items than a `usize` can count.
-    #[error("the view has more than {} items", usize::MAX)]
+    /// A view or a result has more items than a `usize` can count.
+    #[error("the sequence has more than {} items", usize::MAX)]
     TooLong,
     /// An index given to `get`, `set`, `gather` or `scatter` is past the end.
     #[error("index {index} is out of range for {len} items")]
@@ -43,6 +43,46 @@ pub enum Error {
         /// The length of the sequence that it was used on.
         len: usize,
     },
+    /// An output cannot hold a result whose length was not known beforehand. It holds valid but
+    /// unspecified items.
+    #[error("{what} has room for {found} items, but the result has {needed}")]
+    OutputTooShort {
+        /// Which output.
+        what: &'static str,
+        /// The length of the result.
+        needed: usize,
+        /// The output's length.
+        found: usize,
+    },
+    /// A count, offset or index is too large for the type that was to hold it.
+    #[error("{what} is {value}, but its type holds at most {most}")]
+    TooNarrow {
+        /// The quantity.
+        what: &'static str,
+        /// Its value.
+        value: usize,
+        /// The type's greatest value.
+        most: usize,
+    },
+    /// Offsets or a histogram's edges go down, or an edge is NaN.
+    #[error("{what} {index} is not at least the one before it")]
+    Unsorted {
+        /// `"offset"` or `"edge"`.
+        what: &'static str,
+        /// Its position.
+        index: usize,
+    },
+    /// The last offset lies past the end of the values.
+    #[error("the last offset is {offset}, past the end of {len} values")]
+    OffsetPastEnd {
+        /// The offset.
+        offset: usize,
+        /// The number of values.
+        len: usize,
+    },
+    /// A histogram has no bins, or its range is empty, NaN or infinite.
+    #[error("no histogram can be made: {0}")]
+    BadBins(&'static str),
     /// An allocation failed. No argument has been written to.
     #[error("out of memory: cannot allocate {bytes} bytes on {device}")]
     OutOfMemory {
@@ -107,6 +147,16 @@ impl Error {
     /// The error for an allocation of `layout` that failed.
     pub fn out_of_memory(layout: Layout, device: DeviceId) -> Self {
         Self::OutOfMemory { bytes: layout.size() as u128, device }
+    }
+
+    #[doc(hidden)]
+    pub fn offset_past_end(offset: usize, len: usize) -> Self {
+        Self::OffsetPastEnd { offset, len }
+    }
+
+    #[doc(hidden)]
+    pub fn short_output(needed: usize, found: usize) -> Self {
+        Self::OutputTooShort { what: "the output", needed, found }
     }
 
     pub(crate) fn unless_same_len(what: &'static str, expected: usize, found: usize) -> Result<()> {

@@ -1,8 +1,9 @@
 use std::alloc::Layout;
+use std::ops::Range;
 
 use crate::backend::{Backend, BadIndex, Contents, DeviceId, Memory, ScanKind, Sink, View};
 use crate::memory::HostMemory;
-use crate::{BinaryOp, Host, Op, Result, SharedResource, host};
+use crate::{BinaryOp, Host, IndexType, Op, Result, SharedResource, host};
 
 /// Runs on the calling thread. Like every host policy, it also takes slices and plain closures.
 ///
@@ -96,5 +97,40 @@ unsafe impl Backend for Seq {
     ) -> Result<V::Item> {
         // SAFETY: the caller's promise.
         unsafe { host::sequential_reduce(&self.resource, input, init, op) }
+    }
+
+    unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
+        &self,
+        moves: &impl View<Item = (bool, I, D::Item)>,
+        data: &D,
+        op: &impl BinaryOp<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { host::sequential_scatter_reduce(self, moves, data, op) }
+    }
+
+    crate::host_primitives!();
+}
+
+impl host::Workers for Seq {
+    fn scratch(&self) -> &SharedResource<Host> {
+        &self.resource
+    }
+
+    fn threads(&self) -> usize {
+        1
+    }
+
+    fn run_tiles(&self, job: &impl host::Tiles) -> Result<()> {
+        host::run_in_order(&self.resource, job)
+    }
+
+    fn share_ranges(
+        &self,
+        len: usize,
+        step: usize,
+        task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()> {
+        Ok((0..len.div_ceil(step)).try_for_each(|index| task(host::nth_range(index, step, len)))?)
     }
 }

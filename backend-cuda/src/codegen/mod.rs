@@ -90,10 +90,19 @@ impl Generator {
         );
     }
 
+    /// Gives a second name to something that the kernel's sources define.
+    pub fn alias(&mut self, name: &str, value: &str) {
+        let _ = writeln!(self.aliases, "constexpr auto {name} = {value};");
+    }
+
+    pub fn parameter(&mut self, name: &str, param: usize) {
+        self.alias(name, &format!("&Args::param{param}"));
+    }
+
     /// Names a parameter that the kernel checks indices against.
     pub fn index_bound(&mut self, name: &str, param: usize) {
         self.checks_indices = true;
-        let _ = writeln!(self.aliases, "constexpr auto {name} = &Args::param{param};");
+        self.parameter(name, param);
     }
 
     /// Ends with `files`, the last of which holds the kernel.

@@ -74,6 +74,21 @@ impl Generator {
                 let shape = ViewShape { item: item.clone(), weight: 2 * shape.weight, ..shape };
                 (format!("Pairs<{}, {inner}>", self.types.value(item)), shape)
             }
+            Node::WithPrevious { item, inner } => {
+                let (inner, shape) = self.print_view(inner);
+                let shape = ViewShape { item: item.clone(), weight: 2 * shape.weight, ..shape };
+                (format!("WithPrevious<{}, {inner}>", self.types.value(item)), shape)
+            }
+            Node::Rank { sorted, queries, goes_before, sorted_len } => {
+                let ((sorted, sorted_shape), (queries, shape)) =
+                    (self.print_view(sorted), self.print_view(queries));
+                let weight =
+                    shape.weight + sorted_shape.weight + self.cost(*goes_before).weight + 32;
+                let text = format!(
+                    "Rank<{sorted}, {queries}, function{goes_before}, &Args::param{sorted_len}>"
+                );
+                (text, ViewShape { item: Ty::USIZE, weight, ..shape })
+            }
             Node::Chain { first, second, seam } => {
                 let ((first, first_shape), (second, second_shape)) =
                     (self.print_view(first), self.print_view(second));

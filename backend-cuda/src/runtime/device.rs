@@ -29,6 +29,7 @@ pub struct Device {
     pub model: String,
     /// The compute capability, such as 90.
     pub architecture: i32,
+    pub processors: usize,
     pub context: Context,
     pub nvrtc: Nvrtc,
     pub pool: Pool,
@@ -92,6 +93,7 @@ impl Device {
                 "{model} is sm_{architecture}; impel needs sm_{OLDEST_ARCHITECTURE} or later"
             )));
         }
+        let processors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
         let nvrtc = nvrtc_search::find(driver.version, architecture)?;
         // SAFETY: the driver gave this handle.
         let context = unsafe { result::primary_ctx::retain(handle) }.during("opening the GPU")?;
@@ -102,6 +104,7 @@ impl Device {
             id,
             model,
             architecture,
+            processors,
             context,
             nvrtc,
             pool,

@@ -23,6 +23,8 @@ const TOTALS_OFFSET: usize = 256;
 struct Launch {
     len: usize,
     totals: *mut u8,
+    counts: *mut u8,
+    result: *mut u8,
     zeroes: *mut u8,
     ticket: *mut u8,
     faulted_epoch: *mut u8,
@@ -39,12 +41,30 @@ pub struct Call<'a> {
     pub len: usize,
     pub seeded: bool,
     pub exclusive: bool,
-    /// The size of the table in which tiles publish their totals.
+    /// The sizes of the tables in which tiles publish their totals and their counts.
     pub totals_bytes: usize,
+    pub counts_bytes: usize,
+    /// For a kernel whose blocks each take many tiles: the most blocks for each multiprocessor.
+    pub blocks_per_processor: Option<usize>,
     /// The size of the scratch that the kernel finds zeroed.
     pub zeroed_bytes: usize,
     /// Receives what the kernel wrote at [`CudaPar::result_address`].
     pub result: &'a mut [MaybeUninit<u8>],
+}
+
+impl Kernel {
+    pub fn warps(&self) -> usize {
+        self.threads / 32
+    }
+
+    /// The blocks that this many items take, if a launch can have so many.
+    pub fn require_room_for(&self, len: usize) -> Result<usize> {
+        let (what, limit) = ("the number of items in one GPU call", MOST_BLOCKS * self.tile_len);
+        if len > limit {
+            return Err(Error::LimitExceeded { what, found: len, limit });
+        }
+        Ok(len.div_ceil(self.tile_len))
+    }
 }
 
 impl CudaPar {
@@ -65,22 +85,23 @@ impl CudaPar {
         call: Call,
     ) -> Result<()> {
         let _span = tracing::trace_span!("launch", kernel = kernel.name, len = call.len).entered();
-        let blocks = call.len.div_ceil(kernel.tile_len);
-        if blocks > MOST_BLOCKS {
-            return Err(Error::LimitExceeded {
-                what: "the number of items in one GPU call",
-                found: call.len,
-                limit: MOST_BLOCKS * kernel.tile_len,
-            });
-        }
+        let blocks = match call.blocks_per_processor {
+            Some(each) => {
+                call.len.div_ceil(kernel.tile_len).min(each * self.queue().device.processors)
+            }
+            None => kernel.require_room_for(call.len)?,
+        };
         let (queue, mut workspace) = (self.queue(), self.workspace().lock());
-        let table_bytes = TOTALS_OFFSET.saturating_add(call.totals_bytes);
+        let counts_offset = TOTALS_OFFSET + call.totals_bytes;
+        let table_bytes = counts_offset + call.counts_bytes;
         let scratch =
             workspace.prepare(queue, self.own_resource(), table_bytes, call.zeroed_bytes)?;
         let in_table = |offset| scratch.table.address().wrapping_add(offset);
         let launch = Launch {
             len: call.len,
             totals: in_table(TOTALS_OFFSET),
+            counts: in_table(counts_offset),
+            result: self.result_address(),
             zeroes: scratch.zeroes.map_or(std::ptr::null_mut(), Memory::address),
             ticket: in_table(TICKET_OFFSET),
             faulted_epoch: in_table(FAULTED_EPOCH_OFFSET),
@@ -119,6 +140,24 @@ impl CudaPar {
             unsafe { room.copy_from_nonoverlapping(self.result_address().cast(), bytes) };
         }
         Ok(())
+    }
+
+    /// Runs a kernel that writes a count to `launch.result`, and gives that.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    pub(crate) unsafe fn launch_for_count(
+        &self,
+        kernel: &'static Kernel,
+        arguments: &Arguments,
+        call: Call,
+    ) -> Result<usize> {
+        let mut result = [MaybeUninit::uninit(); size_of::<usize>()];
+        // SAFETY: the caller's promise; a launch that succeeds fills in the bytes.
+        unsafe {
+            self.launch(kernel, arguments, Call { result: &mut result, ..call })?;
+            Ok(usize::from_ne_bytes(result.map(|byte| byte.assume_init())))
+        }
     }
 
     /// Copies between two buffers of this GPU with its copy engines.

@@ -167,7 +167,8 @@ impl Starts {
         allocate: impl FnOnce(usize) -> Result<CUdeviceptr, DriverError>,
     ) -> Result<NonNull<u8>> {
         let padding = layout.align().saturating_sub(DRIVER_ALIGN);
-        let start = match allocate((layout.size() + padding).max(1)) {
+        // Atomics on short items reach their whole aligned word.
+        let start = match allocate((layout.size() + padding).max(1).next_multiple_of(4)) {
             // The driver calls a size past its address space invalid.
             Err(DriverError(
                 CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE,

@@ -13,7 +13,10 @@ use crate::codegen::MOST_VALUE_BYTES;
 // These mirror kernels/context.cuh.
 const NO_FAULT: u64 = 0;
 const BAD_INDEX: u64 = 1;
-const FIRST_OPERATOR_SITE: u64 = 2;
+const UNSORTED_OFFSET: u64 = 2;
+const OFFSET_PAST_END: u64 = 3;
+const SHORT_OUTPUT: u64 = 4;
+const FIRST_OPERATOR_SITE: u64 = 5;
 
 /// The first fault on a stream since the host last looked.
 #[derive(Clone, Copy, Default)]
@@ -73,6 +76,9 @@ impl Mailbox {
         match report.site {
             NO_FAULT => Ok(()),
             BAD_INDEX => Err(Error::IndexOutOfRange { index: report.index, len: report.len }),
+            UNSORTED_OFFSET => Err(Error::Unsorted { what: "offset", index: report.index }),
+            OFFSET_PAST_END => Err(Error::offset_past_end(report.index, report.len)),
+            SHORT_OUTPUT => Err(Error::short_output(report.index, report.len)),
             site => {
                 let faults = &report.kernel.expect("a report names its kernel").faults;
                 let site = faults[(site - FIRST_OPERATOR_SITE) as usize];

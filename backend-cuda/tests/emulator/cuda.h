@@ -19,8 +19,14 @@ struct alignas(16) uint4 {
 };
 
 inline void __syncthreads() { machine->sync_block(); }
-inline void __syncwarp() { machine->exchange(0, 0); }
-inline unsigned __shfl_sync(unsigned, unsigned value, int source) { return machine->exchange(value, source); }
+inline void __syncwarp() { machine->exchange(0); }
+inline unsigned __shfl_sync(unsigned, unsigned value, int source) { return machine->exchange(value)[source & 31]; }
+inline unsigned __ballot_sync(unsigned, int vote) {
+  const unsigned* votes = machine->exchange(vote != 0);
+  unsigned bits = 0;
+  for (int lane = 0; lane < 32; lane++) bits |= votes[lane] << lane;
+  return bits;
+}
 inline void __threadfence() {}
 inline void __nanosleep(unsigned) { machine->pause(true); }
 
@@ -36,12 +42,20 @@ inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 
 // Fibers switch only where they ask to, so plain code is atomic.
-inline unsigned atomicExch(unsigned* address, unsigned value) {
-  const unsigned old = *address;
+template <class Word> Word atomicExch(Word* address, Word value) {
+  const Word old = *address;
   *address = value;
   return old;
 }
-inline unsigned atomicOr(unsigned* address, unsigned bits) { return atomicExch(address, *address | bits); }
+#define ATOMIC(name, result) template <class Word> Word name(Word* address, Word value) { return atomicExch<Word>(address, result); }
+ATOMIC(atomicAdd, *address + value) ATOMIC(atomicAnd, *address & value) ATOMIC(atomicOr, *address | value) ATOMIC(atomicXor, *address ^ value)
+ATOMIC(atomicMin, value < *address ? value : *address) ATOMIC(atomicMax, value > *address ? value : *address)
+#undef ATOMIC
+// Others may get in between the read before it and the swap.
+template <class Word> Word atomicCAS(Word* address, Word expected, Word value) {
+  machine->pause(false);
+  return atomicExch(address, *address == expected ? value : *address);
+}
 inline unsigned atomicInc(unsigned* address, unsigned last) { return atomicExch(address, *address >= last ? 0 : *address + 1); }
 
 // Declared here because <math.h> would double the time that each kernel takes to compile.

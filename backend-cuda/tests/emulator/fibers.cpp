@@ -78,7 +78,7 @@ void sync_block() {
   yield();
 }
 
-unsigned exchange(unsigned value, int source) {
+const unsigned* exchange(unsigned value) {
   const unsigned thread = s.machine.thread.x;
   Warp& warp = s.block->warps[thread / 32];
   unsigned* values = warp.value[warp.round % 2];
@@ -86,7 +86,7 @@ unsigned exchange(unsigned value, int source) {
   s.fiber->state = Fiber::BLOCKED;
   if (++warp.arrived == 32) warp.arrived = 0, warp.round++, release(thread / 32 * 32, 32);
   yield();
-  return values[source & 31];
+  return values;
 }
 
 void pause(bool is_waiting) {

@@ -8,8 +8,8 @@ struct Dim {
 struct Machine {
   Dim thread, block, grid;
   void (*sync_block)();
-  // Waits for the whole warp, and gives the value that lane `source` passed.
-  unsigned (*exchange)(unsigned value, int source);
+  // Waits for the whole warp, and gives the value that each lane passed.
+  const unsigned* (*exchange)(unsigned value);
   // Lets other threads run. With `is_waiting`, it counts towards a hang.
   void (*pause)(bool is_waiting);
   // The block's copy of the variable that `key` names.

@@ -1,4 +1,4 @@
-use crate::backend::{BadIndex, Sequence, View, Visitor};
+use crate::backend::{BadIndex, Exact, Sequence, Sink, Span, View, Visitor};
 use crate::ir::{Builder, Node, Sym};
 use crate::sealed::Sealed;
 use crate::{Op, Result};
@@ -8,6 +8,7 @@ pub struct Borrowed<'a, T>(pub &'a T);
 
 impl<V: Sequence> Sequence for Borrowed<'_, V> {
     const SEALED: Sealed = Sealed;
+    const ANY_LEN: bool = V::ANY_LEN;
     type Item = V::Item;
 
     #[inline]
@@ -23,6 +24,16 @@ impl<V: Sequence> Sequence for Borrowed<'_, V> {
         self.0.check()
     }
 
+    #[inline]
+    fn as_span(&self) -> Option<Span<'_>> {
+        self.0.as_span()
+    }
+
+    #[inline]
+    fn prefetch(&self, first: usize, count: usize) {
+        self.0.prefetch(first, count);
+    }
+
     fn trace(&self, builder: &Builder) -> Node {
         self.0.trace(builder)
     }
@@ -36,8 +47,30 @@ impl<V: View> View for Borrowed<'_, V> {
     }
 }
 
+impl<O: Sink> Sink for Borrowed<'_, O> {
+    const ATOMIC: bool = O::ATOMIC;
+
+    #[inline(always)]
+    fn place(&self, index: usize) -> Option<*mut O::Item> {
+        self.0.place(index)
+    }
+
+    #[inline(always)]
+    unsafe fn write(&self, index: usize, item: O::Item) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(index, item) }
+    }
+
+    #[inline(always)]
+    unsafe fn write_atomic(&self, index: usize, item: O::Item) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write_atomic(index, item) }
+    }
+}
+
 impl<A, F: Op<A>> Op<A> for Borrowed<'_, F> {
     const SEALED: Sealed = Sealed;
+    const EXACT: Option<Exact> = F::EXACT;
     type Output = F::Output;
 
     #[inline(always)]

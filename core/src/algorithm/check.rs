@@ -1,7 +1,7 @@
 //! The run-time checks that come before every primitive.
 
 use crate::backend::{Access, Backend, DeviceId, Sequence, Span, Visitor};
-use crate::{Element, Error, Op, Result};
+use crate::{Element, Error, IndexType, Op, Result};
 
 /// Finds a buffer that is not on the policy's device.
 struct Stray {
@@ -43,4 +43,15 @@ pub fn output<O: Sequence>(backend: &impl Backend, output: &O, len: usize) -> Re
 pub fn operator<A>(backend: &impl Backend, op: &impl Op<A>) -> Result<()> {
     op.check()?;
     Stray::among(backend, |stray| op.visit(stray))
+}
+
+/// Gives `needed` back, if the output has room for that many.
+pub fn holds(what: &'static str, output: &impl Sequence, needed: usize) -> Result<usize> {
+    let found = output.len();
+    if needed <= found { Ok(needed) } else { Err(Error::OutputTooShort { what, needed, found }) }
+}
+
+pub fn fits<I: IndexType>(what: &'static str, value: usize) -> Result<()> {
+    let most = I::MAX.__to_usize();
+    if value <= most { Ok(()) } else { Err(Error::TooNarrow { what, value, most }) }
 }

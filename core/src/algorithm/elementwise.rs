@@ -1,8 +1,9 @@
-use super::borrowed::Borrowed;
-use super::check;
+use super::compose::{Then, Unless, tagged};
+use super::previous::WithPrevious;
+use super::{Borrowed, check};
 use crate::backend::{Backend, Sink, View};
-use crate::view::{Map, constant};
-use crate::{Op, Result, Vector};
+use crate::view::{Map, ViewExt, Zip, constant};
+use crate::{BinaryOp, Element, Error, Op, Result, Vector, op};
 
 pub fn copy<V: View, O: Sink<Item = V::Item>>(
     backend: &impl Backend,
@@ -46,11 +47,47 @@ where
 
 /// # Safety
 /// As for [`Backend::raw_update`].
-pub unsafe fn update_by_copy<D, F>(backend: &impl Backend, data: &D, op: &F) -> Result<()>
+pub unsafe fn derived_update<D, F>(backend: &impl Backend, data: &D, op: &F) -> Result<()>
 where
     D: View + Sink,
     F: Op<(D::Item,), Output = D::Item>,
 {
     // SAFETY: the caller's promise; the two overlap index for index.
     unsafe { backend.raw_copy(&Map { inner: Borrowed(data), op: Borrowed(op) }, data) }
+}
+
+pub fn swap<A: View + Sink, B: View<Item = A::Item> + Sink>(
+    backend: &impl Backend,
+    a: A,
+    b: B,
+) -> Result<()> {
+    a.check().and(b.check())?;
+    Error::unless_same_len("the second range", a.len(), b.len())?;
+    update(backend, &Zip((a, b)), &op!(|(a, b): (A::Item, A::Item)| (b, a)))
+}
+
+pub fn reverse<D: View + Sink>(backend: &impl Backend, data: &D) -> Result<()> {
+    data.check()?;
+    let half = data.len() / 2;
+    swap(backend, Borrowed(data).slice(..half), Borrowed(data).rev().slice(..half))
+}
+
+pub fn replace_if<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    new: D::Item,
+    pred: impl Op<(D::Item,), Output = bool>,
+) -> Result<()> {
+    let choose = op!(|(is_hit, old): (bool, D::Item)| if is_hit { new } else { old });
+    update(backend, data, &Then(tagged(pred), choose))
+}
+
+pub fn adjacent_difference<T: Element>(
+    backend: &impl Backend,
+    input: impl View<Item = T>,
+    output: &impl Sink<Item = T>,
+    op: impl BinaryOp<T>,
+) -> Result<()> {
+    let guard = op!(|(is_first, previous, item): (bool, T, T)| (is_first, item, (item, previous)));
+    copy(backend, &WithPrevious(input).map(Then(guard, Unless(op))), output)
 }

@@ -1,8 +1,37 @@
 //! The safe layer, which checks arguments, and the algorithms that are derived from primitives.
+//!
+//! A function named `derived_x` is the default of `Backend::raw_x`. Like every algorithm, it takes
+//! all its scratch before it first writes to an argument.
 
+mod bins;
 mod borrowed;
+pub mod by_key;
 mod check;
+mod compose;
 pub mod elementwise;
+pub mod extremes;
+pub mod find;
+pub mod histogram;
+mod previous;
+mod rank;
 pub mod reduce;
 pub mod scan;
 pub mod scatter;
+pub mod segments;
+pub mod select;
+
+pub use borrowed::Borrowed;
+
+use crate::Result;
+use crate::backend::Backend;
+
+/// Runs several primitives with one wait at the end, on a backend that can leave work for later.
+fn as_one_call<B: Backend, R>(backend: &B, steps: impl FnOnce(&B) -> Result<R>) -> Result<R> {
+    match backend.raw_deferred() {
+        None => steps(backend),
+        Some(deferred) => {
+            let result = steps(&deferred);
+            deferred.raw_synchronize().and(result)
+        }
+    }
+}

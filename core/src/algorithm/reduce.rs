@@ -37,7 +37,7 @@ pub fn reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
 
 /// # Safety
 /// As for [`Backend::raw_reduce`].
-pub unsafe fn reduce_by_scan<V: View, F: BinaryOp<V::Item>>(
+pub unsafe fn derived_reduce<V: View, F: BinaryOp<V::Item>>(
     backend: &impl Backend,
     input: &V,
     init: Option<V::Item>,

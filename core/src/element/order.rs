@@ -13,6 +13,10 @@ pub trait Ordered: Element + PartialOrd {
     #[doc(hidden)]
     const SEALED: Sealed;
 
+    /// Whether it is an integer or a `bool`.
+    #[doc(hidden)]
+    const __IS_INTEGER: bool = false;
+
     /// A strict weak order, with NaNs after every number or before.
     #[doc(hidden)]
     fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool;

@@ -48,6 +48,14 @@ pub trait Num:
     fn __times(self, other: Self) -> Self;
     #[doc(hidden)]
     fn __negate(self) -> Self;
+    /// `value as Self`, between integers or to `f64`.
+    #[doc(hidden)]
+    fn __cast<T: Num>(value: T) -> Self;
+    /// `self as u128`.
+    #[doc(hidden)]
+    fn __widen(self) -> u128;
+    #[doc(hidden)]
+    fn __to_f64(self) -> f64;
 }
 
 /// A signed or unsigned integer. Sealed.
@@ -59,12 +67,6 @@ pub trait Integer:
     + BitXor<Output = Self>
     + Not<Output = Self>
 {
-    /// `self as u128`.
-    #[doc(hidden)]
-    fn __widen(self) -> u128;
-    /// `value as Self`.
-    #[doc(hidden)]
-    fn __from_usize(value: usize) -> Self;
     #[doc(hidden)]
     fn __shift_left(self, by: u32) -> Self;
     #[doc(hidden)]
@@ -109,6 +111,7 @@ macro_rules! scalar {
         }
         impl Ordered for $t {
             const SEALED: crate::sealed::Sealed = crate::sealed::Sealed;
+            const __IS_INTEGER: bool = !$ty.is_float();
 
             #[inline]
             #[allow(
@@ -125,7 +128,7 @@ macro_rules! scalar {
 }
 
 macro_rules! arithmetic {
-    ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr) => {
+    ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr, $($conversions:item)+) => {
         impl Num for $t {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
@@ -148,6 +151,7 @@ macro_rules! arithmetic {
             fn __negate(self) -> Self {
                 $negate(self)
             }
+            $(#[inline] $conversions)+
         }
     };
 }
@@ -155,16 +159,12 @@ macro_rules! arithmetic {
 macro_rules! integers {
     ($($t:ty),+) => {$(
         scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 });
-        arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg);
+        arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg,
+            fn __cast<T: Num>(value: T) -> Self { value.__widen() as Self }
+            fn __widen(self) -> u128 { self as u128 }
+            fn __to_f64(self) -> f64 { self as f64 }
+        );
         impl Integer for $t {
-            #[inline]
-            fn __widen(self) -> u128 {
-                self as u128
-            }
-            #[inline]
-            fn __from_usize(value: usize) -> Self {
-                value as Self
-            }
             #[inline]
             fn __shift_left(self, by: u32) -> Self {
                 self.wrapping_shl(by)
@@ -178,20 +178,24 @@ macro_rules! integers {
 }
 
 macro_rules! float {
-    ($t:ty, $ty:ident, $zero:expr, $one:expr) => {
+    ($t:ty, $ty:ident, $zero:expr, $one:expr, $from_f64:expr) => {
         scalar!($t, ScalarTy::$ty);
-        arithmetic!($t, $zero, $one, add, sub, mul, std::ops::Neg::neg);
+        arithmetic! { $t, $zero, $one, add, sub, mul, std::ops::Neg::neg,
+            fn __cast<T: Num>(value: T) -> Self { $from_f64(value.__to_f64()) }
+            fn __widen(self) -> u128 { self.__to_f64() as u128 }
+            fn __to_f64(self) -> f64 { self.into() }
+        }
     };
 }
 
 scalar!(bool, ScalarTy::Bool);
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-float!(f32, F32, 0.0, 1.0);
-float!(f64, F64, 0.0, 1.0);
+float!(f32, F32, 0.0, 1.0, |wide| wide as f32);
+float!(f64, F64, 0.0, 1.0, std::convert::identity);
 #[cfg(feature = "half")]
-float!(half::f16, F16, half::f16::ZERO, half::f16::ONE);
+float!(half::f16, F16, half::f16::ZERO, half::f16::ONE, half::f16::from_f64);
 #[cfg(feature = "half")]
-float!(half::bf16, Bf16, half::bf16::ZERO, half::bf16::ONE);
+float!(half::bf16, Bf16, half::bf16::ZERO, half::bf16::ONE, half::bf16::from_f64);
 
 impl IndexType for u8 {}
 impl IndexType for u16 {}

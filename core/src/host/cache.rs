@@ -1,5 +1,7 @@
 //! Control of the CPU's caches, which only x86-64 offers to stable Rust.
 
+use std::ops::Range;
+
 use crate::backend::{Sink, View};
 
 const LINE_BYTES: usize = 64;
@@ -15,6 +17,19 @@ pub fn bypasses_cache<V: View, O: Sink>(input: &V, output: &O) -> bool {
         && output.as_mut_ptr().is_some()
         && input.len() >= LEAST_BYTES / size_of::<O::Item>()
         && !std::ptr::addr_eq(input, output)
+}
+
+/// Cuts a range into steps of about a kibibyte of `T`s, and prefetches some way ahead of each.
+#[inline(always)]
+pub fn read_ahead<T>(view: &impl View, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    const STEPS_AHEAD: usize = 4;
+    let (step, end) = ((1024 / size_of::<T>()).max(1), range.end);
+    view.prefetch(range.start, range.len().min(STEPS_AHEAD * step));
+    range.step_by(step).map(move |start| {
+        let ahead = start.saturating_add(STEPS_AHEAD * step);
+        view.prefetch(ahead, step.min(end.saturating_sub(ahead)));
+        start..end.min(start + step)
+    })
 }
 
 #[inline]

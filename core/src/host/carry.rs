@@ -1,5 +1,3 @@
-use crate::{BinaryOp, Element};
-
 /// The combining order above the tiles. It takes their totals in order and carries them as a
 /// binary counter does, so it holds one block for each set bit of their count.
 pub struct Carry<T> {
@@ -14,7 +12,7 @@ struct Block<T> {
     prefix: T,
 }
 
-impl<T: Element> Carry<T> {
+impl<T: Copy> Carry<T> {
     pub fn new(init: Option<T>) -> Self {
         Self { init, count: 0, blocks: Vec::new() }
     }
@@ -26,30 +24,31 @@ impl<T: Element> Carry<T> {
 
     /// The prefix after them.
     pub fn prefix(&self) -> Option<T> {
-        self.blocks.last().map(|block| block.prefix).or(self.init)
+        self.prefix_of(self.blocks.len())
     }
 
-    /// # Safety
-    /// See the module.
-    pub unsafe fn push(&mut self, mut total: T, op: &impl BinaryOp<T>) {
-        let merged = self.blocks.len() - self.count.trailing_ones() as usize;
-        for block in self.blocks.drain(merged..).rev() {
-            // SAFETY: the caller's promise.
-            total = unsafe { op.apply((block.total, total)) };
-        }
-        // SAFETY: the caller's promise.
-        let prefix = unsafe { extend(self.prefix(), total, op) };
-        self.blocks.push(Block { total, prefix });
+    /// The prefix that it would have after taking `total`.
+    pub fn prefix_with(&self, total: T, combine: impl Fn(T, T) -> T) -> T {
+        self.next_block(total, combine).1.prefix
+    }
+
+    pub fn push(&mut self, total: T, combine: impl Fn(T, T) -> T) {
+        let (kept, block) = self.next_block(total, combine);
+        self.blocks.truncate(kept);
+        self.blocks.push(block);
         self.count += 1;
     }
-}
 
-/// The prefix that ends after `next`.
-///
-/// # Safety
-/// See the module.
-#[inline]
-pub(super) unsafe fn extend<T: Element>(prefix: Option<T>, next: T, op: &impl BinaryOp<T>) -> T {
-    // SAFETY: the caller's promise.
-    prefix.map_or(next, |prefix| unsafe { op.apply((prefix, next)) })
+    fn prefix_of(&self, blocks: usize) -> Option<T> {
+        self.blocks[..blocks].last().map(|block| block.prefix).or(self.init)
+    }
+
+    /// The block that `total` completes, and how many stay before it.
+    fn next_block(&self, total: T, combine: impl Fn(T, T) -> T) -> (usize, Block<T>) {
+        let kept = self.blocks.len() - self.count.trailing_ones() as usize;
+        let total =
+            self.blocks[kept..].iter().rfold(total, |later, block| combine(block.total, later));
+        let prefix = self.prefix_of(kept).map_or(total, |before| combine(before, total));
+        (kept, Block { total, prefix })
+    }
 }

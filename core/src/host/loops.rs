@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::run;
 use crate::backend::{BadIndex, Sink, View};
 use crate::{BinaryOp, Op};
 
@@ -44,6 +45,38 @@ vectorised! {
             unsafe { data.write(index, op.apply((data.read(index)?,))) };
         }
         Ok(())
+    }
+
+    /// A bit for each of up to 64 positions from `first`: whether the next one is a head.
+    ///
+    /// # Safety
+    /// See the module.
+    pub(super) unsafe fn mark_ends<V: View<Item = bool>>(heads: &V, first: usize, count: usize) -> Result<u64, BadIndex> {
+        let mut flags = [0u8; 64];
+        // SAFETY: the caller's promise. An addition that cannot wrap shows that it is not the first.
+        let read = |offset: usize| unsafe { heads.read(first.unchecked_add(1).unchecked_add(offset)) };
+        if count == 64 {
+            for (offset, flag) in flags.iter_mut().enumerate() {
+                *flag = read(offset)?.into();
+            }
+        } else {
+            (0..count).try_for_each(|offset| read(offset).map(|flag| flags[offset] = flag.into()))?;
+        }
+        // The multiplication gathers the low bits of eight bytes into the top one.
+        let pack = |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        Ok(u64::from_le_bytes(std::array::from_fn(|byte| pack(&flags.as_chunks().0[byte]))))
+    }
+
+    /// # Safety
+    /// As for `run::fold`.
+    pub(super) unsafe fn fold_run<V: View, F: BinaryOp<V::Item>>(
+        values: &V,
+        range: Range<usize>,
+        before: Option<V::Item>,
+        op: &F,
+    ) -> Result<V::Item, BadIndex> {
+        // SAFETY: the caller's promise.
+        unsafe { run::fold(values, range, before, op) }
     }
 
     /// One level up the tree: combines the items from `first` in pairs, and if `KEEP`, keeps the

@@ -6,16 +6,25 @@
 mod cache;
 mod carry;
 mod copy;
+mod cuts;
 mod loops;
+mod primitives;
+mod run;
 mod scratch;
+mod segments;
+mod select;
 mod sequential;
+mod tiles;
 mod tree;
 
-pub use cache::bypasses_cache;
 pub(crate) use cache::prefetch;
+pub use cache::{bypasses_cache, read_ahead};
 pub use carry::Carry;
 pub use copy::copy;
 pub use loops::update;
 pub use scratch::{Scratch, Table};
-pub use sequential::{sequential_reduce, sequential_scan};
+pub use segments::{expand, reduce_runs, reduce_segments, scan_runs, scan_segments};
+pub use select::{partition, partition_in_place};
+pub use sequential::{sequential_reduce, sequential_scan, sequential_scatter_reduce};
+pub use tiles::{TILE_BYTES, Tiles, Workers, nth_range, partition_point, run_in_order};
 pub use tree::{Descent, ReduceTree, ScanTree, tile_len};

@@ -1,8 +1,8 @@
-//! Scan and reduce on one thread.
+//! Scans and reductions on one thread.
 
 use super::{Carry, Descent, ReduceTree, ScanTree, bypasses_cache, tile_len};
-use crate::backend::{ScanKind, Sink, View};
-use crate::{BinaryOp, Host, Result, SharedResource};
+use crate::backend::{Backend, BadIndex, ScanKind, Sink, View};
+use crate::{BinaryOp, Host, IndexType, Result, SharedResource};
 
 /// Small enough that a tile's tree stays in the first-level cache.
 const TILE_BYTES: usize = 8 << 10;
@@ -32,7 +32,7 @@ pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::I
             })?;
             let (before, mut after) = (carry.prefix(), None);
             if count == tile {
-                carry.push(tree.fold(None, op), op);
+                carry.push(tree.fold(None, op), |a, b| op.apply((a, b)));
                 after = carry.prefix();
             }
             tree.descend(
@@ -56,4 +56,28 @@ pub unsafe fn sequential_reduce<V: View, F: BinaryOp<V::Item>>(
     let mut tree = ReduceTree::new(scratch, tile_len::<V::Item>(2 * TILE_BYTES).min(input.len()))?;
     // SAFETY: the caller's promise.
     Ok(unsafe { tree.reduce(input, 0..input.len(), init, op)? })
+}
+
+/// # Safety
+/// As for [`Backend::raw_scatter_reduce`], on a backend of the host.
+pub unsafe fn sequential_scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>(
+    backend: &impl Backend,
+    moves: &impl View<Item = (bool, I, D::Item)>,
+    data: &D,
+    op: &F,
+) -> Result<()> {
+    // SAFETY: the caller's promise, and each index is checked.
+    unsafe {
+        if const { F::EXACT.is_none() } {
+            return crate::backend::derived_scatter_reduce(backend, moves, data, op);
+        }
+        for position in 0..moves.len() {
+            if let (true, index, value) = moves.read(position)? {
+                let index = index.__to_usize();
+                BadIndex::check(index, data.len())?;
+                data.write(index, op.apply((data.read(index)?, value)));
+            }
+        }
+    }
+    Ok(())
 }

@@ -10,8 +10,9 @@ use std::ops::Range;
 use std::slice;
 
 use super::cache::{STAGE_BYTES, Store};
-use super::carry::{Carry, extend};
+use super::carry::Carry;
 use super::loops::{pair_down, pair_up};
+use super::run::extend;
 use super::scratch::Scratch;
 use crate::backend::{BadIndex, Sink, View};
 use crate::view::IntoView;
@@ -182,7 +183,7 @@ impl<T: Element> ReduceTree<T> {
                 if count < self.capacity {
                     return Ok(self.fold(carry.prefix(), op));
                 }
-                carry.push(self.fold(None, op), op);
+                carry.push(self.fold(None, op), |a, b| op.apply((a, b)));
             }
         }
         Ok(carry.prefix().expect("there is a prefix or an item"))

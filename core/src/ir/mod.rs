@@ -179,6 +179,16 @@ pub enum Node {
         item: Ty,
         inner: Box<Node>,
     },
+    WithPrevious {
+        item: Ty,
+        inner: Box<Node>,
+    },
+    Rank {
+        sorted: Box<Node>,
+        queries: Box<Node>,
+        goes_before: FunctionId,
+        sorted_len: ParamId,
+    },
     Chain {
         first: Box<Node>,
         second: Box<Node>,

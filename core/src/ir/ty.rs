@@ -25,7 +25,7 @@ impl ScalarTy {
         }
     }
 
-    pub fn is_float(self) -> bool {
+    pub const fn is_float(self) -> bool {
         !matches!(self, Self::Bool | Self::Int { .. })
     }
 }

@@ -22,6 +22,10 @@ pub trait Op<A>: Sync {
     #[doc(hidden)]
     const SEALED: Sealed;
 
+    /// Set if it gives the same bits in any order and grouping.
+    #[doc(hidden)]
+    const EXACT: Option<Exact> = None;
+
     /// The type of the result.
     type Output: Element;
 
@@ -45,6 +49,19 @@ pub trait Op<A>: Sync {
     /// Declares parameters in the order of `visit`.
     #[doc(hidden)]
     fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<Self::Output>;
+}
+
+/// A named operator on integers or `bool`s, for which a backend may use any order, and atomics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Exact {
+    Plus,
+    Times,
+    Min,
+    Max,
+    BitAnd,
+    BitOr,
+    BitXor,
 }
 
 /// An operator that can run in the system `S`. Plain closures run on [`Host`] alone; the others

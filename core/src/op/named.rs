@@ -16,7 +16,7 @@ use crate::{Num, Ordered, Scalar};
 macro_rules! binary_operator {
     (
         $(#[$doc:meta])*
-        $Name:ident: [$($bound:tt)+] -> $Output:ty,
+        $Name:ident $(is $exact:ident)?: [$($bound:tt)+] -> $Output:ty,
         |$a:ident, $b:ident| $host:expr,
         |$builder:ident| $trace:expr
     ) => {
@@ -26,6 +26,7 @@ macro_rules! binary_operator {
 
         impl<T: $($bound)+> $crate::Op<(T, T)> for $Name {
             const SEALED: $crate::sealed::Sealed = $crate::sealed::Sealed;
+            $(const EXACT: Option<$crate::op::Exact> = if T::__IS_INTEGER { Some($crate::op::Exact::$exact) } else { None };)?
             type Output = $Output;
 
             #[inline(always)]
@@ -44,12 +45,12 @@ macro_rules! binary_operator {
         }
     };
 }
-pub(super) use binary_operator;
+pub(crate) use binary_operator;
 
 binary_operator! {
     /// `a + b`.
     #[doc(alias = "Sum")]
-    Plus: [Num] -> T, |a, b| a.__plus(b), |builder| builder.binary(BinOp::Add, a, b)
+    Plus is Plus: [Num] -> T, |a, b| a.__plus(b), |builder| builder.binary(BinOp::Add, a, b)
 }
 binary_operator! {
     /// `a - b`. It is not associative, so it does not suit scans or reductions.
@@ -58,36 +59,36 @@ binary_operator! {
 binary_operator! {
     /// `a * b`.
     #[doc(alias = "multiplies")]
-    Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
+    Times is Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
 }
 binary_operator! {
     /// The smaller, or the first of two that tie. A NaN loses to any number.
     #[doc(alias = "minimum")]
-    Min: [Ordered] -> T,
+    Min is Min: [Ordered] -> T,
     |a, b| if b.__precedes::<true>(a) { b } else { a },
     |builder| builder.select(builder.precedes(b, a, true), b, a)
 }
 binary_operator! {
     /// The larger, or the first of two that tie. A NaN loses to any number.
     #[doc(alias = "maximum")]
-    Max: [Ordered] -> T,
+    Max is Max: [Ordered] -> T,
     |a, b| if a.__precedes::<false>(b) { b } else { a },
     |builder| builder.select(builder.precedes(a, b, false), b, a)
 }
 binary_operator! {
     /// `a & b`, of integers or `bool`s.
     #[doc(alias = "bit_and", alias = "logical_and")]
-    BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
+    BitAnd is BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
 }
 binary_operator! {
     /// `a | b`, of integers or `bool`s.
     #[doc(alias = "bit_or", alias = "logical_or")]
-    BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
+    BitOr is BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
 }
 binary_operator! {
     /// `a ^ b`, of integers or `bool`s.
     #[doc(alias = "bit_xor")]
-    BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
+    BitXor is BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.

@@ -59,7 +59,7 @@ impl<T: Integer> Sequence for Counting<T> {
 impl<T: Integer> View for Counting<T> {
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
-        Ok(self.start.__plus(T::__from_usize(index)))
+        Ok(self.start.__plus(T::__cast(index)))
     }
 }
 

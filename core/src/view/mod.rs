@@ -101,6 +101,13 @@ pub trait Sink: Sequence {
         self.as_span().map(|span| span.address().cast())
     }
 
+    /// Where an item lies, if it is stored as it is.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn place(&self, index: usize) -> Option<*mut Self::Item> {
+        self.as_mut_ptr().map(|items| items.wrapping_add(index))
+    }
+
     /// Writes an item on the host.
     ///
     /// # Safety

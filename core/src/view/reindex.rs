@@ -154,6 +154,11 @@ macro_rules! reindex {
             const ATOMIC: bool = V::ATOMIC;
 
             #[inline(always)]
+            fn place(&self, index: usize) -> Option<*mut V::Item> {
+                self.inner.place(self.position(index))
+            }
+
+            #[inline(always)]
             unsafe fn write(&self, index: usize, item: V::Item) {
                 // SAFETY: the caller's promise; our indices map one to one within the inner view.
                 unsafe { self.inner.write(self.position(index), item) }

@@ -1,0 +1,19 @@
+// Reduces each segment that has items, by a segmented scan that stays in shared memory.
+// Needs all that tile.cuh and offsets.cuh need.
+
+KERNEL {
+  Context cx{args, launch};
+  Tile tile(cx);
+  const Segments segments(tile);
+  tile.climb();
+  __syncthreads();  // the first warp reads all the totals
+  tile.link(true);
+  if (segments.end <= segments.begin) return;
+
+  const Totals totals(tile);
+  segments.each_entry([&](u64 entry, int offset, bool is_real) {
+    const T total = totals.before(offset);
+    if (is_real && entry > 0 && read<Offsets>(cx, entry - 1) < tile.warp_first() + offset)
+      Output::write(cx, entry - 1, combine(cx, read<Seed>(cx, 0), total));
+  });
+}

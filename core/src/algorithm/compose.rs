@@ -1,0 +1,142 @@
+//! Operators made of others, with which derived algorithms call a user's operator.
+
+use std::marker::PhantomData;
+
+use crate::backend::Visitor;
+use crate::element::Value;
+use crate::ir::{Builder, Member, Sym};
+use crate::sealed::Sealed;
+use crate::{Element, Num, Op, Result, op};
+
+/// The methods of an operator that only holds others, which it traces in this order.
+macro_rules! holds {
+    ($($field:tt),+) => {
+        const SEALED: Sealed = Sealed;
+
+        fn visit(&self, visitor: &mut impl Visitor) {
+            $(self.$field.visit(visitor);)+
+        }
+
+        fn check(&self) -> Result<()> {
+            Ok(())$(.and(self.$field.check()))+
+        }
+    };
+}
+
+/// The second, of the result of the first.
+pub struct Then<F, G>(pub F, pub G);
+
+impl<A, F: Op<A>, G: Op<(F::Output,)>> Op<A> for Then<F, G> {
+    holds!(0, 1);
+    type Output = G::Output;
+
+    #[inline(always)]
+    unsafe fn apply(&self, arguments: A) -> G::Output {
+        // SAFETY: the caller's promise.
+        unsafe { self.1.apply((self.0.apply(arguments),)) }
+    }
+
+    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<G::Output> {
+        let first = self.0.trace(builder, arguments);
+        self.1.trace(builder, builder.tuple(&[first.erase()]))
+    }
+}
+
+/// The results of two operators on the same arguments.
+pub struct Both<F, G>(pub F, pub G);
+
+impl<A: Copy, F: Op<A>, G: Op<A>> Op<A> for Both<F, G> {
+    holds!(0, 1);
+    type Output = (F::Output, G::Output);
+
+    #[inline(always)]
+    unsafe fn apply(&self, arguments: A) -> Self::Output {
+        // SAFETY: the caller's promise.
+        unsafe { (self.0.apply(arguments), self.1.apply(arguments)) }
+    }
+
+    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<Self::Output> {
+        let first = self.0.trace(builder, arguments);
+        builder.tuple(&[first.erase(), self.1.trace(builder, arguments).erase()])
+    }
+}
+
+/// An operator on two arguments, given them as one pair.
+pub struct OnPair<F>(pub F);
+
+impl<A: Value, B: Value, F: Op<(A, B)>> Op<((A, B),)> for OnPair<F> {
+    holds!(0);
+    type Output = F::Output;
+
+    #[inline(always)]
+    unsafe fn apply(&self, (pair,): ((A, B),)) -> F::Output {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.apply(pair) }
+    }
+
+    fn trace(&self, builder: &Builder, only: Sym<((A, B),)>) -> Sym<F::Output> {
+        self.0.trace(builder, builder.member(only, Member::Nth(0)))
+    }
+}
+
+/// Given `(skips, instead, pair)`, gives `instead` if `skips`, and otherwise calls the operator.
+pub struct Unless<F>(pub F);
+
+type Guarded<R, T> = ((bool, R, (T, T)),);
+
+impl<R: Element, T: Element, F: Op<(T, T), Output = R>> Op<Guarded<R, T>> for Unless<F> {
+    holds!(0);
+    type Output = R;
+
+    #[inline(always)]
+    unsafe fn apply(&self, ((skips, instead, pair),): Guarded<R, T>) -> R {
+        // SAFETY: the caller's promise.
+        if skips { instead } else { unsafe { self.0.apply(pair) } }
+    }
+
+    fn trace(&self, builder: &Builder, only: Sym<Guarded<R, T>>) -> Sym<R> {
+        let parts: Sym<(bool, R, (T, T))> = builder.member(only, Member::Nth(0));
+        let (skips, result) = (builder.member(parts, Member::Nth(0)), builder.begin_if());
+        builder.begin_else(result, builder.member(parts, Member::Nth(1)));
+        let called = self.0.trace(builder, builder.member(parts, Member::Nth(2)));
+        builder.end_if(skips, result, called)
+    }
+}
+
+/// `(pred(x), x)`.
+pub fn tagged<T: Element>(pred: impl Op<(T,), Output = bool>) -> impl Op<(T,), Output = (bool, T)> {
+    Both(pred, op!(|x: T| x))
+}
+
+pub fn not() -> impl Op<(bool,), Output = bool> {
+    op!(|flag: bool| !flag)
+}
+
+/// Given `(is_empty, total)`, gives `init` or `op(init, total)`.
+pub fn seeded<T: Element>(
+    init: T,
+    op: impl Op<(T, T), Output = T>,
+) -> impl Op<((bool, T),), Output = T> {
+    Then(op!(|(is_empty, total): (bool, T)| (is_empty, init, (init, total))), Unless(op))
+}
+
+/// `x as U`, between integers or to `f64`.
+pub struct Cast<U>(PhantomData<U>);
+
+pub fn cast<U>() -> Cast<U> {
+    Cast(PhantomData)
+}
+
+impl<T: Num, U: Num> Op<(T,)> for Cast<U> {
+    const SEALED: Sealed = Sealed;
+    type Output = U;
+
+    #[inline(always)]
+    unsafe fn apply(&self, (x,): (T,)) -> U {
+        U::__cast(x)
+    }
+
+    fn trace(&self, builder: &Builder, only: Sym<(T,)>) -> Sym<U> {
+        builder.cast::<T, _>(builder.member(only, Member::Nth(0)))
+    }
+}

@@ -1,0 +1,203 @@
+//! Algorithms over the segments that offsets mark out.
+
+use std::ops::Range;
+
+use super::compose::{Both, Then, cast, seeded};
+use super::rank::count_at_most;
+use super::{Borrowed, as_one_call, check, elementwise, find, reduce, scan};
+use crate::backend::{Backend, ScanKind, Sequence, Sink, View};
+use crate::ops::{Max, Plus};
+use crate::view::{SinkExt, ViewExt, Zip, counting, gather};
+use crate::{BinaryOp, Element, Error, ExecutionPolicy, IndexType, Result, Vector, op};
+
+/// The offsets as primitives take them.
+fn widened(
+    backend: &impl Backend,
+    offsets: impl View<Item: IndexType>,
+) -> Result<impl View<Item = usize>> {
+    check::view(backend, &offsets)?;
+    Error::unless_same_len("the sequence of offsets", offsets.len().max(1), offsets.len())?;
+    Ok(offsets.map(cast::<usize>()))
+}
+
+/// The positions that the segments cover. `past_end` makes the error for a last offset past `len`.
+pub fn covered(
+    backend: &impl Backend,
+    offsets: &impl View<Item = usize>,
+    len: usize,
+    past_end: fn(usize, usize) -> Error,
+) -> Result<Range<usize>> {
+    find::require_ascending(backend, "offset", Borrowed(offsets))?;
+    let read = |at: usize| reduce::reduce(backend, &Borrowed(offsets).slice(at..=at), None, &Max);
+    let (first, last) = (read(0)?.unwrap_or(0), read(offsets.len() - 1)?.unwrap_or(0));
+    if last <= len { Ok(first.min(last)..last) } else { Err(past_end(last, len)) }
+}
+
+pub fn counts_to_offsets<O: IndexType>(
+    backend: &impl Backend,
+    counts: impl View<Item: IndexType>,
+    offsets: &impl Sink<Item = O>,
+) -> Result<usize> {
+    counts.check()?;
+    check::output(backend, offsets, counts.len().checked_add(1).ok_or(Error::TooLong)?)?;
+    let add = op!(|a: usize, b: usize| a.saturating_add(b));
+    let total = reduce::reduce(backend, &Borrowed(&counts).map(cast::<usize>()), Some(0), &add)?
+        .unwrap_or(0);
+    // A sum that stopped growing is past every type.
+    check::fits::<O>("the total of the counts", total)?;
+    if total == usize::MAX {
+        return Err(Error::TooLong);
+    }
+    as_one_call(backend, |backend| {
+        let ends = Borrowed(offsets).slice(1..=counts.len());
+        scan::scan(backend, &counts.map(cast::<O>()), &ends, ScanKind::Inclusive(None), &Plus)?;
+        elementwise::fill(backend, &Borrowed(offsets).slice(..1), O::ZERO).map(|()| total)
+    })
+}
+
+/// With `init` it is exclusive.
+pub fn scan<V: View>(
+    backend: &impl Backend,
+    values: &V,
+    offsets: impl View<Item: IndexType>,
+    output: &impl Sink<Item = V::Item>,
+    init: Option<V::Item>,
+    op: &impl BinaryOp<V::Item>,
+) -> Result<()> {
+    check::view(backend, values).and(check::operator(backend, op))?;
+    check::output(backend, output, values.len())?;
+    // SAFETY: checked above.
+    unsafe { backend.raw_scan_segments(values, &widened(backend, offsets)?, output, init, op) }
+}
+
+pub fn reduce<V: View>(
+    backend: &impl Backend,
+    values: &V,
+    offsets: impl View<Item: IndexType>,
+    output: &impl Sink<Item = V::Item>,
+    init: V::Item,
+    op: &impl BinaryOp<V::Item>,
+) -> Result<()> {
+    check::view(backend, values).and(check::operator(backend, op))?;
+    let offsets = widened(backend, offsets)?;
+    check::output(backend, output, offsets.len() - 1)?;
+    // SAFETY: checked above.
+    unsafe { backend.raw_reduce_segments(values, &offsets, output, init, op) }
+}
+
+pub fn expand<I: IndexType, J: IndexType, O: Sink<Item = (I, J)>>(
+    backend: &impl Backend,
+    offsets: impl View<Item: IndexType>,
+    output: &O,
+) -> Result<()> {
+    let offsets = widened(backend, offsets)?;
+    check::view(backend, output)?;
+    check::fits::<I>("the number of the last segment", offsets.len().saturating_sub(2))?;
+    if O::ANY_LEN {
+        return covered(backend, &offsets, usize::MAX, Error::short_output).map(drop);
+    }
+    if output.len().saturating_sub(1) > J::MAX.__to_usize() {
+        let lengths =
+            Borrowed(&offsets).pairs().map(op!(|(a, b): (usize, usize)| b.saturating_sub(a)));
+        let longest = reduce::reduce(backend, &lengths, Some(1), &Max)?.unwrap_or(1);
+        check::fits::<J>("a rank within a segment", longest - 1)?;
+    }
+    let narrow = Both(
+        Then(op!(|(segment, _): (usize, usize)| segment), cast::<I>()),
+        Then(op!(|(_, rank): (usize, usize)| rank), cast::<J>()),
+    );
+    // SAFETY: checked above.
+    unsafe { backend.raw_expand(&offsets, &Borrowed(output).map_output(narrow)) }
+}
+
+/// `(segment, rank within it)` for each of the positions that the segments cover.
+fn places<V: View<Item = usize>>(
+    offsets: &V,
+    covered: Range<usize>,
+) -> impl View<Item = (usize, usize)> {
+    let segments = || count_at_most(Borrowed(offsets).slice(1..), counting(covered.clone()));
+    Zip((segments(), counting(covered.clone()), gather(Borrowed(offsets), segments())))
+        .map(op!(|(segment, at, start): (usize, usize, usize)| (segment, at.wrapping_sub(start))))
+}
+
+/// Whether a run starts at each position. Each one outside the segments is a run of its own.
+fn heads<B: Backend>(
+    backend: &B,
+    offsets: &impl View<Item = usize>,
+    covered: Range<usize>,
+    len: usize,
+) -> Result<Vector<bool, B::System>> {
+    let mut heads = backend.vector(len)?;
+    elementwise::fill(backend, &heads.slice_mut(..), true)?;
+    let inside = places(offsets, covered.clone()).map(op!(|(_, rank): (usize, usize)| rank == 0));
+    elementwise::copy(backend, &inside, &heads.slice_mut(covered))?;
+    Ok(heads)
+}
+
+/// The scan of the segments, which cover these positions.
+///
+/// # Safety
+/// As for [`Backend::raw_scan_segments`].
+unsafe fn prefixes<B: Backend, T: Element>(
+    backend: &B,
+    values: &impl View<Item = T>,
+    offsets: &impl View<Item = usize>,
+    covered: &Range<usize>,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<Vector<T, B::System>> {
+    let (len, mut prefixes) = (covered.end, backend.vector(covered.end.max(1))?);
+    if !covered.is_empty() {
+        let (heads, values) =
+            (heads(backend, offsets, covered.clone(), len)?, Borrowed(values).slice(..len));
+        // SAFETY: the caller's promise, and the vectors are the backend's own.
+        unsafe {
+            backend.raw_scan_runs(&heads.slice(..), &values, &prefixes.slice_mut(..), init, op)?
+        };
+    }
+    Ok(prefixes)
+}
+
+/// # Safety
+/// As for [`Backend::raw_scan_segments`].
+pub unsafe fn derived_scan_segments<T: Element>(
+    backend: &impl Backend,
+    values: &impl View<Item = T>,
+    offsets: &impl View<Item = usize>,
+    output: &impl Sink<Item = T>,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<()> {
+    let covered = covered(backend, offsets, values.len(), Error::offset_past_end)?;
+    // SAFETY: the caller's promise.
+    let prefixes = unsafe { prefixes(backend, values, offsets, &covered, init, op)? };
+    elementwise::copy(backend, &prefixes.slice(covered.clone()), &Borrowed(output).slice(covered))
+}
+
+/// # Safety
+/// As for [`Backend::raw_reduce_segments`].
+pub unsafe fn derived_reduce_segments<T: Element>(
+    backend: &impl Backend,
+    values: &impl View<Item = T>,
+    offsets: &impl View<Item = usize>,
+    output: &impl Sink<Item = T>,
+    init: T,
+    op: &impl BinaryOp<T>,
+) -> Result<()> {
+    let covered = covered(backend, offsets, values.len(), Error::offset_past_end)?;
+    // SAFETY: the caller's promise.
+    let prefixes = unsafe { prefixes(backend, values, offsets, &covered, None, op)? };
+    let are_empty = Borrowed(offsets).pairs().map(op!(|(start, end): (usize, usize)| start == end));
+    let lasts = Borrowed(offsets).slice(1..).map(op!(|end: usize| end.saturating_sub(1)));
+    let totals = Zip((are_empty, gather(&prefixes, lasts))).map(seeded(init, Borrowed(op)));
+    elementwise::copy(backend, &totals, output)
+}
+
+pub fn derived_expand(
+    backend: &impl Backend,
+    offsets: &impl View<Item = usize>,
+    output: &impl Sink<Item = (usize, usize)>,
+) -> Result<()> {
+    let covered = covered(backend, offsets, output.len(), Error::short_output)?;
+    elementwise::copy(backend, &places(offsets, covered.clone()), &Borrowed(output).slice(covered))
+}

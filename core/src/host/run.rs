@@ -1,0 +1,126 @@
+//! The combining order within one run of a tile.
+//!
+//! The tree over flagged items comes to this: a prefix is the fold, from the left, of the largest
+//! aligned blocks that cover it from the run's start.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use crate::BinaryOp;
+use crate::backend::{BadIndex, Sink, View};
+
+/// A run rises through the sizes of block up to a tile's, and falls through them.
+const MOST_BLOCKS: usize = 32;
+
+/// The prefix that ends after `next`.
+///
+/// # Safety
+/// See the module.
+#[inline(always)]
+pub(super) unsafe fn extend<T>(prefix: Option<T>, next: T, op: &impl BinaryOp<T>) -> T {
+    match prefix {
+        // SAFETY: the caller's promise.
+        Some(prefix) => unsafe { op.apply((prefix, next)) },
+        None => next,
+    }
+}
+
+/// Folds a range, which is not empty, onto the prefix before it.
+///
+/// # Safety
+/// See the module.
+#[inline(always)]
+pub(super) unsafe fn fold<V: View, F: BinaryOp<V::Item>>(
+    values: &V,
+    range: Range<usize>,
+    mut before: Option<V::Item>,
+    op: &F,
+) -> Result<V::Item, BadIndex> {
+    let mut at = range.start;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if const { F::EXACT.is_some() } {
+            let mut total = extend(before, values.read(at)?, op);
+            for at in at + 1..range.end {
+                total = op.apply((total, values.read(at)?));
+            }
+            return Ok(total);
+        }
+        loop {
+            let size = 1 << at.trailing_zeros().min((range.end - at).ilog2());
+            let prefix = extend(before, block_total(values, at, size, op)?, op);
+            at += size;
+            if at == range.end {
+                return Ok(prefix);
+            }
+            before = Some(prefix);
+        }
+    }
+}
+
+unsafe fn block_total<V: View>(
+    values: &V,
+    first: usize,
+    size: usize,
+    op: &impl BinaryOp<V::Item>,
+) -> Result<V::Item, BadIndex> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let two = |at: usize| Ok(op.apply((values.read(at)?, values.read(at + 1)?)));
+        let four = |at: usize| Ok(op.apply((two(at)?, two(at + 2)?)));
+        let half = |at: usize| block_total(values, at, size / 2, op);
+        match size {
+            1 => values.read(first),
+            2 => two(first),
+            4 => four(first),
+            8 => Ok(op.apply((four(first)?, four(first + 4)?))),
+            _ => Ok(op.apply((half(first)?, half(first + size / 2)?))),
+        }
+    }
+}
+
+/// Scans a range, which is not empty, from the prefix before it. With `init` it is exclusive.
+/// `last` is the prefix of the last item, if the tiles above decide that.
+///
+/// # Safety
+/// See the module.
+#[inline(always)]
+pub(super) unsafe fn scan<V: View, F: BinaryOp<V::Item>>(
+    values: &V,
+    output: &impl Sink<Item = V::Item>,
+    range: Range<usize>,
+    (before, last): (Option<V::Item>, Option<V::Item>),
+    init: Option<V::Item>,
+    op: &F,
+) -> Result<(), BadIndex> {
+    // Each block's total, and the prefix before it.
+    let mut blocks = [MaybeUninit::<(V::Item, Option<V::Item>)>::uninit(); MOST_BLOCKS];
+    let (mut depth, mut prefix) = (0, before);
+    for at in range.clone() {
+        // SAFETY: the caller's promise. A block that lies within the range has its left half on
+        // top of the stack.
+        unsafe {
+            let (mut total, mut before_block) = (values.read(at)?, prefix);
+            if let Some(init) = init {
+                output.write(at, prefix.map_or(init, |prefix| op.apply((init, prefix))));
+            }
+            if const { F::EXACT.is_none() } {
+                for _ in 0..at.trailing_ones().min((at + 1 - range.start).ilog2()) {
+                    depth -= 1;
+                    let (left, before_left) = blocks[depth].assume_init();
+                    (total, before_block) = (op.apply((left, total)), before_left);
+                }
+                blocks[depth].write((total, before_block));
+                depth += 1;
+            }
+            let through = last
+                .filter(|_| at + 1 == range.end)
+                .unwrap_or_else(|| extend(before_block, total, op));
+            if init.is_none() {
+                output.write(at, through);
+            }
+            prefix = Some(through);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! What the algorithms that take one pass over memory have in common.
+//!
+//! Each tile is *climbed*, which gives its total, and later *descended*, which writes its results
+//! and needs the totals of all the tiles before. `Seq` does one after the other; `Par` overlaps them.
+
+use std::ops::Range;
+
+use super::{Carry, Scratch};
+use crate::backend::{Backend, BadIndex};
+use crate::{Host, Result, SharedResource};
+
+/// Two tiles' rooms fit in a core's second-level cache many times over.
+pub const TILE_BYTES: usize = 32 << 10;
+
+/// A tile may be climbed a second time, and impure operators may then give other answers. Its
+/// descent must still keep to what its first total claims.
+pub trait Tiles: Sync {
+    type Total: Copy + Send + Sync;
+    /// What one thread keeps of two tiles between their climbs and descents.
+    type Room;
+
+    /// The number of items, and that of a whole tile.
+    fn lengths(&self) -> (usize, usize);
+
+    /// What comes before the first total.
+    fn seed(&self) -> Option<Self::Total> {
+        None
+    }
+
+    fn combine(&self, earlier: Self::Total, later: Self::Total) -> Self::Total;
+
+    fn room(&self, resource: &SharedResource<Host>) -> Result<Self::Room>;
+
+    /// Sets the tile just climbed aside, and takes up the one that was set aside before.
+    fn swap(room: &mut Self::Room);
+
+    /// Only the last tile may give no total.
+    ///
+    /// # Safety
+    /// No other thread works on this tile.
+    unsafe fn climb(
+        &self,
+        room: &mut Self::Room,
+        tile: Range<usize>,
+    ) -> Result<Option<Self::Total>, BadIndex>;
+
+    /// # Safety
+    /// The room holds this tile, which is descended only once. `before` has taken the first totals
+    /// of the tiles before it, and `own` is its own first total.
+    unsafe fn descend(
+        &self,
+        room: &mut Self::Room,
+        tile: Range<usize>,
+        before: &Carry<Self::Total>,
+        own: Option<Self::Total>,
+    ) -> Result<(), BadIndex>;
+}
+
+/// A backend whose threads run the loops of this module.
+pub trait Workers: Backend<System = Host> {
+    fn scratch(&self) -> &SharedResource<Host>;
+
+    fn threads(&self) -> usize;
+
+    /// Climbs and descends every tile. It takes all its scratch first.
+    fn run_tiles(&self, job: &impl Tiles) -> Result<()>;
+
+    /// Runs `task` over `0..len` in ranges of `step`. It takes no scratch.
+    fn share_ranges(
+        &self,
+        len: usize,
+        step: usize,
+        task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()>;
+}
+
+/// The positions of one of the ranges of `step` that cover `0..len`.
+pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
+    index * step..(index * step).saturating_add(step).min(len)
+}
+
+/// Runs a job on the calling thread.
+pub fn run_in_order(resource: &SharedResource<Host>, job: &impl Tiles) -> Result<()> {
+    let ((len, tile_len), mut room) = (job.lengths(), job.room(resource)?);
+    let mut carry = Carry::new(job.seed());
+    for index in 0..len.div_ceil(tile_len) {
+        let tile = nth_range(index, tile_len, len);
+        // SAFETY: this thread takes each tile once, in order.
+        let total = unsafe {
+            let total = job.climb(&mut room, tile.clone())?;
+            job.descend(&mut room, tile.clone(), &carry, total).map(|()| total)?
+        };
+        if let Some(total) = total.filter(|_| tile.end < len) {
+            carry.push(total, |a, b| job.combine(a, b));
+        }
+    }
+    Ok(())
+}
+
+/// A room of two equal halves, each with a count of what it holds.
+pub struct Halves<T> {
+    scratch: Scratch<T>,
+    starts: [usize; 2],
+    counts: [usize; 2],
+}
+
+impl<T> Halves<T> {
+    pub fn new(resource: &SharedResource<Host>, half_len: usize) -> Result<Self> {
+        Ok(Self {
+            scratch: Scratch::new(resource, 2 * half_len)?,
+            starts: [0, half_len],
+            counts: [0; 2],
+        })
+    }
+
+    pub fn swap(&mut self) {
+        self.starts.reverse();
+        self.counts.reverse();
+    }
+
+    /// The half in use, and its count.
+    #[inline]
+    pub fn current(&mut self) -> (*mut T, &mut usize) {
+        (self.scratch.at(self.starts[0]), &mut self.counts[0])
+    }
+}
+
+/// The first position of `range` for which `is_before` is false, if it is true up to there.
+#[inline]
+pub fn partition_point(
+    mut range: Range<usize>,
+    is_before: impl Fn(usize) -> Result<bool, BadIndex>,
+) -> Result<usize, BadIndex> {
+    while !range.is_empty() {
+        let middle = range.start + range.len() / 2;
+        if is_before(middle)? { range.start = middle + 1 } else { range.end = middle }
+    }
+    Ok(range.start)
+}

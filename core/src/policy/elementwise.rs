@@ -1,0 +1,161 @@
+//! Algorithms that treat each item alone, or with one other.
+
+macro_rules! elementwise_methods {
+    () => {
+        /// Writes `op` of each item. For two inputs, [`zip`](crate::view::zip) them.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 3];
+        /// Seq.transform(&[1, 2, 3], &mut out, op!(|x| x * x))?;
+        /// assert_eq!(out, [1, 4, 9]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "DeviceTransform", alias = "transform_n")]
+        fn transform<I, O, F>(&self, input: I, output: O, op: F) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System>,
+            F: OpOn<Self::System, (I::Item,), Output = O::Item>,
+        {
+            algorithm::elementwise::copy(
+                self,
+                &Map { inner: input.into_view(), op },
+                &output.into_view(),
+            )
+        }
+
+        /// Replaces each item with `op` of it.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let (mut a, mut b) = ([1, 2], [3, 4]);
+        /// Seq.transform_in_place(zip((&mut a, &mut b)), op!(|(a, b)| (b, a + b)))?;
+        /// assert_eq!((a, b), ([3, 4], [4, 6]));
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "for_each", alias = "DeviceFor")]
+        fn transform_in_place<D, F>(&self, data: D, op: F) -> Result<()>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            F: OpOn<Self::System, (D::Item,), Output = D::Item>,
+        {
+            algorithm::elementwise::update(self, &data.into_view(), &op)
+        }
+
+        /// Writes each item of a view. To move data between systems, use [`copy`](crate::copy).
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 3];
+        /// Seq.copy(counting(1..4).rev(), &mut out)?;
+        /// assert_eq!(out, [3, 2, 1]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "copy_n", alias = "uninitialized_copy")]
+        fn copy<I, O>(&self, input: I, output: O) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System, Item = I::Item>,
+        {
+            algorithm::elementwise::copy(self, &input.into_view(), &output.into_view())
+        }
+
+        /// Writes `value` to every place.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = vec![0; 4];
+        /// Seq.fill((&mut out).step_by(2), 7)?;
+        /// assert_eq!(out, [7, 0, 7, 0]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "fill_n", alias = "uninitialized_fill")]
+        fn fill<O: Output<Self::System>>(&self, output: O, value: O::Item) -> Result<()> {
+            algorithm::elementwise::fill(self, &output.into_view(), value)
+        }
+
+        /// Reverses the items. To copy them in reverse, use [`rev`](crate::view::ViewExt::rev).
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut data = [1, 2, 3];
+        /// Seq.reverse(&mut data)?;
+        /// assert_eq!(data, [3, 2, 1]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        fn reverse<D>(&self, data: D) -> Result<()>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+        {
+            algorithm::elementwise::reverse(self, &data.into_view())
+        }
+
+        /// Exchanges the items of two equally long sequences.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let (mut a, mut b) = ([1, 2], [3, 4]);
+        /// Seq.swap_ranges(&mut a, &mut b)?;
+        /// assert_eq!((a, b), ([3, 4], [1, 2]));
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        fn swap_ranges<A, B>(&self, a: A, b: B) -> Result<()>
+        where
+            A: Input<Self::System> + Output<Self::System>,
+            B: Input<Self::System, Item = A::Item> + Output<Self::System>,
+        {
+            algorithm::elementwise::swap(self, a.into_view(), b.into_view())
+        }
+
+        /// Replaces each item for which `pred` holds with `value`.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut data = [1, -2, 3];
+        /// Seq.replace_if(&mut data, 0, op!(|x| x < 0))?;
+        /// assert_eq!(data, [1, 0, 3]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "replace", alias = "replace_copy_if")]
+        fn replace_if<D, F>(&self, data: D, value: D::Item, pred: F) -> Result<()>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            F: OpOn<Self::System, (D::Item,), Output = bool>,
+        {
+            algorithm::elementwise::replace_if(self, &data.into_view(), value, pred)
+        }
+
+        /// Copies the first item, and writes `op(item, previous)` for each of the others.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 3];
+        /// Seq.adjacent_difference(&[1, 4, 9], &mut out, Minus)?;
+        /// assert_eq!(out, [1, 3, 5]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "DeviceAdjacentDifference")]
+        fn adjacent_difference<I, O, F>(&self, input: I, output: O, op: F) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System, Item = I::Item>,
+            F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
+        {
+            algorithm::elementwise::adjacent_difference(
+                self,
+                input.into_view(),
+                &output.into_view(),
+                op,
+            )
+        }
+    };
+}

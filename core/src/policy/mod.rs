@@ -1,0 +1,149 @@
+//! The algorithms, as users call them. A trait cannot span files, so each family is a macro.
+
+#[macro_use]
+mod by_key;
+#[macro_use]
+mod by_offsets;
+#[macro_use]
+mod elementwise;
+#[macro_use]
+mod indexed;
+#[macro_use]
+mod reduce;
+#[macro_use]
+mod scan;
+#[macro_use]
+mod search;
+#[macro_use]
+mod select;
+
+use std::ops::RangeBounds;
+
+use crate::algorithm;
+use crate::algorithm::extremes::LessOrNan;
+use crate::backend::{Backend, Contents, ScanKind, Sequence};
+use crate::ops::{Equal, Less};
+use crate::view::{Map, discard};
+use crate::{
+    Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
+    SharedResource, TaggedAllocator, Vector,
+};
+
+/// A position, and the item there.
+type Placed<T> = (usize, T);
+
+/// Says where and how to run. Every algorithm is one of its methods, and every [`Backend`] has it.
+///
+/// Arguments run: inputs, outputs, initial value, operator. An output must be exactly as long as
+/// the result, if that is known beforehand, and otherwise long enough. A `_by` twin takes the order
+/// or equality as its first operator. A call returns when its work is done, unless the policy is a GPU's `nosync()`.
+///
+/// # The combining order
+///
+/// Scans and reductions need an associative operator and nothing more: no identity, no
+/// commutativity. The earlier item is always the left operand, and the operator sees only real
+/// items and real partial results. Items are grouped by position alone, as aligned blocks of a
+/// power of two, so every backend gives the same bits, floats included:
+///
+/// ```text
+/// a   ab   (ab)c   (ab)(cd)   ((ab)(cd))e   ((ab)(cd))(ef)   (((ab)(cd))(ef))g
+/// ```
+///
+/// Keyed and segmented forms use the same grouping, and call the operator only within a run or
+/// segment. Positions count from the start of the values, so moving a segment may change its rounding.
+///
+/// # Errors
+///
+/// Bad lengths, ranges and devices are found before anything is written, and so is a lack of
+/// memory. After a bad index or offset, too short an output or a fault in an operator, outputs
+/// hold valid but unspecified items.
+///
+/// # Panics
+///
+/// On the host, a panic in an operator reaches the caller. On a GPU it is an
+/// [`Error::Fault`](crate::Error::Fault).
+pub trait ExecutionPolicy: Backend {
+    /// The backend that runs the calls: `"seq"`, `"cpu"` or `"cuda"` for those of impel.
+    fn name(&self) -> &'static str {
+        self.raw_name()
+    }
+
+    /// Waits for the calls that have returned before their work was done, and reports a fault in
+    /// them. Only a GPU policy made by `nosync()` has such calls.
+    fn synchronize(&self) -> Result<()> {
+        self.raw_synchronize()
+    }
+
+    /// Where its vectors and scratch come from: by default the global allocator on the host, and
+    /// on a GPU a pool, whose [`usage`](MemoryResource::usage) can be read and which can be
+    /// [trimmed](MemoryResource::trim).
+    fn resource(&self) -> SharedResource<Self::System> {
+        self.raw_resource()
+    }
+
+    /// The same policy, with its vectors and scratch taken from `resource`. It may keep some
+    /// scratch between calls, until it and its clones are dropped.
+    ///
+    /// See [`LimitedResource`](crate::LimitedResource) for an example.
+    #[must_use]
+    fn with_resource(&self, resource: impl MemoryResource<Self::System>) -> Self {
+        self.raw_with_resource(SharedResource::new(resource))
+    }
+
+    /// Makes a vector of `len` items whose bytes are all zero.
+    fn vector<T: Element>(&self, len: usize) -> Result<Vector<T, Self::System>> {
+        Vector::zeroed(self, len)
+    }
+
+    /// Copies items from the host into a new vector.
+    fn upload<T: Element>(&self, items: &[T]) -> Result<Vector<T, Self::System>> {
+        // SAFETY: the copy writes every item, or the vector is dropped.
+        let mut vector = unsafe { Vector::unwritten(self, items.len())? };
+        crate::copy(items, &mut vector)?;
+        Ok(vector)
+    }
+
+    /// Stores the items of a view in a new vector.
+    fn collect<I: Input<Self::System>>(&self, input: I) -> Result<Vector<I::Item, Self::System>> {
+        algorithm::elementwise::collect(self, &input.into_view())
+    }
+
+    /// Allocates `len` zeroed items, aligned to at least 256 bytes so that the pointer can be cast.
+    fn malloc<T: Element>(&self, len: usize) -> Result<Ptr<T, Self::System>> {
+        Ptr::allocate(len, self.device(), |layout| self.allocate(layout, Contents::Zeroed))
+    }
+
+    /// Frees what [`malloc`](Self::malloc) gave.
+    ///
+    /// # Safety
+    /// `ptr` comes from `malloc`, perhaps cast, and its memory is not used again.
+    unsafe fn free<T: Element>(&self, ptr: Ptr<T, Self::System>) {
+        // SAFETY: the caller's promise.
+        unsafe { ptr.free() }
+    }
+
+    /// Reads the item at `ptr` to the host.
+    ///
+    /// # Safety
+    /// `ptr` points to a valid item that nothing is writing.
+    unsafe fn get_value<T: Element>(&self, ptr: Ptr<T, Self::System>) -> Result<T> {
+        // SAFETY: the caller's promise.
+        unsafe { ptr.read_on(self.device()) }
+    }
+
+    /// An allocator that does as [`malloc`](Self::malloc) and [`free`](Self::free) do.
+    fn allocator<T: Element>(&self) -> TaggedAllocator<T, Self::System> {
+        TaggedAllocator::new(self.clone())
+    }
+
+    elementwise_methods!();
+    scan_methods!();
+    reduce_methods!();
+    search_methods!();
+    by_key_methods!();
+    by_offsets_methods!();
+    select_methods!();
+    indexed_methods!();
+}
+
+impl<B: Backend> ExecutionPolicy for B {}

@@ -1,0 +1,131 @@
+//! Scans.
+
+macro_rules! scan_methods {
+    () => {
+        /// Writes for each item the combination of it and all before it, in
+        /// [the combining order](Self#the-combining-order).
+        ///
+        /// Neighbouring float sums are grouped differently, so sums of non-negative floats can step
+        /// down by a rounding. A scan with `Max` afterwards makes them non-decreasing.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 4];
+        /// Seq.inclusive_scan(&[3, 1, 4, 1], &mut out, Plus)?;
+        /// assert_eq!(out, [3, 4, 8, 9]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "InclusiveSum", alias = "InclusiveScan", alias = "transform_inclusive_scan")]
+        fn inclusive_scan<I, O, F>(&self, input: I, output: O, op: F) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System, Item = I::Item>,
+            F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
+        {
+            algorithm::scan::scan(
+                self,
+                &input.into_view(),
+                &output.into_view(),
+                ScanKind::Inclusive(None),
+                &op,
+            )
+        }
+
+        /// [`inclusive_scan`](Self::inclusive_scan) with `init` before the first item.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 3];
+        /// Seq.inclusive_scan_from(&[3, 1, 4], &mut out, 10, Plus)?;
+        /// assert_eq!(out, [13, 14, 18]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "InclusiveScanInit")]
+        fn inclusive_scan_from<I, O, F>(
+            &self,
+            input: I,
+            output: O,
+            init: I::Item,
+            op: F,
+        ) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System, Item = I::Item>,
+            F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
+        {
+            algorithm::scan::scan(
+                self,
+                &input.into_view(),
+                &output.into_view(),
+                ScanKind::Inclusive(Some(init)),
+                &op,
+            )
+        }
+
+        /// Writes for each item the combination of `init` and all the items before it.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut out = [0; 3];
+        /// Seq.exclusive_scan(&[3, 1, 4], &mut out, 10, Plus)?;
+        /// assert_eq!(out, [10, 13, 14]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "ExclusiveSum", alias = "ExclusiveScan", alias = "transform_exclusive_scan")]
+        fn exclusive_scan<I, O, F>(&self, input: I, output: O, init: I::Item, op: F) -> Result<()>
+        where
+            I: Input<Self::System>,
+            O: Output<Self::System, Item = I::Item>,
+            F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
+        {
+            algorithm::scan::scan(
+                self,
+                &input.into_view(),
+                &output.into_view(),
+                ScanKind::Exclusive(init),
+                &op,
+            )
+        }
+
+        /// [`inclusive_scan`](Self::inclusive_scan) over its own input.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut data = [3, 1, 4, 1];
+        /// Seq.inclusive_scan_in_place(&mut data, Max)?;
+        /// assert_eq!(data, [3, 3, 4, 4]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        fn inclusive_scan_in_place<D, F>(&self, data: D, op: F) -> Result<()>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            F: OpOn<Self::System, (D::Item, D::Item), Output = D::Item>,
+        {
+            let data = data.into_view();
+            algorithm::scan::scan(self, &data, &data, ScanKind::Inclusive(None), &op)
+        }
+
+        /// [`exclusive_scan`](Self::exclusive_scan) over its own input.
+        ///
+        /// ```
+        /// # use impel_core as impel;
+        /// # use impel::prelude::*;
+        /// let mut data = [3, 1, 4];
+        /// Seq.exclusive_scan_in_place(&mut data, 0, Plus)?;
+        /// assert_eq!(data, [0, 3, 4]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        fn exclusive_scan_in_place<D, F>(&self, data: D, init: D::Item, op: F) -> Result<()>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            F: OpOn<Self::System, (D::Item, D::Item), Output = D::Item>,
+        {
+            let data = data.into_view();
+            algorithm::scan::scan(self, &data, &data, ScanKind::Exclusive(init), &op)
+        }
+    };
+}
