@@ -38,6 +38,45 @@ fn check_bits<T: Num>(gpu: &CudaPar, from_i32: fn(i32) -> T, to_bits: fn(T) -> u
     Ok(())
 }
 
+/// By key, by offsets and by selection, with runs of about `mean` items.
+fn family<P: ExecutionPolicy>(exec: &P, items: &[f32], mean: u32) -> Result<Vec<Vec<f32>>> {
+    let (values, len) = (exec.upload(items)?, items.len());
+    let is_head =
+        op!(|i: u32| (i.wrapping_mul(i).wrapping_mul(0x9E37_79B1) >> 4).is_multiple_of(mean));
+    let (offsets, mut keys) = (exec.filter(counting(0..len as u32), is_head)?, exec.vector(len)?);
+    exec.inclusive_scan(
+        counting(0..len as u32).map(is_head).map(op!(|head: bool| head as u32)),
+        &mut keys,
+        Plus,
+    )?;
+
+    let mut outs = (0..7).map(|_| values.try_clone()).collect::<Result<Vec<_>>>()?;
+    exec.inclusive_scan_by_key_in_place(&keys, &mut outs[0], Plus)?;
+    exec.exclusive_scan_by_key(&keys, &values, &mut outs[1], 0.5, Plus)?;
+    exec.reduce_by_key(&keys, &values, discard(), &mut outs[2], Plus)?;
+    exec.segmented_exclusive_scan(&values, &offsets, &mut outs[3], 0.5, Plus)?;
+    exec.segmented_reduce(&values, &offsets, outs[4].slice_mut(..offsets.len() - 1), 0.5, Plus)?;
+    exec.partition(&mut outs[5], op!(|x| x > 0.0))?;
+    let kept = exec.unique_by_key(&mut keys, &mut outs[6])?;
+    outs[6].truncate(kept);
+    outs.iter().map(Vector::to_vec).collect()
+}
+
+/// Long enough for the tunings of inputs that do not fit in the cache.
+fn the_scan_family_has_the_hosts_bits(gpu: &CudaPar) -> Result<()> {
+    let items = Vec::from_iter(
+        (0..(1 << 24) + 54_321)
+            .map(|i: i32| i.wrapping_mul(i).wrapping_mul(1_664_525) as f32 / 777.0),
+    );
+    for mean in [1, 3, 61, 5003, 3_000_017] {
+        let expected = family(&Seq, &items, mean)?;
+        assert!(family(gpu, &items, mean)? == expected, "runs of {mean}");
+        assert!(family(&Par::new(), &items, mean)? == expected, "runs of {mean}");
+        assert!(family(&RequiredOnly(gpu.clone()), &items, mean)? == expected, "runs of {mean}");
+    }
+    Ok(())
+}
+
 /// Runs `work` on four streams at once.
 fn on_four_streams(work: impl Fn(&CudaPar) -> Result<()> + Sync) -> Result<()> {
     std::thread::scope(|scope| {
@@ -55,11 +94,10 @@ fn rounding_repeats_on_busy_streams(_: &CudaPar) -> Result<()> {
         for _ in 0..100 {
             gpu.fill(&mut output, -1.0)?;
             gpu.inclusive_scan(&input, &mut output, Plus)?;
-            assert!(gpu.reduce(
-                zip((&output, &expected)).map(op!(|(a, b)| a.to_bits() == b.to_bits())),
-                true,
-                BitAnd
-            )?);
+            assert!(gpu.equal(&output, &expected)?);
+            gpu.fill(&mut output, -1.0)?;
+            gpu.inclusive_scan_by_key(constant(7u8, items.len()), &input, &mut output, Plus)?;
+            assert!(gpu.equal(&output, &expected)?);
         }
         Ok(())
     })
@@ -128,6 +166,7 @@ fn main() {
             check_bits(gpu, |n| n as f32, |x| x.to_bits().into())
         }),
         trial("f64_bits_equal_the_hosts", |gpu| check_bits(gpu, f64::from, f64::to_bits)),
+        trial("the_scan_family_has_the_hosts_bits", the_scan_family_has_the_hosts_bits),
         trial("rounding_repeats_on_busy_streams", rounding_repeats_on_busy_streams),
         trial("long_scans_end_on_four_streams", long_scans_end_on_four_streams),
         trial("a_vector_outlives_its_policy", a_vector_outlives_its_policy),

@@ -4,7 +4,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use impel_core::prelude::{ExecutionPolicy, Plus, constant, discard};
+use impel_core::Result;
+use impel_core::prelude::{ExecutionPolicy, Plus, ViewExt, counting, discard};
 use impel_cpu::Par;
 
 struct Counting;
@@ -28,15 +29,26 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The only test in this program, since it counts what every thread asks for.
 #[test]
-fn scan_and_reduce_take_under_one_percent_together() -> impel_core::Result<()> {
+fn scans_reductions_and_selections_take_under_one_percent() -> Result<()> {
     const LEN: usize = 1 << 26;
     let par =
         Par::in_pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(16).build().unwrap()));
-    let before = ASKED.load(Relaxed);
-    par.inclusive_scan(constant(1u32, LEN), discard(), Plus)?;
-    assert_eq!(par.reduce(constant(1u32, LEN), 0, Plus)?, LEN as u32);
-    let asked = ASKED.load(Relaxed) - before;
-    assert!((1..4 * LEN / 100).contains(&asked), "{asked} bytes");
+    let (items, even) = (counting(0..LEN as u32), |item: u32| item.is_multiple_of(2));
+    let calls: [&dyn Fn() -> Result<()>; 6] = [
+        &|| par.inclusive_scan(items, discard(), Plus),
+        &|| par.reduce(items, 0, Plus).map(drop),
+        &|| par.exclusive_scan_by_key(items, items, discard(), 0, Plus),
+        &|| par.reduce_by_key(items, items, discard(), discard(), Plus).map(drop),
+        &|| par.segmented_inclusive_scan(items, items.step_by(4), discard(), Plus),
+        &|| par.copy_if(items, discard(), even).map(drop),
+    ];
+    for (number, call) in calls.into_iter().enumerate() {
+        let before = ASKED.load(Relaxed);
+        call()?;
+        let asked = ASKED.load(Relaxed) - before;
+        assert!((1..4 * LEN / 100).contains(&asked), "call {number} takes {asked} bytes");
+    }
     Ok(())
 }

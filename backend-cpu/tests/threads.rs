@@ -85,9 +85,7 @@ fn the_pools_threads_take_part() -> Result<()> {
 fn a_stalled_tile_is_finished_after_the_join() -> Result<()> {
     let has_stalled = AtomicBool::new(false);
     assert_counts(&Par::in_pool(pool(4)), |a, b| {
-        if !has_stalled.load(Relaxed) && !has_stalled.swap(true, Relaxed) {
-            std::thread::sleep(Duration::from_millis(100));
-        }
+        stall_once(&has_stalled);
         a + b
     })
 }
@@ -119,7 +117,7 @@ fn a_panic_reaches_the_caller() -> Result<()> {
     for at in [0, LEN / 2, LEN - 1] {
         let stop = |i| if i == at { resume_unwind(Box::new(at)) } else { i };
         let (all, items) = (counting(0..LEN), counting(0..LEN).map(stop));
-        let calls: [&dyn Fn() -> Result<()>; 7] = [
+        let calls: [&dyn Fn() -> Result<()>; 12] = [
             &|| par.inclusive_scan(items, discard(), Plus),
             &|| par.inclusive_scan(all, discard().map_output(stop), Max),
             &|| par.inclusive_scan(all, discard(), |a, b| stop(a).max(stop(b))),
@@ -127,6 +125,11 @@ fn a_panic_reaches_the_caller() -> Result<()> {
             &|| par.collect(items).map(drop),
             &|| par.transform_in_place(&mut Vec::from_iter(0..LEN), stop),
             &|| par.scatter(all, items, &mut vec![0; LEN]),
+            &|| par.scatter_reduce(all, items, &mut vec![0; LEN], Plus),
+            &|| par.copy_if(all, discard(), |i| stop(i) > 9).map(drop),
+            &|| par.remove_if(&mut Vec::from_iter(0..LEN), |i| stop(i) > 9).map(drop),
+            &|| par.reduce_by_key(items, all, discard(), discard(), Plus).map(drop),
+            &|| par.segmented_reduce(items, &[0, 9, LEN], discard(), 0, Plus),
         ];
         for call in calls {
             let panic = catch_unwind(AssertUnwindSafe(call)).unwrap_err();
@@ -160,6 +163,69 @@ fn an_impure_closure_stays_within_its_output() -> Result<()> {
     assert!(out.iter().all(|(a, b)| a == b), "an item was torn");
     assert_eq!([guarded[0], guarded[LEN + 1]], [GUARD; 2]);
     Ok(())
+}
+
+/// Stalls once, so that some tiles are climbed twice.
+fn stall_once(has_stalled: &AtomicBool) {
+    if !has_stalled.load(Relaxed) && !has_stalled.swap(true, Relaxed) {
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+#[test]
+fn selections_and_runs_are_finished_after_a_stall() -> Result<()> {
+    let (par, stalls) = (Par::in_pool(pool(4)), [(); 2].map(|()| AtomicBool::new(false)));
+    let slow = |stall| counting(0..LEN).map(move |i| (stall_once(stall), i).1);
+    let (mut kept, mut counts) = (vec![0; LEN / 3 + 1], vec![0u32; LEN / 7 + 1]);
+    par.copy_if(slow(&stalls[0]), &mut kept, |i| i % 3 == 0)?;
+    assert!(kept.into_iter().eq((0..LEN).step_by(3)));
+    par.run_length_encode(slow(&stalls[1]).map(|i| i / 7), discard(), &mut counts)?;
+    assert_eq!((counts.pop(), counts), (Some(LEN as u32 % 7), vec![7; LEN / 7]));
+    Ok(())
+}
+
+#[test]
+fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
+    const GUARD: usize = 7;
+    let (par, calls, has_stalled) =
+        (Par::in_pool(pool(4)), AtomicU64::new(0), AtomicBool::new(false));
+    let noise = || {
+        stall_once(&has_stalled);
+        (calls.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize
+    };
+    let (items, coin) = (counting(100..100 + LEN), |_| noise() % 2 == 0);
+    // The first readings, which the check gets, are in order.
+    let offsets = counting(0..1000).map(|i| {
+        if calls.load(Relaxed) < 2002 { (noise(), i * 300).1 } else { noise() % (2 * LEN) }
+    });
+    let attempts: [&dyn Fn(&mut [usize]) -> Result<()>; 7] = [
+        &|out| {
+            par.partition_copy(items, out, discard().map_output(|i: usize| assert_item(i)), coin)
+                .map(drop)
+        },
+        &|_| {
+            par.filter(items, coin)
+                .map(|kept| kept.as_slice().iter().for_each(|&i| _ = assert_item(i)))
+        },
+        &|out| par.partition(&mut *out, coin).and(par.unique_by(out, |_, _| coin(0))).map(drop),
+        &|out| par.reduce_by_key_by(items, items, discard(), out, |_, _| coin(0), Max).map(drop),
+        &|out| par.segmented_inclusive_scan(items, offsets, out, Max),
+        &|out| par.segmented_reduce(items, offsets, &mut out[..999], 0, Max),
+        &|out| par.expand(offsets, out.map_output(|(segment, _): (usize, usize)| segment)),
+    ];
+    for attempt in attempts {
+        let mut guarded = vec![GUARD; LEN + 2];
+        calls.store(0, Relaxed);
+        has_stalled.store(false, Relaxed);
+        attempt(&mut guarded[1..=LEN])?;
+        assert_eq!([guarded[0], guarded[LEN + 1]], [GUARD; 2]);
+    }
+    Ok(())
+}
+
+fn assert_item(item: usize) -> usize {
+    assert!((100..100 + LEN).contains(&item), "{item} was never in the input");
+    item
 }
 
 #[test]

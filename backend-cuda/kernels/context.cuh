@@ -45,6 +45,6 @@ struct Context {
   }
 };
 
-#define KERNEL                                                 \
-  extern "C" __global__ void __launch_bounds__(THREADS) kernel( \
+#define KERNEL                                                               \
+  extern "C" __global__ void __launch_bounds__(THREADS, LEAST_BLOCKS) kernel( \
       const __grid_constant__ Args args, const __grid_constant__ Launch launch)

@@ -4,6 +4,8 @@ struct Count {
   u64 value;
 };
 
+template <> constexpr bool COMMUTES<Count> = true;
+
 INLINE Count combine(Context&, Count a, Count b) { return {a.value + b.value}; }
 
 // Lives in shared memory. A barrier must come between each step and the next.
@@ -17,11 +19,12 @@ struct Counts {
     if (lane_id() == 0) of_warp[threadIdx.x / 32] = count;
   }
 
-  // The last warp does this, so the first is free for another look-back.
-  INLINE void link(Context& cx, u32 tile) {
+  // The last warp does this, so the first is free for another look-back. A tile with other work to do
+  // publishes first and links after that work; any other does both at once.
+  INLINE void link(Context& cx, u32 tile, bool publishes, bool wants_count) {
     if (threadIdx.x / 32 != WARPS - 1) return;
-    const Bounds<Count> bounds = look_back<Count>(cx, cx.launch.counts, tile, {u64(in_warps(WARPS))}, {{0}, true}, true, true);
-    if (lane_id() == 0) before_tile = bounds.before.value.value;
+    const Bounds<Count> bounds = look_back<Count>(cx, cx.launch.counts, tile, {u64(in_warps(WARPS))}, {}, publishes, wants_count);
+    if (wants_count && lane_id() == 0) before_tile = bounds.before.value.value;
   }
 
   INLINE u64 before_warp() const { return before_tile + in_warps(threadIdx.x / 32); }

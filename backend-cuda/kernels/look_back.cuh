@@ -41,6 +41,9 @@ INLINE u32 claim_tile(const Launch& launch) {
 // Whether a total of this type can have `is_head` set, which makes all before it irrelevant.
 template <class V> constexpr bool HAS_HEADS = false;
 
+// Whether it is a sum that any order gives, and whose zero is `V{}`.
+template <class V> constexpr bool COMMUTES = false;
+
 // The prefixes before a tile and, if it is full, after it.
 template <class V> struct Bounds {
   Prefix<V> before;
@@ -59,7 +62,9 @@ INLINE Bounds<V> look_back(Context& cx, u64* table, u32 tile, V total, const Pre
   // `total` grows into that of the largest aligned block that ends with this tile.
   bool completes_entry = is_full;
   // In lane b, the total of the 2^b tiles that bit b of the tile's number stands for.
+  // A sum that commutes is instead kept by each lane, of the entries that it has read.
   V earlier = total;
+  if constexpr (COMMUTES<V>) earlier = {};
   Bounds<V> early{{total, false}, total};
 
 #pragma unroll 1
@@ -82,15 +87,24 @@ INLINE Bounds<V> look_back(Context& cx, u64* table, u32 tile, V total, const Pre
 
     V node = total;
     if (lane < digit) level[own - digit + lane].await(node, epoch);
-    warp_sweep_up<32>(cx, node, digit + completes_entry);
-
-    const u32 bit = lane - low_bit;
-    const V block = shuffle(node, bit < 5 ? (digit >> bit << bit) - 1 : 0);
-    if (bit < 5) earlier = block;
-    if (completes_entry) total = shuffle(node, digit);
+    if constexpr (COMMUTES<V>) {
+      if (lane < digit) earlier = combine(cx, earlier, node);
+      if (completes_next) warp_sweep_up<32>(cx, node, 32), total = shuffle(node, 31);
+    } else {
+      warp_sweep_up<32>(cx, node, digit + completes_entry);
+      const u32 bit = lane - low_bit;
+      const V block = shuffle(node, bit < 5 ? (digit >> bit << bit) - 1 : 0);
+      if (bit < 5) earlier = block;
+      if (completes_entry) total = shuffle(node, digit);
+    }
     completes_entry = completes_next;
     level += entries;
     entries = (entries + 31) / 32;
+  }
+
+  if constexpr (COMMUTES<V>) {
+    warp_sweep_up<32>(cx, earlier, 32);
+    return {{shuffle(earlier, 31), true}, {}};
   }
 
   // Fold the blocks from the largest down. Those of the trailing one bits are in `total` already.

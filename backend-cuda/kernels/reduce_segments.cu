@@ -10,7 +10,8 @@ KERNEL {
   tile.link(true);
   if (segments.end <= segments.begin) return;
 
-  const Totals totals(tile);
+  Totals totals(tile);
+  totals.descend();
   segments.each_entry([&](u64 entry, int offset, bool is_real) {
     const T total = totals.before(offset);
     if (is_real && entry > 0 && read<Offsets>(cx, entry - 1) < tile.warp_first() + offset)

@@ -17,7 +17,7 @@ struct Shared {
 // warp fills whole lines.
 template <class Side, int STRIDE> INLINE void write_side(Context& cx, const u8* staged, int count, u64 first, u64 room) {
   count = first < room ? lesser<u64>(count, room - first) : 0;
-#pragma unroll 4
+#pragma unroll 8
   for (int i = lane_id() - int(first % 32); i < count; i += 32) {
     if (i < 0) continue;
     T single[1];
@@ -66,7 +66,7 @@ KERNEL {
 
   shared.counts.post(kept);
   __syncthreads();  // the tile has been read, and its counts posted
-  shared.counts.link(cx, tile);
+  shared.counts.link(cx, tile, true, true);
   __syncthreads();  // every warp reads the count before the tile
   const u64 before = shared.counts.before_warp(), yes_len = args.*YES_LEN, no_len = args.*NO_LEN;
 

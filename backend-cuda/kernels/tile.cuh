@@ -33,7 +33,8 @@ struct Tile {
 
   // Those of the row, which then has at most 64 items.
   u64 heads = 0;
-  Node group_node[GROUPS];
+  // Left undefined, a flag that moves along these in a loop gets the wrong round's value from ptxas 13.0.
+  Node group_node[GROUPS] = {};
   Node row_node;
 
   INLINE explicit Tile(Context& cx)

@@ -4,7 +4,9 @@ struct Totals {
   Tile& tile;
   T kept[STAGED ? 1 : ITEMS];
 
-  INLINE explicit Totals(Tile& tile) : tile(tile) {
+  INLINE explicit Totals(Tile& tile) : tile(tile) {}
+
+  INLINE void descend() {
     tile.descend([&](int g, const Node&, Node (&prefixes)[GROUP]) {
       if constexpr (STAGED) tile.store_group(g, prefixes);
       else kept[g] = value_of(prefixes[0]);

@@ -31,7 +31,7 @@ pub unsafe fn scan<T: Element>(
         let (input, output, op) =
             (input.trace(&builder), output.trace(&builder), builder.operator(op));
         let seed = Node::Constant { value: builder.param::<T>() };
-        let tuning = if is_short { tuning.short_scan } else { tuning.scan_runs };
+        let tuning = if is_short { tuning.short_scan } else { tuning.runs };
         scan::plan_scan(
             tuning,
             Generator::new(builder.finish()?),
@@ -78,12 +78,7 @@ pub unsafe fn reduce<K: View, V: View>(
             out_values.trace(&builder),
         ];
         let op = builder.operator(op);
-        plan_reduce(
-            if is_short { tuning.short_scan } else { tuning.reduce_runs },
-            builder,
-            &views,
-            op,
-        )
+        plan_reduce(if is_short { tuning.short_scan } else { tuning.runs }, builder, &views, op)
     };
     let kernel = gpu.kernel(is_short.into(), &generate)?;
     let mut arguments = Arguments::new();

@@ -1,11 +1,11 @@
 //! Plans and launches `kernels/scatter_reduce.cu`.
 
 use impel_core::backend::{Exact, Sink, View, derived_scatter_reduce};
-use impel_core::ir::{Builder, Node};
+use impel_core::ir::{Builder, Node, Ty};
 use impel_core::{BinaryOp, IndexType, Result};
 
 use crate::CudaPar;
-use crate::codegen::{Generator, Program, kernel_file};
+use crate::codegen::{Generator, Program, ViewShape, kernel_file};
 use crate::runtime::{Arguments, Call};
 use crate::tuning::{Tuning, copies_within_budget, power_of_two_within, run_len};
 
@@ -80,7 +80,8 @@ fn plan(
     generator.constant("SLOTS", slots);
     generator.constant("COPIES", layout.copies);
     generator.constant("CHECKED", layout.checks_indices);
-    generator.constant("RUN", run_len(&[&moves]).min(items));
+    // A run's moves are used up one by one, so their size does not limit it.
+    generator.constant("RUN", run_len(&[&ViewShape { item: Ty::BOOL, ..moves }]).min(items));
     let files = [kernel_file!("exact.cuh"), kernel_file!("scatter_reduce.cu")];
     generator.finish("scatter_reduce", tuning.fold_threads, items, &files)
 }

@@ -57,8 +57,11 @@ fn plan(
     // The only operator of its look-back is the sum of counts.
     generator.constant("ALWAYS_SAFE", true);
     generator.constant("LEVELS_UNROLLED", 5);
+    // Whole eights divide into long batches.
+    let fit =
+        |room: Shape| if room.items < 8 { room.items } else { room.items.min(MOST_ITEMS) / 8 * 8 };
     let Shape { threads, items } =
-        plan_reading(&mut generator, tuning, &input, yes.item.size(), (0, MOST_ITEMS));
+        plan_reading(&mut generator, tuning, &input, yes.item.size(), fit);
     let files =
         [&LOOK_BACK_FILES[..], &[kernel_file!("counts.cuh"), kernel_file!("select.cu")]].concat();
     generator.finish("select", threads, items, &files)

@@ -55,30 +55,33 @@ pub fn flagged_bytes(size: usize, align: usize) -> usize {
 }
 
 /// How a warp reads its stretch of `Input`, for items of `size` that wait in shared memory if they
-/// fit. Each thread takes at most `most_items`, and at least enough for `least_tile_bytes`.
+/// fit. `fit` turns the items that a thread has room for into the number that it takes.
 pub fn plan_reading(
     generator: &mut Generator,
     tuning: TileTuning,
     input: &ViewShape,
     size: usize,
-    (least_tile_bytes, most_items): (usize, usize),
+    fit: impl Fn(Shape) -> usize,
 ) -> Shape {
     let staged = size <= MOST_STAGED_BYTES;
     let most_threads =
         if staged { power_of_two_within(MOST_TILE_BYTES / size) } else { UNSTAGED_THREADS };
     let threads = tuning.threads.min(most_threads);
     let items =
-        if staged { power_of_two_within(tuning.row_bytes / size).min(most_items) } else { 1 };
-    let items = items.max(least_tile_bytes.div_ceil(size * threads).next_power_of_two());
-    let input_run = run_len(&[input]).min(items);
-    let batch = power_of_two_within(tuning.batch_bytes / input.bytes().max(1))
+        fit(Shape { threads, items: if staged { (tuning.row_bytes / size).max(1) } else { 1 } });
+    let input_run = run_len(&[input]).min(power_of_two_within(items));
+    let most_batch = (tuning.batch_bytes / input.bytes().max(1))
         .min(copies_within_budget(input.weight))
         .min(MOST_BATCH_LEN);
+    let items = items / input_run * input_run;
+    let mut batches = (1..=most_batch / input_run).map(|runs| runs * input_run);
+    let batch = batches.rfind(|&batch| items.is_multiple_of(batch)).unwrap_or(input_run);
     let tiles_ahead = tuning.prefetch_bytes.checked_div(threads * items * input.bytes());
 
+    generator.least_blocks = if staged { tuning.least_blocks } else { 0 };
     generator.constant("STAGED", staged);
     generator.constant("INPUT_RUN", input_run);
-    generator.constant("BATCH", batch.clamp(input_run, items));
+    generator.constant("BATCH", batch);
     generator.constant("PREFETCH_TILES", tiles_ahead.unwrap_or(0));
     Shape { threads, items }
 }
@@ -100,13 +103,10 @@ pub fn plan_tile(
     let total_bytes = if segmented { flagged_bytes(size, item.align()) } else { size };
     // The flag may add a little, but must not double the tile.
     let least_tile_bytes = LEAST_TILE_PER_ENTRY * entry_bytes(total_bytes.min(size.max(8)));
-    let shape = plan_reading(
-        generator,
-        tuning,
-        input,
-        size,
-        (least_tile_bytes, longest_group * longest_group),
-    );
+    let shape = plan_reading(generator, tuning, input, size, |room| {
+        let least_items = least_tile_bytes.div_ceil(size * room.threads).next_power_of_two();
+        power_of_two_within(room.items).min(longest_group * longest_group).max(least_items)
+    });
     let group = power_of_two_within(MOST_STAGED_BYTES / size).min(longest_group).min(shape.items);
 
     let unrolled = |times: usize, copies: usize| {

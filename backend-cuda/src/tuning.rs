@@ -7,24 +7,25 @@ use crate::codegen::ViewShape;
 pub struct TileTuning {
     /// A power of two, from 32 to 1,024.
     pub threads: usize,
-    /// The most bytes of items for each thread. With `threads`, at most 32 KiB.
+    /// The most bytes of items for each thread. With `threads`, at most 32 KiB, or 44 for a selection.
     pub row_bytes: usize,
     /// The bytes that a thread has in flight while it loads its part of a tile.
     pub batch_bytes: usize,
     /// How far ahead of the tiles being read their input is asked into L2.
     pub prefetch_bytes: usize,
+    /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
+    pub least_blocks: usize,
 }
 
-#[derive(Clone, Copy)]
 pub struct Tuning {
-    /// Inputs up to this size lie mostly in L2, and use `short_scan`.
+    /// Inputs up to this size lie mostly in L2, and use `short_scan` for all but a plain reduction.
     pub short_scan_bytes: usize,
     pub short_scan: TileTuning,
     pub scan: TileTuning,
     pub reduce: TileTuning,
     pub select: TileTuning,
-    pub scan_runs: TileTuning,
-    pub reduce_runs: TileTuning,
+    /// For scans and reductions by key.
+    pub runs: TileTuning,
     pub reduce_segments: TileTuning,
     /// The threads of `scatter_reduce`, the bytes that each has in flight, and its blocks for each
     /// multiprocessor.
@@ -36,25 +37,24 @@ pub struct Tuning {
     pub stream_bytes: usize,
 }
 
-const fn tile(
-    threads: usize,
-    row_bytes: usize,
-    batch_bytes: usize,
-    prefetch_bytes: usize,
-) -> TileTuning {
-    TileTuning { threads, row_bytes, batch_bytes, prefetch_bytes }
-}
+const SMALL: TileTuning = TileTuning {
+    threads: 128,
+    row_bytes: 128,
+    batch_bytes: 256,
+    prefetch_bytes: 0,
+    least_blocks: 0,
+};
+const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
 
 /// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
 const DEFAULT: Tuning = Tuning {
     short_scan_bytes: 0,
-    short_scan: tile(128, 128, 256, 0),
-    scan: tile(128, 128, 256, 0),
-    reduce: tile(256, 64, 256, 0),
-    select: tile(128, 128, 128, 0),
-    scan_runs: tile(128, 128, 128, 0),
-    reduce_runs: tile(128, 128, 128, 0),
-    reduce_segments: tile(128, 128, 128, 0),
+    short_scan: SMALL,
+    scan: SMALL,
+    reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
+    select: SMALL,
+    runs: SMALL,
+    reduce_segments: SMALL,
     fold_threads: 512,
     fold_bytes: 32,
     fold_blocks: 2,
@@ -62,17 +62,26 @@ const DEFAULT: Tuning = Tuning {
     stream_bytes: 64,
 };
 
-/// Measured on an H100 with `cargo bench --bench peers`. For the long scan, rows of 128 bytes cost
-/// 5%, no prefetch 7% and a prefetch of 4 MiB 2%. A prefetch only slows a reduction.
+/// Measured on an H100 with `cargo bench --bench peers`.
 const HOPPER: Tuning = Tuning {
     short_scan_bytes: 64 << 20,
-    short_scan: tile(256, 128, 256, 0),
-    scan: tile(128, 256, 256, 3 << 19),
-    reduce: tile(512, 64, 256, 0),
-    select: tile(128, 256, 256, 3 << 19),
-    scan_runs: tile(128, 256, 128, 3 << 19),
-    reduce_runs: tile(128, 256, 128, 3 << 19),
-    reduce_segments: tile(128, 256, 256, 3 << 19),
+    short_scan: TileTuning { threads: 256, ..SMALL },
+    // Rows of 128 bytes cost 5%, no prefetch 7% and a prefetch of 4 MiB 2%.
+    scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
+    // A prefetch only slows it.
+    reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
+    // Rows of 256 bytes cost 3%, and no prefetch 4% more.
+    select: TileTuning {
+        row_bytes: 352,
+        batch_bytes: 176,
+        prefetch_bytes: 3 << 19,
+        least_blocks: 5,
+        ..LARGE
+    },
+    // A prefetch costs 7 to 15%, and six blocks with shorter batches 5%.
+    runs: TileTuning { least_blocks: 5, ..LARGE },
+    reduce_segments: LARGE,
+    // From 256 to 1,024 threads, all shapes lie within 5%.
     fold_threads: 512,
     fold_bytes: 32,
     fold_blocks: 4,

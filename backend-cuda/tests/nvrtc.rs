@@ -16,7 +16,7 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 8] = [
+const FAMILIES: [(&str, Family); 12] = [
     ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
@@ -29,6 +29,10 @@ const FAMILIES: [(&str, Family); 8] = [
     ("scan_unstaged", |gpu| scan_and_reduce(gpu, [1u32; 256], Min)),
     ("copy", copy_through_every_view),
     ("scatter", scatter_words_and_tuples),
+    ("segments", |gpu| by_key_and_offsets(gpu, 1f64, Plus)),
+    ("segments_unstaged", |gpu| by_key_and_offsets(gpu, [1u32; 256], Min)),
+    ("select", select),
+    ("scatter_reduce", fold_into_few_places_and_many),
 ];
 
 fn scan_and_reduce<T: Element>(
@@ -43,6 +47,32 @@ fn scan_and_reduce<T: Element>(
         gpu.reduce_into(&data, &mut total, seed, op)?;
     }
     Ok(())
+}
+
+fn by_key_and_offsets<T: Element>(
+    gpu: &CudaPar,
+    seed: T,
+    op: impl OpOn<impel_cuda::Cuda, (T, T), Output = T> + Copy,
+) -> Result<()> {
+    let (keys, values, mut out) = (gpu.vector::<u16>(4)?, gpu.vector::<T>(4)?, gpu.vector(4)?);
+    gpu.exclusive_scan_by_key(&keys, &values, &mut out, seed, op)?;
+    gpu.reduce_by_key(&keys, &values, discard(), discard().map_output(op!(|total: T| total)), op)?;
+    gpu.segmented_inclusive_scan(&values, &keys, &mut out, op)?;
+    gpu.segmented_reduce(&values, &keys, out.slice_mut(..3), seed, op)
+}
+
+fn select(gpu: &CudaPar) -> Result<()> {
+    gpu.unique_copy(&gpu.vector::<u32>(4)?, discard())?;
+    let is_first = op!(|block: [u32; 256]| block[0] == 0);
+    gpu.copy_if(&gpu.vector(4)?, discard(), is_first)?;
+    gpu.expand(&gpu.vector::<u8>(4)?, &mut gpu.vector::<(u32, u32)>(4)?)
+}
+
+fn fold_into_few_places_and_many(gpu: &CudaPar) -> Result<()> {
+    let (samples, mut counts) = (gpu.vector::<f32>(4)?, gpu.vector::<u32>(4)?);
+    gpu.histogram_even(&samples, &mut counts, 0.0..1.0)?;
+    gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100_000)?, Times)?;
+    gpu.scatter_reduce(constant(1i64, 4), &counts, &mut gpu.vector(1000)?, Min)
 }
 
 fn copy_through_every_view(gpu: &CudaPar) -> Result<()> {

@@ -5,6 +5,8 @@ use impel_core::ir::{BinOp, Computation, Module, Stmt};
 /// Past this weight a function is called, not copied to each use, which keeps compiling quick.
 const MOST_INLINED_WEIGHT: usize = 64;
 
+const CALL_WEIGHT: usize = 16;
+
 /// Parts of the names of the methods that take dozens of instructions.
 const LONG_METHODS: [&str; 13] = [
     "pow", "div", "rem", "multiple", "exp", "ln", "log", "cbrt", "hypot", "sin", "cos", "tan",
@@ -45,7 +47,8 @@ impl Cost {
             match stmt {
                 Stmt::Assign(..) | Stmt::Break(_) => {}
                 Stmt::Compute(_, Computation::Call(callee, _)) => {
-                    self.weight += callees[*callee].weight;
+                    let is_inlined = callees[*callee].is_inlined();
+                    self.weight += if is_inlined { callees[*callee].weight } else { CALL_WEIGHT };
                     self.always_safe &= callees[*callee].always_safe;
                 }
                 Stmt::Compute(_, computation) => self.weight += weight(computation),
@@ -74,8 +77,9 @@ impl Cost {
 fn weight(computation: &Computation) -> usize {
     match computation {
         Computation::Binary(BinOp::Rem, ty, ..) if ty.is_float() => 64,
-        Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 4 * ty.size().max(4),
+        Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 6 * ty.size().max(4),
         Computation::Binary(_, ty, ..) => ty.size().div_ceil(4),
+        Computation::Cast(from, _) if from.is_float() => 6,
         Computation::Method(name, _) if LONG_METHODS.iter().any(|part| name.contains(part)) => 48,
         Computation::Method(..) => 2,
         _ => 1,

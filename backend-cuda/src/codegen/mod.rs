@@ -47,6 +47,8 @@ pub struct Generator {
     types: Types,
     /// Whether any view or the kernel itself checks indices.
     checks_indices: bool,
+    /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
+    pub least_blocks: usize,
     constants: String,
     aliases: String,
 }
@@ -59,6 +61,7 @@ impl Generator {
             costs,
             types: Types::default(),
             checks_indices: false,
+            least_blocks: 0,
             constants: String::new(),
             aliases: String::new(),
         }
@@ -114,6 +117,7 @@ impl Generator {
         files: &[&str],
     ) -> Result<Program> {
         self.constant("THREADS", threads);
+        self.constant("LEAST_BLOCKS", self.least_blocks);
         self.constant("ITEMS", items_per_thread);
         self.constant("MAY_FAULT", self.checks_indices || !self.module.faults.is_empty());
         let (arguments, functions) = (self.print_arguments()?, self.print_functions());

@@ -8,7 +8,7 @@ static Machine* machine;
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 #define threadIdx (machine->thread)
 #define blockIdx (machine->block)
 #define gridDim (machine->grid)

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
         a_warm_loop_allocates_nothing,
         a_chain_on_one_stream_needs_no_wait_and_no_event,
+        calls_of_several_steps_wait_once_or_never,
         a_second_stream_waits_once_and_only_on_the_gpu,
         vectors_forget_work_that_is_done,
         a_resource_keeps_its_scratch_on_each_stream,
@@ -47,6 +48,20 @@ fn a_chain_on_one_stream_needs_no_wait_and_no_event() -> Result<()> {
     assert_eq!((counts.waits, counts.events), (0, 0));
     let expected = (0..3).fold(0, |total, _| (0..10_000).map(|i| (i + total) % 7).sum());
     assert_eq!(pinned.as_slice()?, [expected]);
+    Ok(())
+}
+
+fn calls_of_several_steps_wait_once_or_never() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    let (bytes, offsets, mut sums) =
+        (gpu.upload(&[1u8, 2, 3])?, gpu.upload(&[0u8, 1, 3])?, gpu.vector::<u32>(2)?);
+    for (gpu, waits) in [(gpu.nosync(), 0), (gpu.clone(), 1)] {
+        assert_eq!(count(|| gpu.histogram_even(&bytes, &mut sums, 0..4))?.waits, waits);
+        assert_eq!(
+            count(|| gpu.segmented_reduce(counting(0..3), &offsets, &mut sums, 0, Plus))?.waits,
+            waits
+        );
+    }
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use impel_core::backend::{DeviceId, RequiredOnly};
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
+use impel_cuda::CudaPar;
 
 use crate::emulator::{self, HOPPER, TURING};
 
@@ -96,6 +97,9 @@ fn every_tuning_gives_the_same_bits() -> Result<()> {
         gpu.inclusive_scan_in_place(&mut found, hash)?;
         Seq.inclusive_scan_in_place(&mut expected, hash)?;
         assert!(found.to_vec()? == expected.as_slice());
+        let kept = Seq.remove_if(&mut expected, op!(|x| x % 3 == 0))?;
+        assert_eq!(gpu.remove_if(&mut found, op!(|x| x % 3 == 0))?, kept);
+        assert!(found.to_vec()?[..kept] == expected.as_slice()[..kept]);
     }
     Ok(())
 }
@@ -105,20 +109,35 @@ fn derived_algorithms_run_on_the_gpu() -> Result<()> {
     let mut total = gpu.vector(1)?;
     gpu.reduce_into(counting(0..10_000u32), &mut total, 7, Plus)?;
     assert_eq!(total.get(0)?, 49_995_007);
+    let (keys, mut sums) = (gpu.upload(&[4u8, 4, 9, 4])?, gpu.vector::<u32>(3)?);
+    assert_eq!(gpu.reduce_by_key(&keys, counting(1..5), discard(), &mut sums, Plus)?, 3);
+    assert_eq!(sums.to_vec()?, [3, 3, 4]);
+    gpu.segmented_reduce(counting(1..5), &gpu.upload(&[1u8, 1, 3, 4])?, &mut sums, 10, Plus)?;
+    assert_eq!(sums.to_vec()?, [10, 15, 14]);
     Ok(())
 }
 
 fn scratch_is_under_one_percent() -> Result<()> {
     fn of<T: Ordered>() -> Result<()> {
         const BYTES: usize = 2 << 20;
-        for reduces in [false, true] {
-            let gpu = emulator::policy(HOPPER)?;
-            let mut data = gpu.vector::<T>(BYTES / size_of::<T>())?;
-            let counts = emulator::count(|| match reduces {
-                true => gpu.reduce_unseeded(&data, Min).map(drop),
-                false => gpu.inclusive_scan_in_place(&mut data, Min),
-            })?;
-            assert!((1..BYTES / 100).contains(&counts.bytes_allocated), "{counts:?}");
+        let (gpu, len) = (emulator::policy(HOPPER)?, BYTES / size_of::<T>());
+        let (data, offsets) = (gpu.vector::<T>(len)?, gpu.upload(&[0, 1, len])?);
+        let (keys, seed) = (constant(0u8, len), data.get(0)?);
+        let calls: [&dyn Fn(&CudaPar) -> Result<()>; 6] = [
+            &|gpu| gpu.reduce_unseeded(&data, Min).map(drop),
+            &|gpu| gpu.inclusive_scan(&data, discard(), Min),
+            &|gpu| gpu.exclusive_scan_by_key(keys, &data, discard(), seed, Min),
+            &|gpu| gpu.reduce_by_key(keys, &data, discard(), discard(), Min).map(drop),
+            &|gpu| gpu.segmented_inclusive_scan(&data, &offsets, discard(), Min),
+            &|gpu| gpu.unique_copy(&data, discard()).map(drop),
+        ];
+        for (number, call) in calls.into_iter().enumerate() {
+            let fresh = emulator::policy(HOPPER)?;
+            let bytes = emulator::count(|| call(&fresh))?.bytes_allocated;
+            assert!(
+                (1..BYTES / 100).contains(&bytes),
+                "call {number} takes {bytes} for {len} items"
+            );
         }
         Ok(())
     }

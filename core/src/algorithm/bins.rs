@@ -41,6 +41,8 @@ struct FloatBins {
     hi: f64,
     holds_hi: bool,
     bins: usize,
+    /// `bins / (hi - lo)`, or zero if an estimate from that would be too rough.
+    scale: f64,
 }
 
 #[device]
@@ -87,11 +89,22 @@ impl IntegerBins {
 
 #[device]
 impl FloatBins {
+    /// Adding 2^32 leaves 20 binary places in the low bits. Only a sample that rounds to the start
+    /// of a bin there needs the slow division.
     fn of(&self, sample: f64) -> usize {
+        let estimate = ((sample - self.lo) * self.scale + 4_294_967_296.0).to_bits();
+        let is_clear = (self.lo < sample) & (sample < self.hi) & (estimate as u32 & 0xF_FFFF != 0);
+        if is_clear { (estimate >> 20) as u32 as usize } else { self.by_division(sample) }
+    }
+
+    fn by_division(&self, sample: f64) -> usize {
         let is_inside =
             self.lo <= sample && (sample < self.hi || self.holds_hi && sample == self.hi);
-        let bin = ((sample - self.lo) * self.bins as f64 / (self.hi - self.lo)) as usize;
-        if is_inside { bin.min(self.bins - 1) } else { OUTSIDE }
+        if !is_inside {
+            return OUTSIDE;
+        }
+        (((sample - self.lo) * self.bins as f64 / (self.hi - self.lo)).floor() as usize)
+            .min(self.bins - 1)
     }
 }
 
@@ -124,10 +137,13 @@ impl<T: Num> Even<T> {
             even.integers =
                 IntegerBins { lo, last, bins, whole: (ratio >> 64) as u64, fraction: ratio as u64 };
         } else {
-            even.floats = FloatBins { lo: f64::__cast(lo), hi: f64::__cast(hi), holds_hi, bins };
-            if !((even.floats.hi - even.floats.lo) * bins as f64).is_finite() {
+            let (lo, hi) = (f64::__cast(lo), f64::__cast(hi));
+            if !((hi - lo) * bins as f64).is_finite() {
                 return Err(Error::BadBins("the range is too wide for an `f64`"));
             }
+            let scale =
+                Some(bins as f64 / (hi - lo)).filter(|it| it.is_normal() && bins <= 1 << 24);
+            even.floats = FloatBins { lo, hi, holds_hi, bins, scale: scale.unwrap_or(0.0) };
         }
         Ok(even)
     }
