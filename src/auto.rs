@@ -298,13 +298,13 @@ unsafe impl Backend for Auto {
         unsafe { forward!(self.raw_scatter_reduce(moves, data, op)) }
     }
 
-    fn raw_deferred(&self) -> Option<Self> {
+    fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         match &self.chosen {
             #[cfg(feature = "cuda-unversioned")]
-            Chosen::Cuda(gpu) => {
-                Some(Self { chosen: Chosen::Cuda(gpu.raw_deferred()?), why_not_gpu: None })
-            }
-            _ => None,
+            Chosen::Cuda(gpu) => gpu.raw_as_one_call(|gpu| {
+                steps(&Self { chosen: Chosen::Cuda(gpu.clone()), why_not_gpu: None })
+            }),
+            _ => steps(self),
         }
     }
 

@@ -5,6 +5,9 @@ mod auto;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/memory.md")]
 struct MemoryPage;
+#[cfg(doctest)]
+#[doc = include_str!("../docs/algorithms.md")]
+struct AlgorithmsPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{

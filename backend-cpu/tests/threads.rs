@@ -195,10 +195,11 @@ fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
     };
     let (items, coin) = (counting(100..100 + LEN), |_| noise() % 2 == 0);
     // The first readings, which the check gets, are in order.
-    let offsets = counting(0..1000).map(|i| {
+    let offsets = counting(0..1000).map(|i: usize| {
         if calls.load(Relaxed) < 2002 { (noise(), i * 300).1 } else { noise() % (2 * LEN) }
     });
-    let attempts: [&dyn Fn(&mut [usize]) -> Result<()>; 7] = [
+    type Attempt<'a> = &'a dyn Fn(&mut [usize]) -> Result<()>;
+    let attempts: [Attempt; 7] = [
         &|out| {
             par.partition_copy(items, out, discard().map_output(|i: usize| assert_item(i)), coin)
                 .map(drop)

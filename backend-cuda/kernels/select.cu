@@ -64,6 +64,8 @@ KERNEL {
     }
   });
 
+  // Staging an item shows that its load is done. A kept one needs a fence before it may be written over.
+  if (!STAGED) __threadfence();
   shared.counts.post(kept);
   __syncthreads();  // the tile has been read, and its counts posted
   shared.counts.link(cx, tile, true, true);

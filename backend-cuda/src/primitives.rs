@@ -174,7 +174,13 @@ unsafe impl Backend for CudaPar {
         unsafe { scatter_reduce::scatter_reduce(self, moves, data, op) }
     }
 
-    fn raw_deferred(&self) -> Option<Self> {
-        self.waits.then(|| self.nosync())
+    fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        if !self.waits {
+            return steps(self);
+        }
+        // Another thread's wait between the steps would take their fault.
+        let turn = self.queue().take_turn();
+        let result = steps(&self.nosync());
+        turn.wait().and(result)
     }
 }

@@ -186,15 +186,12 @@ unsafe fn check_and_launch<T: Element>(
         ..Call::default()
     };
     // SAFETY: the caller's promise; the first kernel writes every start before the second reads any.
-    unsafe {
+    gpu.raw_as_one_call(|gpu| unsafe {
         push_offsets(&mut own, offsets, &starts.as_mut_slice(count));
-        if call.len == 0 {
-            return gpu.launch(check, &own, first);
-        }
-        gpu.nosync().launch(check, &own, first)?;
         push_offsets(&mut arguments, offsets, &starts.as_slice(count));
-        gpu.launch(kernel, &arguments, call)
-    }
+        gpu.launch(check, &own, first)?;
+        if call.len == 0 { Ok(()) } else { gpu.launch(kernel, &arguments, call) }
+    })
 }
 
 fn plan_reduce(

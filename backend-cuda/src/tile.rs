@@ -65,7 +65,7 @@ pub fn plan_reading(
 ) -> Shape {
     let staged = size <= MOST_STAGED_BYTES;
     let most_threads =
-        if staged { power_of_two_within(MOST_TILE_BYTES / size) } else { UNSTAGED_THREADS };
+        if staged { power_of_two_within(MOST_TILE_BYTES / (2 * size)) } else { UNSTAGED_THREADS };
     let threads = tuning.threads.min(most_threads);
     let items =
         fit(Shape { threads, items: if staged { (tuning.row_bytes / size).max(1) } else { 1 } });
@@ -105,7 +105,10 @@ pub fn plan_tile(
     let least_tile_bytes = LEAST_TILE_PER_ENTRY * entry_bytes(total_bytes.min(size.max(8)));
     let shape = plan_reading(generator, tuning, input, size, |room| {
         let least_items = least_tile_bytes.div_ceil(size * room.threads).next_power_of_two();
-        power_of_two_within(room.items).min(longest_group * longest_group).max(least_items)
+        let items =
+            power_of_two_within(room.items).min(longest_group * longest_group).max(least_items);
+        let fitting = power_of_two_within(MOST_TILE_BYTES / (size * room.threads));
+        if size <= MOST_STAGED_BYTES { items.min(fitting) } else { items }
     });
     let group = power_of_two_within(MOST_STAGED_BYTES / size).min(longest_group).min(shape.items);
 

@@ -12,6 +12,8 @@ cases_of_kinds!(
     [scans, reductions],
     runs_past_1024_tiles_keep_their_grouping,
     bytes_keep_their_grouping,
+    items_of_awkward_sizes_work_or_name_the_limit,
+    faults_end_the_call,
     floats_repeat_their_rounding,
     the_operator_stays_within_a_run,
     a_scan_may_write_over_its_values,
@@ -99,6 +101,34 @@ fn bytes_keep_their_grouping<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let op = op!(|a: u8, b: u8| a.rotate_left(3).wrapping_mul(5) ^ b.wrapping_add(a >> 2));
     cuts(150_001)
         .try_for_each(|runs| check_grouping(exec, &random(150_001, |bits| bits as u8), &runs, op))
+}
+
+fn items_of_awkward_sizes_work_or_name_the_limit<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = random(1500, |bits| [bits as u8; 99]);
+    cuts(items.len()).try_for_each(|runs| check_grouping(exec, &items, &runs, Max))?;
+    let huge = exec.inclusive_scan_by_key(
+        constant(0u8, 1),
+        &exec.vector::<[u8; 4097]>(1)?,
+        discard(),
+        Max,
+    );
+    assert!(matches!(huge, Err(Error::LimitExceeded { found: 4097, limit: 4096, .. })));
+    Ok(())
+}
+
+fn faults_end_the_call<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (source, mut indices, mut out) =
+        (exec.upload(&[1u8, 2])?, exec.vector::<u8>(50_000)?, exec.vector(50_000)?);
+    for at in [0, 20_000, 49_999] {
+        indices.set(at, 9)?;
+        let (items, expected) =
+            (gather(&source, &indices), Some(Error::IndexOutOfRange { index: 9, len: 2 }));
+        assert_eq!(exec.reduce_by_key(items, items, discard(), &mut out, Plus).err(), expected);
+        assert_eq!(exec.unique_copy(items, &mut out).err(), expected);
+        assert_eq!(exec.histogram_even(items, &mut out, 0..9).err(), expected);
+        indices.set(at, 1)?;
+    }
+    Ok(())
 }
 
 fn floats_repeat_their_rounding<P: ExecutionPolicy>(exec: &P) -> Result<()> {

@@ -15,6 +15,7 @@ cases_of_kinds!(
     the_operator_stays_within_a_segment,
     counts_become_offsets_and_expand,
     bad_offsets_are_errors,
+    an_error_stays_with_its_call_among_threads,
     narrow_types_are_errors,
 );
 
@@ -151,6 +152,21 @@ fn bad_offsets_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let wild = Vec::from_iter((0..9000).map(|at| (mix(at) >> (32 + at % 20)) as u32).chain([0]));
     assert!(errors(&wild)?.iter().all(|error| matches!(error, Error::Unsorted { .. })));
     Ok(())
+}
+
+fn an_error_stays_with_its_call_among_threads<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let values = Words::store(exec, &Words::random(3))?;
+    let repeat = |offsets: [u32; 4]| {
+        let (offsets, mut totals) = (Guarded::new(exec, &offsets)?, Words::blank(exec, 3)?);
+        let mut call =
+            || exec.segmented_reduce(values.input(), offsets.input(), totals.data(), 0, Plus);
+        Result::<_>::Ok((0..300).filter(|_| call().is_err()).count())
+    };
+    std::thread::scope(|scope| {
+        let bad = scope.spawn(|| repeat([0, 3, 1, 3]));
+        assert_eq!((repeat([0, 1, 1, 3])?, bad.join().expect("the thread panicked")?), (0, 300));
+        Ok(())
+    })
 }
 
 fn narrow_types_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {

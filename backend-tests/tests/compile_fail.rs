@@ -23,6 +23,7 @@ cases![
     plain_closure_on_a_gpu,
     copy_with_no_route,
     output_is_the_input,
+    scan_over_its_keys,
     output_twice_in_a_zip,
     output_is_captured,
     gather_as_an_output,

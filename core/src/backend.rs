@@ -250,10 +250,10 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         unsafe { algorithm::scatter::derived_scatter_reduce(self, moves, data, op) }
     }
 
-    /// If this backend waits at the end of each primitive but need not, one that does not. An
-    /// algorithm of several steps runs on that, and then waits once.
-    fn raw_deferred(&self) -> Option<Self> {
-        None
+    /// Runs the steps of one algorithm. A backend that waits at the end of each primitive may give
+    /// them one that does not, and wait once.
+    fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        steps(self)
     }
 
     /// Waits for the work that it has left for later, and reports a fault in that.

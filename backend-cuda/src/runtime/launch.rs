@@ -91,7 +91,8 @@ impl CudaPar {
             }
             None => kernel.require_room_for(call.len)?,
         };
-        let (queue, mut workspace) = (self.queue(), self.workspace().lock());
+        let queue = self.queue();
+        let (turn, mut workspace) = (queue.take_turn(), self.workspace().lock());
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
         let table_bytes = counts_offset + call.counts_bytes;
         let scratch =
@@ -123,7 +124,6 @@ impl CudaPar {
                 .flatten()
                 .map(|it| (it, Access::ReadWrite)),
         );
-        let turn = queue.take_turn();
         turn.submit_call(&buffers, |stream| {
             // SAFETY: the caller's promise.
             let start = |handle| unsafe {

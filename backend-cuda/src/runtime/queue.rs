@@ -11,7 +11,7 @@ use std::sync::{Arc, Weak};
 use cudarc::driver::{DriverError, result, sys};
 use impel_core::backend::Access;
 use impel_core::{Error, Result};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
 use super::report::Mailbox;
 use super::{Device, DeviceMemory, During, RawStream, returned};
@@ -29,13 +29,14 @@ pub struct Queue {
     reported: AtomicU64,
     /// Other queues, each with the last of its numbers that this one already follows.
     followed: Mutex<Vec<(Weak<Queue>, u64)>>,
-    turn: Mutex<()>,
+    turn: ReentrantMutex<()>,
 }
 
-/// The sole right to queue work, and to read the mailbox after waiting.
+/// A thread's sole right to queue work, and to read the mailbox after waiting. It is taken before
+/// any other lock.
 pub struct Turn<'a> {
     queue: &'a Arc<Queue>,
-    _held: MutexGuard<'a, ()>,
+    _held: ReentrantMutexGuard<'a, ()>,
 }
 
 impl Queue {
@@ -69,7 +70,7 @@ impl Queue {
             queued: 0.into(),
             finished: 0.into(),
             followed: Mutex::default(),
-            turn: Mutex::default(),
+            turn: ReentrantMutex::default(),
         })
     }
 

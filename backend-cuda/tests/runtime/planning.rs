@@ -123,7 +123,8 @@ fn scratch_is_under_one_percent() -> Result<()> {
         let (gpu, len) = (emulator::policy(HOPPER)?, BYTES / size_of::<T>());
         let (data, offsets) = (gpu.vector::<T>(len)?, gpu.upload(&[0, 1, len])?);
         let (keys, seed) = (constant(0u8, len), data.get(0)?);
-        let calls: [&dyn Fn(&CudaPar) -> Result<()>; 6] = [
+        type Call<'a> = &'a dyn Fn(&CudaPar) -> Result<()>;
+        let calls: [Call; 6] = [
             &|gpu| gpu.reduce_unseeded(&data, Min).map(drop),
             &|gpu| gpu.inclusive_scan(&data, discard(), Min),
             &|gpu| gpu.exclusive_scan_by_key(keys, &data, discard(), seed, Min),

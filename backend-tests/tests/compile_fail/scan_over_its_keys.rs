@@ -1,11 +1,14 @@
-use impel_core::prelude::*;
+#![allow(unused)]
+use impel_core::{Result, prelude::*};
 
-fn compiles(keys: &mut [u32], values: &mut [u32]) {
-    let _ = Seq.inclusive_scan_by_key_in_place(&*keys, values, Plus);
+fn twin(keys: &mut [u32], values: &mut [u32]) -> Result<()> {
+    Seq.inclusive_scan_by_key_in_place(&*keys, &mut *values, Plus)
 }
 
-fn fails(keys: &mut [u32], values: &mut [u32]) {
-    let _ = Seq.inclusive_scan_by_key(&*keys, &*values, &mut *keys, Plus);
+#[cfg(not(test))]
+fn mistake(keys: &mut [u32], values: &mut [u32]) -> Result<()> {
+    Seq.inclusive_scan_by_key(&*keys, &*values, &mut *keys, Plus)
 }
 
+#[cfg(not(test))]
 fn main() {}

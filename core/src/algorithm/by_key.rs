@@ -3,7 +3,7 @@
 use super::compose::{Both, Then, Unless, seeded};
 use super::previous::heads;
 use super::select::copy_what_fits;
-use super::{Borrowed, as_one_call, check, reduce};
+use super::{Borrowed, check, reduce};
 use crate::backend::{Backend, ScanKind, Sink, View};
 use crate::ops::Plus;
 use crate::view::{SinkExt, ViewExt, Zip, constant, discard, gather};
@@ -18,6 +18,7 @@ fn check_runs<V: View>(
     check::view(backend, heads)
         .and(check::view(backend, values))
         .and(check::operator(backend, op))?;
+    check::run_item::<V::Item>()?;
     Error::unless_same_len("the sequence of values", heads.len(), values.len())
 }
 
@@ -136,7 +137,7 @@ pub unsafe fn derived_reduce_runs<K: View, V: View>(
     (values, out_values): (&V, &impl Sink<Item = V::Item>),
     op: &impl BinaryOp<V::Item>,
 ) -> Result<usize> {
-    as_one_call(backend, |backend| {
+    backend.raw_as_one_call(|backend| {
         let len = values.len();
         let (mut prefixes, mut starts) = (backend.vector(len)?, backend.vector::<usize>(len)?);
         let places = Zip((Borrowed(heads), crate::view::counting(0..len)));

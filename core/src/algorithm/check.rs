@@ -55,3 +55,10 @@ pub fn fits<I: IndexType>(what: &'static str, value: usize) -> Result<()> {
     let most = I::MAX.__to_usize();
     if value <= most { Ok(()) } else { Err(Error::TooNarrow { what, value, most }) }
 }
+
+/// The host keeps dozens of a run's partial results on the stack.
+pub fn run_item<T>() -> Result<()> {
+    let (what, found, limit) =
+        ("the size in bytes of a value by key or by offsets", size_of::<T>(), 4096);
+    if found <= limit { Ok(()) } else { Err(Error::LimitExceeded { what, found, limit }) }
+}

@@ -6,7 +6,7 @@ use super::bins::{Binning, Even};
 use super::compose::cast;
 use super::rank::count_at_most;
 use super::scatter::always;
-use super::{Borrowed, as_one_call, check, elementwise, find, reduce};
+use super::{Borrowed, check, elementwise, find, reduce};
 use crate::backend::{Backend, Sink, View};
 use crate::ops::{Max, Plus};
 use crate::view::{ViewExt, Zip, counting};
@@ -59,7 +59,7 @@ fn histogram<T: Num>(
     binning: &impl Binning<T>,
 ) -> Result<()> {
     check::view(backend, input)?;
-    as_one_call(backend, |backend| {
+    backend.raw_as_one_call(|backend| {
         if u32::try_from(input.len()).is_ok() {
             tally::<u32, _, _>(backend, input, counts, binning)
         } else {

@@ -21,17 +21,3 @@ pub mod segments;
 pub mod select;
 
 pub use borrowed::Borrowed;
-
-use crate::Result;
-use crate::backend::Backend;
-
-/// Runs several primitives with one wait at the end, on a backend that can leave work for later.
-fn as_one_call<B: Backend, R>(backend: &B, steps: impl FnOnce(&B) -> Result<R>) -> Result<R> {
-    match backend.raw_deferred() {
-        None => steps(backend),
-        Some(deferred) => {
-            let result = steps(&deferred);
-            deferred.raw_synchronize().and(result)
-        }
-    }
-}

@@ -1,5 +1,5 @@
 use super::compose::{OnPair, cast};
-use super::{Borrowed, as_one_call, by_key, check, elementwise, reduce, select};
+use super::{Borrowed, by_key, check, elementwise, reduce, select};
 use crate::backend::{Backend, BadIndex, Sequence, Sink, View};
 use crate::ops::{Equal, Max};
 use crate::view::{ViewExt, Zip, constant, discard, gather};
@@ -59,7 +59,7 @@ pub unsafe fn derived_scatter_reduce<I: IndexType, T: Element, D: View<Item = T>
     data: &D,
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
-    as_one_call(backend, |backend| {
+    backend.raw_as_one_call(|backend| {
         let flags = Borrowed(moves).map(op!(|(keep, _, _): (bool, I, T)| keep));
         let indices =
             Borrowed(moves).map(op!(|(_, index, _): (bool, I, T)| index)).map(cast::<usize>());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::compose::{Both, Then, cast, seeded};
 use super::rank::count_at_most;
-use super::{Borrowed, as_one_call, check, elementwise, find, reduce, scan};
+use super::{Borrowed, check, elementwise, find, reduce, scan};
 use crate::backend::{Backend, ScanKind, Sequence, Sink, View};
 use crate::ops::{Max, Plus};
 use crate::view::{SinkExt, ViewExt, Zip, counting, gather};
@@ -48,7 +48,7 @@ pub fn counts_to_offsets<O: IndexType>(
     if total == usize::MAX {
         return Err(Error::TooLong);
     }
-    as_one_call(backend, |backend| {
+    backend.raw_as_one_call(|backend| {
         let ends = Borrowed(offsets).slice(1..=counts.len());
         scan::scan(backend, &counts.map(cast::<O>()), &ends, ScanKind::Inclusive(None), &Plus)?;
         elementwise::fill(backend, &Borrowed(offsets).slice(..1), O::ZERO).map(|()| total)
@@ -65,6 +65,7 @@ pub fn scan<V: View>(
     op: &impl BinaryOp<V::Item>,
 ) -> Result<()> {
     check::view(backend, values).and(check::operator(backend, op))?;
+    check::run_item::<V::Item>()?;
     check::output(backend, output, values.len())?;
     // SAFETY: checked above.
     unsafe { backend.raw_scan_segments(values, &widened(backend, offsets)?, output, init, op) }
@@ -79,6 +80,7 @@ pub fn reduce<V: View>(
     op: &impl BinaryOp<V::Item>,
 ) -> Result<()> {
     check::view(backend, values).and(check::operator(backend, op))?;
+    check::run_item::<V::Item>()?;
     let offsets = widened(backend, offsets)?;
     check::output(backend, output, offsets.len() - 1)?;
     // SAFETY: checked above.

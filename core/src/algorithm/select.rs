@@ -2,7 +2,7 @@
 
 use super::compose::{Both, Then, not, tagged};
 use super::previous::{WithPrevious, heads, starts_run};
-use super::{Borrowed, as_one_call, check, elementwise, find};
+use super::{Borrowed, check, elementwise, find};
 use crate::backend::{Backend, ScanKind, Sink, View};
 use crate::ops::Plus;
 use crate::view::{ViewExt, Zip, discard, gather};
@@ -127,7 +127,7 @@ pub unsafe fn derived_partition<T: Element>(
     yes: &impl Sink<Item = T>,
     no: &impl Sink<Item = T>,
 ) -> Result<usize> {
-    as_one_call(backend, |backend| {
+    backend.raw_as_one_call(|backend| {
         let (mut flags, mut values) = (backend.vector(items.len())?, backend.vector(items.len())?);
         elementwise::copy(backend, items, &Zip((flags.slice_mut(..), values.slice_mut(..))))?;
         let (order, kept) = kept_first(backend, &flags)?;
