@@ -10,6 +10,7 @@ cases_of_kinds!(
     [partitions, uniques],
     a_partition_past_1024_tiles,
     bytes_are_selected_through_any_view,
+    wide_words_are_partitioned,
     a_short_output_gives_the_length_needed,
     a_guard_keeps_a_division_from_running,
     nans_are_each_unique,
@@ -79,6 +80,14 @@ fn bytes_are_selected_through_any_view<P: ExecutionPolicy>(exec: &P) -> Result<(
     assert_eq!(exec.unique((&mut data).rev())?, kept.len());
     assert!(data.to_vec()?.iter().rev().take(kept.len()).eq(&kept));
     Ok(())
+}
+
+fn wide_words_are_partitioned<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = crate::support::random(20_011, |bits| bits);
+    let (small, large): (Vec<_>, Vec<_>) = items.iter().partition(|&&x| x < 1 << 63);
+    let mut data = exec.upload(&items)?;
+    assert_eq!(exec.partition(&mut data, op!(|x: u64| x < 1 << 63))?, small.len());
+    assert_holds(&data, &[small, large].concat())
 }
 
 fn a_short_output_gives_the_length_needed<P: ExecutionPolicy>(exec: &P) -> Result<()> {

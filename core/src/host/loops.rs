@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::compress::Block;
 use super::run;
 use crate::backend::{BadIndex, Sink, View};
-use crate::{BinaryOp, Op};
+use crate::{BinaryOp, Element, Op};
 
 /// Compiles a function once for each instruction set, and picks among them at run time.
 macro_rules! vectorised {
@@ -15,6 +16,15 @@ macro_rules! vectorised {
         ))]
         $function
     )+};
+}
+
+/// The multiplication gathers the low bits of eight bytes into the top one.
+#[inline(always)]
+fn to_bits(flags: &[u8; 64]) -> u64 {
+    let pack = |bytes: &[u8; 8]| {
+        (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    u64::from_le_bytes(std::array::from_fn(|byte| pack(&flags.as_chunks().0[byte])))
 }
 
 vectorised! {
@@ -62,9 +72,22 @@ vectorised! {
         } else {
             (0..count).try_for_each(|offset| read(offset).map(|flag| flags[offset] = flag.into()))?;
         }
-        // The multiplication gathers the low bits of eight bytes into the top one.
-        let pack = |bytes: &[u8; 8]| (u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
-        Ok(u64::from_le_bytes(std::array::from_fn(|byte| pack(&flags.as_chunks().0[byte]))))
+        Ok(to_bits(&flags))
+    }
+
+    /// Reads a block of tagged items from `first`, and gives a bit for each tag.
+    ///
+    /// # Safety
+    /// See the module.
+    pub(super) unsafe fn read_tagged<T: Element, V: View<Item = (bool, T)>>(items: &V, first: usize, block: &mut Block<T>) -> Result<u64, BadIndex> {
+        let mut flags = [0u8; 64];
+        for (offset, (flag, place)) in flags.iter_mut().zip(block).enumerate() {
+            // SAFETY: the caller's promise.
+            let (keep, item) = unsafe { items.read(first.unchecked_add(offset))? };
+            *flag = keep.into();
+            place.write(item);
+        }
+        Ok(to_bits(&flags))
     }
 
     /// # Safety

@@ -5,6 +5,7 @@
 
 mod cache;
 mod carry;
+mod compress;
 mod copy;
 mod cuts;
 mod loops;

@@ -1,9 +1,12 @@
 //! Partitions on the host.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::cache::Store;
+use super::compress::{BLOCK_LEN, can_compress, compress};
+use super::loops::read_tagged;
 use super::tiles::{Halves, TILE_BYTES, Tiles, Workers, nth_range};
 use super::{Carry, Table, bypasses_cache, read_ahead, tile_len};
 use crate::algorithm::Borrowed;
@@ -64,7 +67,18 @@ impl<T: Element, V: View<Item = (bool, T)>, Y: Sink<Item = T>, N: Sink<Item = T>
     ) -> Result<Option<usize>, BadIndex> {
         let (yes, count) = room.current();
         let (no, mut kept) = (yes.wrapping_add(tile.len()), 0);
-        for step in read_ahead::<T>(self.items, tile.clone()) {
+        for mut step in read_ahead::<T>(self.items, tile.clone()) {
+            while const { T::ONE_WORD } && can_compress::<T>() && step.len() >= BLOCK_LEN {
+                // SAFETY: as below.
+                kept += unsafe {
+                    self.sort_block(
+                        step.start,
+                        yes.add(kept),
+                        no.wrapping_add(step.start - tile.start - kept),
+                    )?
+                };
+                step.start += BLOCK_LEN;
+            }
             for position in step {
                 // SAFETY: the promise of `partition`'s caller; neither side gets more than the
                 // items read so far.
@@ -117,7 +131,25 @@ impl<T: Element, V: View<Item = (bool, T)>, Y: Sink<Item = T>, N: Sink<Item = T>
     }
 }
 
-impl<V: View, Y, N> Partition<'_, V, Y, N> {
+impl<T: Element, V: View<Item = (bool, T)>, Y, N: Sink> Partition<'_, V, Y, N> {
+    /// Gives how many of a block go to `yes`.
+    ///
+    /// # Safety
+    /// As for `compress`, on each side that is kept, and the block's items may be read.
+    #[inline]
+    unsafe fn sort_block(&self, first: usize, yes: *mut T, no: *mut T) -> Result<usize, BadIndex> {
+        let mut block = [MaybeUninit::uninit(); BLOCK_LEN];
+        // SAFETY: the caller's promise.
+        unsafe {
+            let kept = read_tagged(self.items, first, &mut block)?;
+            compress(&block, kept, yes);
+            if !N::ANY_LEN {
+                compress(&block, !kept, no);
+            }
+            Ok(kept.count_ones() as usize)
+        }
+    }
+
     /// # Safety
     /// `side` holds `count` items, and those places of `output` are this thread's alone.
     unsafe fn write_out<O: Sink>(
