@@ -44,7 +44,8 @@ impl<T: Element, V: View<Item = (bool, T)>, Y: Sink<Item = T>, N: Sink<Item = T>
     type Room = Halves<T>;
 
     fn lengths(&self) -> (usize, usize) {
-        (self.items.len(), tile_len::<T>(TILE_BYTES))
+        // With one side to hold, a tile twice as long takes the same room, and is about a fifth faster.
+        (self.items.len(), tile_len::<T>(if N::ANY_LEN { 2 * TILE_BYTES } else { TILE_BYTES }))
     }
 
     fn combine(&self, earlier: usize, later: usize) -> usize {
