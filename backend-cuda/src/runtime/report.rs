@@ -28,7 +28,8 @@ pub struct Report {
     kernel: Option<&'static Kernel>,
 }
 
-#[repr(C)]
+/// Aligned for any value that fits.
+#[repr(C, align(4096))]
 struct Contents {
     result: [MaybeUninit<u8>; MOST_VALUE_BYTES],
     report: Report,
