@@ -64,7 +64,7 @@ fn by_key_and_offsets<T: Element>(
 fn select(gpu: &CudaPar) -> Result<()> {
     gpu.unique_copy(&gpu.vector::<u32>(4)?, discard())?;
     let is_first = op!(|block: [u32; 256]| block[0] == 0);
-    gpu.copy_if(&gpu.vector(4)?, discard(), is_first)?;
+    gpu.remove_if(&mut gpu.vector(4)?, is_first)?;
     gpu.expand(&gpu.vector::<u8>(4)?, &mut gpu.vector::<(u32, u32)>(4)?)
 }
 
