@@ -53,7 +53,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::element::local::{Castable, Comparable};
-    pub use crate::element::{Element, Value};
+    pub use crate::element::{DeviceValue, Element};
     pub use crate::ir::{
         BinOp, Builder, Callee, Field, Member, Passing, Probe, Receiver, Sym, Ty, UnOp,
     };

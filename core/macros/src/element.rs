@@ -23,7 +23,7 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #attributes
-        unsafe impl #parameters #root::__private::Value for #name #arguments #bounds {
+        unsafe impl #parameters #root::__private::DeviceValue for #name #arguments #bounds {
             type Peeled = Self;
 
             fn ty() -> #root::__private::Ty {

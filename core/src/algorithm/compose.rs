@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::backend::Visitor;
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::ir::{Builder, Member, Sym};
 use crate::sealed::Sealed;
 use crate::{Element, Num, Op, Result, op};
@@ -64,7 +64,7 @@ impl<A: Copy, F: Op<A>, G: Op<A>> Op<A> for Both<F, G> {
 /// An operator on two arguments, given them as one pair.
 pub struct OnPair<F>(pub F);
 
-impl<A: Value, B: Value, F: Op<(A, B)>> Op<((A, B),)> for OnPair<F> {
+impl<A: DeviceValue, B: DeviceValue, F: Op<(A, B)>> Op<((A, B),)> for OnPair<F> {
     holds!(0);
     type Output = F::Output;
 

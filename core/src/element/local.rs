@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::Value;
+use super::DeviceValue;
 use crate::ir::{Field, Ty};
 use crate::{Element, Integer, Scalar};
 
@@ -17,7 +17,7 @@ pub struct AnyRange(u8);
 macro_rules! local {
     ([$($generics:tt)*] $Local:ty => $Peeled:ty, $ty:expr) => {
         // SAFETY: no local is laid out in memory that the host reads, but for a captured slice.
-        unsafe impl<$($generics)*> Value for $Local {
+        unsafe impl<$($generics)*> DeviceValue for $Local {
             type Peeled = $Peeled;
 
             fn ty() -> Ty {
@@ -27,11 +27,11 @@ macro_rules! local {
     };
 }
 local!([] () => (bool,), Ty::Unit);
-local!([T: Value] &T => T::Peeled, Ty::Ref(Box::new(T::ty())));
-local!([T: Value] &mut T => T::Peeled, Ty::Ref(Box::new(T::ty())));
-local!([T: Value] &[T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
-local!([T: Value] &mut [T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
-local!([T: Value] Option<T> => AnyOption, Ty::local::<Self>(&[Field::of::<bool>("is_some", 0), Field::of::<T>("0", 0)]));
+local!([T: DeviceValue] &T => T::Peeled, Ty::Ref(Box::new(T::ty())));
+local!([T: DeviceValue] &mut T => T::Peeled, Ty::Ref(Box::new(T::ty())));
+local!([T: DeviceValue] &[T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
+local!([T: DeviceValue] &mut [T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
+local!([T: DeviceValue] Option<T> => AnyOption, Ty::local::<Self>(&[Field::of::<bool>("is_some", 0), Field::of::<T>("0", 0)]));
 local!([T: Scalar] Range<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("end", 0)]));
 local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("last", 0)]));
 
@@ -50,12 +50,12 @@ impl<T: ?Sized> Reference for &mut T {
 
 #[diagnostic::on_unimplemented(message = "device code can index arrays and slices, not `{Self}`")]
 pub trait Indexable {
-    type Item: Value;
+    type Item: DeviceValue;
 }
-impl<T: Value, const N: usize> Indexable for [T; N] {
+impl<T: DeviceValue, const N: usize> Indexable for [T; N] {
     type Item = T;
 }
-impl<T: Value> Indexable for [T] {
+impl<T: DeviceValue> Indexable for [T] {
     type Item = T;
 }
 impl<T: Indexable + ?Sized> Indexable for &T {
@@ -80,7 +80,7 @@ impl<T: Integer> Iterable for RangeInclusive<T> {}
     note = "it compares numbers, `bool`, tuples, arrays and `Option`s of those, and field-less enums",
     note = "dereference a reference, and compare a struct field by field"
 )]
-pub trait Comparable: Value + Copy + 'static {
+pub trait Comparable: DeviceValue + Copy + 'static {
     /// An enum's variants.
     const VARIANTS: &[Self] = &[];
 }

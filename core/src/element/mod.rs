@@ -18,7 +18,7 @@ use crate::ir::{Field, Ty};
     note = "it takes numbers, `bool`, tuples, arrays, `Option`, references, and types with `#[derive(Element)]`"
 )]
 #[doc(hidden)]
-pub unsafe trait Value {
+pub unsafe trait DeviceValue {
     /// What its methods and patterns apply to: itself for an element, and for a reference, that
     /// of its target. Other locals have a stand-in.
     type Peeled: Element;
@@ -41,7 +41,7 @@ pub unsafe trait Value {
     message = "`{Self}` is not an impel element",
     note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
 )]
-pub unsafe trait Element: Value<Peeled = Self> + Copy + Send + Sync + 'static {}
+pub unsafe trait Element: DeviceValue<Peeled = Self> + Copy + Send + Sync + 'static {}
 
 /// Fails the build for an element of no size, which C++ cannot lay out.
 pub(crate) const fn assert_sized<T>() {
@@ -49,7 +49,7 @@ pub(crate) const fn assert_sized<T>() {
 }
 
 // SAFETY: `Ty::Array` is this type.
-unsafe impl<T: Value, const N: usize> Value for [T; N] {
+unsafe impl<T: DeviceValue, const N: usize> DeviceValue for [T; N] {
     type Peeled = [T::Peeled; N];
 
     fn ty() -> Ty {
@@ -82,7 +82,7 @@ pub(crate) use for_each_tuple;
 macro_rules! tuple {
     ($($T:ident $i:tt),+) => {
         // SAFETY: the compiler supplies the offsets.
-        unsafe impl<$($T: Value),+> Value for ($($T,)+) {
+        unsafe impl<$($T: DeviceValue),+> DeviceValue for ($($T,)+) {
             type Peeled = ($($T::Peeled,)+);
 
             fn ty() -> Ty {

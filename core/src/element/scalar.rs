@@ -6,7 +6,7 @@ use std::ops::{
     Sub, SubAssign,
 };
 
-use super::{Element, Ordered, Value};
+use super::{DeviceValue, Element, Ordered};
 use crate::ir::{ScalarTy, Ty};
 use crate::op::placeholders::node::Spread;
 
@@ -89,7 +89,7 @@ pub trait IndexType: Integer {
 macro_rules! scalar {
     ($t:ty, $ty:expr) => {
         // SAFETY: `$ty` names this type, which has no padding.
-        unsafe impl Value for $t {
+        unsafe impl DeviceValue for $t {
             type Peeled = Self;
 
             const ONE_WORD: bool = size_of::<$t>() <= 8;

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::{Computation, Function, FunctionId, Module, Operand, ParamId, Stmt, Sym, Ty, Var};
-use crate::element::{Element, Value};
+use crate::element::{DeviceValue, Element};
 use crate::{Error, Op, Result};
 
 /// Identifies the function that the host's copy of a call reaches.
@@ -72,22 +72,27 @@ impl Builder {
     }
 
     /// Declares the next run-time parameter.
-    pub fn param<T: Value>(&self) -> ParamId {
+    pub fn param<T: DeviceValue>(&self) -> ParamId {
         self.param_of(T::ty())
     }
 
-    pub(crate) fn captured<T: Value>(&self) -> Sym<T> {
+    pub(crate) fn captured<T: DeviceValue>(&self) -> Sym<T> {
         self.sym(Term::fixed(Operand::Param(self.param::<T>()), T::ty()))
     }
 
     /// Traces an operator into a function of its arguments.
-    pub fn operator<A: Value, F: Op<A>>(&self, op: &F) -> FunctionId {
+    pub fn operator<A: DeviceValue, F: Op<A>>(&self, op: &F) -> FunctionId {
         let arguments = self.begin_function(A::ty());
         self.end_function(op.trace(self, arguments.retype()).erase())
     }
 
     /// Calls a device function, tracing its body at its first use.
-    pub fn call<A: Value, R: Value, F>(&self, name: &str, arguments: Sym<A>, body: F) -> Sym<R>
+    pub fn call<A: DeviceValue, R: DeviceValue, F>(
+        &self,
+        name: &str,
+        arguments: Sym<A>,
+        body: F,
+    ) -> Sym<R>
     where
         F: Fn(Sym<A>) -> Sym<R>,
     {

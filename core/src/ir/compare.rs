@@ -2,7 +2,7 @@
 
 use super::builder::Term;
 use super::{BinOp, Builder, Computation, Member, ScalarTy, Stmt, Sym, Ty};
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::element::local::{AnyOption, Comparable};
 
 /// Compares two integer literals.
@@ -24,11 +24,15 @@ fn holds(op: BinOp, a: &Term, b: &Term) -> bool {
 
 impl Builder {
     /// Compares a value, or what it refers to, with a pattern's constant.
-    pub fn test<T: Value>(&self, op: BinOp, value: Sym<T>, constant: T::Peeled) -> Sym<bool> {
+    pub fn test<T: DeviceValue>(&self, op: BinOp, value: Sym<T>, constant: T::Peeled) -> Sym<bool> {
         self.binary(op, value, self.constant(constant))
     }
 
-    pub fn is_some<T: Value<Peeled = AnyOption>>(&self, option: Sym<T>, wanted: bool) -> Sym<bool> {
+    pub fn is_some<T: DeviceValue<Peeled = AnyOption>>(
+        &self,
+        option: Sym<T>,
+        wanted: bool,
+    ) -> Sym<bool> {
         self.test(BinOp::Eq, self.member::<T, bool>(option, Member::Nth(0)), wanted)
     }
 

@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, FaultSite, Label, Stmt, Sym, Ty};
-use crate::element::Value;
+use crate::element::DeviceValue;
 
 /// The end of an open block that gives a `T`. `return`, `break`, `continue` and `match` all
 /// become jumps to one.
@@ -21,7 +21,7 @@ impl<T> Clone for Exit<T> {
 impl<T> Copy for Exit<T> {}
 
 impl Builder {
-    pub fn begin_block<T: Value>(&self) -> Exit<T> {
+    pub fn begin_block<T: DeviceValue>(&self) -> Exit<T> {
         Exit { result: self.sym(self.local(T::ty())), label: self.open_block() }
     }
 
@@ -52,7 +52,7 @@ impl Builder {
     }
 
     /// Gives the variable that both branches assign.
-    pub fn begin_if<T: Value>(&self) -> Sym<T> {
+    pub fn begin_if<T: DeviceValue>(&self) -> Sym<T> {
         self.open_list();
         self.sym(self.local(T::ty()))
     }

@@ -6,7 +6,7 @@ use std::panic::Location;
 use super::builder::Term;
 use super::method::is_inclusive;
 use super::{BinOp, Builder, Exit, Operand, ScalarTy, Stmt, Sym, Ty, UnOp};
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::element::local::Iterable;
 
 pub struct Iteration {
@@ -110,7 +110,7 @@ impl Builder {
         Rounds { iteration, round }
     }
 
-    pub fn current<T: Value>(&self, rounds: &Rounds) -> Sym<T> {
+    pub fn current<T: DeviceValue>(&self, rounds: &Rounds) -> Sym<T> {
         self.sym(self.apply(&rounds.iteration.rule, &rounds.round, &T::ty()))
     }
 

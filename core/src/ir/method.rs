@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, Computation, Member, Operand, ScalarTy, Stmt, Sym, Ty, UnOp};
-use crate::element::Value;
+use crate::element::DeviceValue;
 
 /// What a method is called on, before the method says how it takes it.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ impl Builder {
     }
 
     /// The arguments of a device method, `self` first.
-    pub fn with_receiver<A, All: Value>(
+    pub fn with_receiver<A, All: DeviceValue>(
         &self,
         receiver: Receiver,
         passing: Passing,
@@ -46,7 +46,7 @@ impl Builder {
     /// A method or associated function of the standard library.
     #[inline]
     #[track_caller]
-    pub fn builtin<A, R: Value>(
+    pub fn builtin<A, R: DeviceValue>(
         &self,
         name: &'static str,
         receiver: Option<Receiver>,

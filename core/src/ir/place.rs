@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, Operand, Stmt, Sym, Ty};
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::element::local::Indexable;
 
 /// A field of a record or an item of an array, as source code can name it.
@@ -63,7 +63,7 @@ impl Term {
 
 impl Builder {
     /// `let x;`, and the value of an expression that never finishes.
-    pub fn unassigned<T: Value>(&self) -> Sym<T> {
+    pub fn unassigned<T: DeviceValue>(&self) -> Sym<T> {
         self.sym(Term { mutable: true, ..self.local(T::ty()) })
     }
 
@@ -84,12 +84,12 @@ impl Builder {
         self.assign_erased(place.erase(), value.erase())
     }
 
-    pub fn member<T, R: Value>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
+    pub fn member<T, R: DeviceValue>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
         self.member_erased(whole.erase(), member, R::ty).retype()
     }
 
     /// The two arguments of a binary operator.
-    pub(crate) fn pair<T: Value>(&self, pair: Sym<(T, T)>) -> (Sym<T>, Sym<T>) {
+    pub(crate) fn pair<T: DeviceValue>(&self, pair: Sym<(T, T)>) -> (Sym<T>, Sym<T>) {
         (self.member(pair, Member::Nth(0)), self.member(pair, Member::Nth(1)))
     }
 
@@ -100,7 +100,7 @@ impl Builder {
     }
 
     /// A part of a value that a pattern names. Through a reference, it is borrowed.
-    pub fn destructure<T, R: Value>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
+    pub fn destructure<T, R: DeviceValue>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
         self.destructure_erased(whole.erase(), member, R::ty).retype()
     }
 

@@ -4,12 +4,12 @@ use std::panic::Location;
 
 use super::builder::Term;
 use super::{BinOp, Builder, Operand, Sym, Ty};
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::element::local::{Indexable, Reference};
 
 impl Builder {
     /// `&place` or `&mut place`, coerced to `R`.
-    pub fn borrow<T, R: Value>(&self, place: Sym<T>, exclusive: bool) -> Sym<R> {
+    pub fn borrow<T, R: DeviceValue>(&self, place: Sym<T>, exclusive: bool) -> Sym<R> {
         self.sym(self.coerce(self.address(self.term(place.erase()), exclusive), &R::ty()))
     }
 
@@ -19,12 +19,12 @@ impl Builder {
     }
 
     /// A reference, as the type `R` that Rust coerces or reborrows it to. Other values pass as they are.
-    pub fn coerced<T, R: Value>(&self, value: Sym<T>) -> Sym<R> {
+    pub fn coerced<T, R: DeviceValue>(&self, value: Sym<T>) -> Sym<R> {
         self.sym(self.coerce(self.term(value.erase()), &R::ty()))
     }
 
     /// `&*reference`.
-    pub fn reborrow<T: Reference, R: Value>(&self, reference: Sym<T>) -> Sym<R> {
+    pub fn reborrow<T: Reference, R: DeviceValue>(&self, reference: Sym<T>) -> Sym<R> {
         self.coerced(reference)
     }
 

@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use crate::element::{Element, Scalar, Value};
+use crate::element::{DeviceValue, Element, Scalar};
 
 /// A traced value of type `T`.
 pub struct Sym<T>(pub(super) usize, PhantomData<fn(T) -> T>);
@@ -52,7 +52,7 @@ impl<T> Sym<T> {
     /// Like `value`, and keeps out users' own `impl Add` and the like, which cannot be traced.
     pub fn scalar(self) -> T
     where
-        T: Value<Peeled: Scalar>,
+        T: DeviceValue<Peeled: Scalar>,
     {
         unreachable!()
     }
@@ -78,7 +78,7 @@ pub trait Probe {
     fn probe(self) -> Box<Self::Peeled>;
 }
 
-impl<T: Value> Probe for Sym<T> {
+impl<T: DeviceValue> Probe for Sym<T> {
     type Peeled = T::Peeled;
 
     fn probe(self) -> Box<T::Peeled> {

@@ -1,6 +1,6 @@
 use std::alloc::Layout;
 
-use crate::element::Value;
+use crate::element::DeviceValue;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScalarTy {
@@ -60,7 +60,7 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn of<T: Value>(name: &'static str, offset: usize) -> Self {
+    pub fn of<T: DeviceValue>(name: &'static str, offset: usize) -> Self {
         Self { name, offset, ty: T::ty() }
     }
 }
@@ -69,7 +69,7 @@ impl Ty {
     pub const BOOL: Self = Self::Scalar(ScalarTy::Bool);
     pub const USIZE: Self = Self::Scalar(ScalarTy::USIZE);
 
-    pub fn of<T: Value>() -> Self {
+    pub fn of<T: DeviceValue>() -> Self {
         T::ty()
     }
 

@@ -5,7 +5,7 @@ use std::panic::Location;
 use super::builder::Term;
 use super::{BinOp, Builder, Computation, Member, Operand, ScalarTy, Stmt, Sym, Ty, UnOp};
 use crate::element::local::Castable;
-use crate::element::{Scalar, Value};
+use crate::element::{DeviceValue, Scalar};
 
 impl Term {
     /// Keeps as many of the low `bits` as the type has.
@@ -47,22 +47,22 @@ impl Builder {
     }
 
     /// A tuple, struct or array.
-    pub fn aggregate<T: Value>(&self, parts: &[(Member, Sym<()>)]) -> Sym<T> {
+    pub fn aggregate<T: DeviceValue>(&self, parts: &[(Member, Sym<()>)]) -> Sym<T> {
         self.sym(self.aggregate_of(T::ty(), parts, None))
     }
 
     /// `T { parts, ..rest }`.
-    pub fn update<T: Value>(&self, parts: &[(Member, Sym<()>)], rest: Sym<T>) -> Sym<T> {
+    pub fn update<T: DeviceValue>(&self, parts: &[(Member, Sym<()>)], rest: Sym<T>) -> Sym<T> {
         self.sym(self.aggregate_of(T::ty(), parts, Some(rest.erase())))
     }
 
-    pub(crate) fn tuple<T: Value>(&self, fields: &[Sym<()>]) -> Sym<T> {
+    pub(crate) fn tuple<T: DeviceValue>(&self, fields: &[Sym<()>]) -> Sym<T> {
         let parts: Vec<_> = (0..).map(Member::Nth).zip(fields.iter().copied()).collect();
         self.aggregate(&parts)
     }
 
     /// `[item; N]`.
-    pub fn repeat<T: Value, const N: usize>(&self, item: Sym<T>) -> Sym<[T; N]> {
+    pub fn repeat<T: DeviceValue, const N: usize>(&self, item: Sym<T>) -> Sym<[T; N]> {
         self.sym(self.repeat_of(<[T; N]>::ty(), item.erase()))
     }
 
@@ -82,7 +82,7 @@ impl Builder {
     }
 
     /// `Some(value)`, or `None`, whose value is zeroes so that options compare as records do.
-    pub fn option<T: Value>(&self, value: Option<Sym<()>>) -> Sym<Option<T>> {
+    pub fn option<T: DeviceValue>(&self, value: Option<Sym<()>>) -> Sym<Option<T>> {
         let ty = <Option<T>>::ty();
         let is_some = Operand::Literal(ScalarTy::Bool, value.is_some().into());
         let value = value.map_or(Operand::Zeroed(T::ty()), |value| {

@@ -1,18 +1,18 @@
 //! What an `op!` takes from its surroundings: a list of elements and borrowed slices.
 
 use crate::backend::Visitor;
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::ir::{Builder, Sym};
 use crate::view::{IntoView, On, Sequence, Slice, SliceMut};
 use crate::{Element, Host, Result, System, Vector};
 
 pub trait Capture: Copy + Sync {
     /// How the operator's body sees it.
-    type Value: Value;
+    type Passed: DeviceValue;
 
     /// # Safety
     /// The host can address any memory that it borrows.
-    unsafe fn on_host(&self) -> Self::Value;
+    unsafe fn on_host(&self) -> Self::Passed;
 
     fn show(&self, visitor: &mut impl Visitor);
 
@@ -20,7 +20,7 @@ pub trait Capture: Copy + Sync {
         Ok(())
     }
 
-    fn declare(builder: &Builder) -> Sym<Self::Value> {
+    fn declare(builder: &Builder) -> Sym<Self::Passed> {
         builder.captured()
     }
 }
@@ -29,7 +29,7 @@ pub trait Capture: Copy + Sync {
 pub struct Copied<T>(pub T);
 
 impl<T: Element> Capture for Copied<T> {
-    type Value = T;
+    type Passed = T;
 
     #[inline(always)]
     unsafe fn on_host(&self) -> T {
@@ -44,7 +44,7 @@ impl<T: Element> Capture for Copied<T> {
 impl<S, T> On<S> for Copied<T> {}
 
 impl<'a, T: Element, S: System> Capture for Slice<'a, T, S> {
-    type Value = &'a [T];
+    type Passed = &'a [T];
 
     #[inline(always)]
     unsafe fn on_host(&self) -> &'a [T] {
@@ -63,7 +63,7 @@ impl<'a, T: Element, S: System> Capture for Slice<'a, T, S> {
 
 /// The end of the list.
 impl Capture for () {
-    type Value = ();
+    type Passed = ();
 
     #[inline(always)]
     unsafe fn on_host(&self) {}
@@ -78,10 +78,10 @@ impl Capture for () {
 impl<S> On<S> for () {}
 
 impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
-    type Value = (Head::Value, Tail::Value);
+    type Passed = (Head::Passed, Tail::Passed);
 
     #[inline(always)]
-    unsafe fn on_host(&self) -> Self::Value {
+    unsafe fn on_host(&self) -> Self::Passed {
         // SAFETY: the caller's promise.
         unsafe { (self.0.on_host(), self.1.on_host()) }
     }
@@ -95,7 +95,7 @@ impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
         self.0.validate().and(self.1.validate())
     }
 
-    fn declare(builder: &Builder) -> Sym<Self::Value> {
+    fn declare(builder: &Builder) -> Sym<Self::Passed> {
         builder.tuple(&[Head::declare(builder).erase(), Tail::declare(builder).erase()])
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::capture::Capture;
 use super::{Op, OpOn};
 use crate::backend::Visitor;
-use crate::element::Value;
+use crate::element::DeviceValue;
 use crate::ir::{Builder, Callee, Sym};
 use crate::sealed::Sealed;
 use crate::view::On;
@@ -18,7 +18,7 @@ type TraceClosure<C, A, R> = fn(&Builder, Sym<C>, Sym<A>) -> Sym<R>;
 pub struct Lambda<A, R, C: Capture, F> {
     captures: C,
     host: F,
-    trace: TraceClosure<C::Value, A, R>,
+    trace: TraceClosure<C::Passed, A, R>,
 }
 
 /// The argument and result types of a closure, as far as they are known.
@@ -40,17 +40,17 @@ impl<A, R> Signature<A, R> {
         &self,
         captures: C,
         host: F,
-        trace: TraceClosure<C::Value, A, R>,
+        trace: TraceClosure<C::Passed, A, R>,
     ) -> Lambda<A, R, C, F>
     where
         C: Capture,
-        F: Fn(C::Value, A) -> R + 'static,
+        F: Fn(C::Passed, A) -> R + 'static,
     {
         Lambda { captures, host, trace }
     }
 }
 
-impl<A: Value, R: Element, C: Capture, F: Fn(C::Value, A) -> R + Sync> Op<A>
+impl<A: DeviceValue, R: Element, C: Capture, F: Fn(C::Passed, A) -> R + Sync> Op<A>
     for Lambda<A, R, C, F>
 {
     const SEALED: Sealed = Sealed;
@@ -75,10 +75,10 @@ impl<A: Value, R: Element, C: Capture, F: Fn(C::Value, A) -> R + Sync> Op<A>
     }
 }
 
-impl<S, A: Value, R: Element, C, F> OpOn<S, A> for Lambda<A, R, C, F>
+impl<S, A: DeviceValue, R: Element, C, F> OpOn<S, A> for Lambda<A, R, C, F>
 where
     C: Capture + On<S>,
-    F: Fn(C::Value, A) -> R + Sync,
+    F: Fn(C::Passed, A) -> R + Sync,
 {
     const SEALED: Sealed = Sealed;
 }

@@ -179,7 +179,7 @@ impl Lowering {
             trait __Builtin: Sized {
                 #[inline]
                 #[track_caller]
-                fn #trace<__Arguments, __Result: #support::Value>(#parameters, arguments: #support::Sym<__Arguments>) -> #support::Sym<__Result>
+                fn #trace<__Arguments, __Result: #support::DeviceValue>(#parameters, arguments: #support::Sym<__Arguments>) -> #support::Sym<__Result>
                 where
                     Self: #support::builtin::#class,
                     #conversion

@@ -2,7 +2,7 @@
 
 use super::Expr;
 use crate::backend::Visitor;
-use crate::element::{Value, for_each_tuple};
+use crate::element::{DeviceValue, for_each_tuple};
 use crate::ir::{BinOp, Builder, Member, Sym, UnOp};
 use crate::op::capture::Copied;
 use crate::op::named::binary_operator;
@@ -12,7 +12,7 @@ use crate::{Element, Integer, Num, Op, OpOn, Ordered, Scalar};
 /// What the placeholders stand for when this is the only argument: a tuple's fields, or itself.
 #[doc(hidden)]
 pub trait Spread: Element {
-    type Arguments: Value;
+    type Arguments: DeviceValue;
 
     fn spread(self) -> Self::Arguments;
 
