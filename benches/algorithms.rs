@@ -5,6 +5,7 @@ mod workloads;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use impel::prelude::*;
 use impel_cuda::CudaPar;
+use workloads::{Steps, Timer};
 
 fn measure<P: ExecutionPolicy>(criterion: &mut Criterion, exec: &P) {
     for (name, workload) in workloads::all::<P>() {
@@ -12,10 +13,15 @@ fn measure<P: ExecutionPolicy>(criterion: &mut Criterion, exec: &P) {
         for len in [1 << 12, 1 << 24] {
             group.throughput(Throughput::Elements(len as u64));
             group.bench_function(BenchmarkId::new(exec.name(), len), |bencher| {
-                let mut time = |call: &mut dyn FnMut() -> impel::Result<()>| {
-                    call().map(|()| bencher.iter(|| call().expect("the call failed")))
+                let mut time = |steps: Steps| {
+                    bencher.iter_custom(|times| {
+                        (0..times)
+                            .map(|_| workloads::time_once(steps).expect("the call failed"))
+                            .sum()
+                    });
+                    Ok(())
                 };
-                workload(exec, len, &mut time).expect("the workload failed");
+                workload(exec, len, Timer(&mut time)).expect("the workload failed");
             });
         }
     }

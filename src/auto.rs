@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use impel_core::backend::{
-    Backend, Contents, DeviceId, Memory, ScanKind, SelectSystem, Sink, View,
+    Backend, Contents, DeviceId, Memory, Order, ScanKind, SelectSystem, Sink, View,
 };
 use once_cell::sync::OnceCell;
 
@@ -296,6 +296,32 @@ unsafe impl Backend for Auto {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { forward!(self.raw_scatter_reduce(moves, data, op)) }
+    }
+
+    unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_sort(data, order)) }
+    }
+
+    unsafe fn raw_sort_segments<D: View + Sink>(
+        &self,
+        data: &D,
+        offsets: &impl View<Item = usize>,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_sort_segments(data, offsets, order)) }
+    }
+
+    unsafe fn raw_merge<T: Element>(
+        &self,
+        a: &impl View<Item = T>,
+        b: &impl View<Item = T>,
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_merge(a, b, output, order)) }
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {

@@ -6,6 +6,12 @@ template <class Layout> INLINE Layout& block_shared() {
   return shared;
 }
 
+// The same for a kernel that is launched with SHARED_BYTES, which may be more than 48 KiB.
+template <class Layout> INLINE Layout& launched_shared() {
+  extern __shared__ uint4 launched_words[];
+  return *reinterpret_cast<Layout*>(launched_words);
+}
+
 // Whole words that other blocks see, in no order with anything else.
 INLINE u64 load_relaxed(const u64* address) {
   u64 word;
@@ -15,6 +21,33 @@ INLINE u64 load_relaxed(const u64* address) {
 
 INLINE void store_relaxed(u64* address, u64 word) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(address), "l"(word) : "memory");
+}
+
+INLINE u32 load_relaxed(const u32* address) {
+  u32 word;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
+  return word;
+}
+
+INLINE void store_relaxed(u32* address, u32 word) {
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(address), "r"(word) : "memory");
+}
+
+// The lanes that pass the same byte, from a vote on each bit. `match.any` takes a step for each
+// distinct value.
+INLINE u32 lanes_with_byte(u32 byte) {
+  u32 alike = ~0u;
+#pragma unroll
+  for (u32 bit = 1; bit < 256; bit *= 2) {
+    u32 agree;
+    asm volatile(
+        "{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
+        "vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0; }"
+        : "=r"(agree)
+        : "r"(byte & bit));
+    alike &= agree;
+  }
+  return alike;
 }
 
 INLINE void prefetch_line(const void* address) {

@@ -69,9 +69,9 @@ template <class To, class From> INLINE To bit_cast(From from) {
 template <class T> INLINE constexpr T lesser(T a, T b) { return b < a ? b : a; }
 
 // The first position from `begin` for which `is_before` is false, or else `end`.
-template <class Test> INLINE u64 partition_point(u64 begin, u64 end, Test is_before) {
+template <class Index, class Test> INLINE Index partition_point(Index begin, Index end, Test is_before) {
   while (begin < end) {
-    const u64 middle = begin + (end - begin) / 2;
+    const Index middle = begin + ((end - begin) >> 1);
     if (is_before(middle)) begin = middle + 1;
     else end = middle;
   }

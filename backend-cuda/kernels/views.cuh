@@ -230,12 +230,14 @@ template <class Tuple, class Inner> struct WithPrevious : Inner {
   }
 };
 
+// Each query comes with the bounds of its search.
 template <class Sorted, class Queries, auto GOES_BEFORE, u64 Args::*SORTED_LEN> struct Rank : Queries {
   using Item = u64;
 
   static INLINE Item finish(Context& cx, const typename Queries::Raw& raw) {
     const auto query = Queries::finish(cx, raw);
-    return partition_point(0, cx.args.*SORTED_LEN, [&](u64 at) { return GOES_BEFORE(cx, read<Sorted>(cx, at), query); });
+    const u64 begin = query.field0.field0, end = lesser(query.field0.field1, cx.args.*SORTED_LEN);
+    return partition_point(begin, end, [&](u64 at) { return GOES_BEFORE(cx, read<Sorted>(cx, at), query.field1); });
   }
 };
 

@@ -2,11 +2,14 @@
 
 use std::alloc::Layout;
 
-use impel_core::backend::{Backend, Contents, DeviceId, Memory, ScanKind, Sink, View};
+use impel_core::backend::{Backend, Contents, DeviceId, Memory, Order, ScanKind, Sink, View};
 use impel_core::{BinaryOp, Element, IndexType, Result, SharedResource};
 
 use crate::runtime::DeviceMemory;
-use crate::{Cuda, CudaPar, by_key, elementwise, scan, scatter, scatter_reduce, segments, select};
+use crate::{
+    Cuda, CudaPar, by_key, elementwise, merge, merge_sort, scan, scatter, scatter_reduce, segments,
+    select, sort,
+};
 
 // SAFETY: each kernel stays within its arguments, and is noted on their memory.
 unsafe impl Backend for CudaPar {
@@ -172,6 +175,32 @@ unsafe impl Backend for CudaPar {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { scatter_reduce::scatter_reduce(self, moves, data, op) }
+    }
+
+    unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { sort::sort(self, data, order) }
+    }
+
+    unsafe fn raw_sort_segments<D: View + Sink>(
+        &self,
+        data: &D,
+        offsets: &impl View<Item = usize>,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { merge_sort::sort_segments(self, data, offsets, order) }
+    }
+
+    unsafe fn raw_merge<T: Element>(
+        &self,
+        a: &impl View<Item = T>,
+        b: &impl View<Item = T>,
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { merge::merge(self, a, b, output, order) }
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {

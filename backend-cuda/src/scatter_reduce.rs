@@ -47,15 +47,10 @@ pub unsafe fn scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>
     moves.visit(&mut arguments);
     data.visit(&mut arguments);
     arguments.push(&len);
-    let blocks_per_processor = Some(gpu.tuning().fold_blocks);
+    let most_blocks = gpu.tuning().fold_blocks * gpu.queue().device.processors;
+    let blocks = Some(moves.len().div_ceil(kernel.tile_len).min(most_blocks));
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
-    unsafe {
-        gpu.launch(
-            kernel,
-            &arguments,
-            Call { len: moves.len(), blocks_per_processor, ..Call::default() },
-        )
-    }
+    unsafe { gpu.launch(kernel, &arguments, Call { len: moves.len(), blocks, ..Call::default() }) }
 }
 
 fn plan(

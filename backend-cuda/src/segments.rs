@@ -2,24 +2,20 @@
 
 use std::mem::MaybeUninit;
 
-use impel_core::backend::{Backend, Contents, Sequence, Sink, View};
+use impel_core::backend::{Sink, View};
 use impel_core::ir::{Builder, FunctionId, Node};
 use impel_core::view::discard;
-use impel_core::{BinaryOp, Element, Error, Ptr, Result};
+use impel_core::{BinaryOp, Element, Result};
 
 use crate::by_key::segmented_call;
 use crate::codegen::{Generator, Program, kernel_file};
-use crate::runtime::{Arguments, Call, Kernel};
+use crate::offsets::{Checked, OFFSET_PAST_END, SHORT_OUTPUT, with_offsets};
+use crate::runtime::{Arguments, Call};
 use crate::tile::{Heads, Shape, plan_tile, tile_files};
 use crate::tuning::TileTuning;
-use crate::{Cuda, CudaPar, scan};
+use crate::{CudaPar, scan};
 
-const CHECK: Shape = Shape { threads: 256, items: 8 };
 const EXPAND: Shape = Shape { threads: 256, items: 32 };
-
-/// The error of a last offset past the end, by its name in `kernels/context.cuh`.
-const OFFSET_PAST_END: &str = "OFFSET_PAST_END";
-const SHORT_OUTPUT: &str = "SHORT_OUTPUT";
 
 /// # Safety
 /// As for `Backend::raw_scan_segments`.
@@ -90,10 +86,14 @@ unsafe fn on_tiles<const REDUCES: bool, T: Element>(
     op.visit(&mut arguments);
     arguments.push(&seed);
     let call = Call { exclusive: init.is_some(), ..segmented_call::<T>(len, kernel.tile_len) };
+    let checked = Checked {
+        offsets,
+        empties: (empties, init),
+        past_end: OFFSET_PAST_END,
+        stretch: kernel.warp_len(),
+    };
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
-    unsafe {
-        check_and_launch(gpu, offsets, (empties, seed), OFFSET_PAST_END, kernel, arguments, call)
-    }
+    unsafe { checked.launch(gpu, kernel, arguments, call) }
 }
 
 /// # Safety
@@ -114,84 +114,14 @@ pub unsafe fn expand(
     };
     let (kernel, mut arguments) = (gpu.kernel(0, &generate)?, Arguments::new());
     output.visit(&mut arguments);
-    let (call, nothing) =
-        (Call { len: output.len(), ..Call::default() }, (&discard::<u8>(), MaybeUninit::new(0)));
+    let checked = Checked {
+        offsets,
+        empties: (&discard::<u8>(), None),
+        past_end: SHORT_OUTPUT,
+        stretch: kernel.warp_len(),
+    };
     // SAFETY: the caller's promise; the arguments are in the order of the trace.
-    unsafe { check_and_launch(gpu, offsets, nothing, SHORT_OUTPUT, kernel, arguments, call) }
-}
-
-/// Ends a kernel's parameters with those that `push_offsets` gives.
-fn with_offsets(offsets: Node, builder: Builder) -> Result<Generator> {
-    let (starts, entries) = (Node::Buffer(builder.param::<&[usize]>()), builder.param::<usize>());
-    let mut generator = Generator::new(builder.finish()?);
-    generator.view("Offsets", &offsets);
-    generator.view("Starts", &starts);
-    generator.parameter("ENTRIES", entries);
-    Ok(generator)
-}
-
-fn push_offsets(arguments: &mut Arguments, offsets: &impl View, starts: &impl Sequence) {
-    offsets.visit(arguments);
-    starts.visit(arguments);
-    arguments.push(&offsets.len());
-}
-
-/// # Safety
-/// As for `CudaPar::launch`, once the offsets have been added to the arguments.
-unsafe fn check_and_launch<T: Element>(
-    gpu: &CudaPar,
-    offsets: &impl View<Item = usize>,
-    (empties, seed): (&impl Sink<Item = T>, MaybeUninit<T>),
-    past_end: &'static str,
-    kernel: &'static Kernel,
-    mut arguments: Arguments,
-    call: Call,
-) -> Result<()> {
-    let generate = || {
-        let builder = Builder::default();
-        let (empties, seed) =
-            (empties.trace(&builder), Node::Constant { value: builder.param::<T>() });
-        let lengths =
-            [("POSITIONS", builder.param::<usize>()), ("STRETCH", builder.param::<usize>())];
-        let mut generator = with_offsets(offsets.trace(&builder), builder)?;
-        generator.view("Empties", &empties);
-        generator.view("Seed", &seed);
-        lengths.into_iter().for_each(|(name, param)| generator.parameter(name, param));
-        generator.alias("PAST_END", past_end);
-        generator.finish(
-            "check_offsets",
-            CHECK.threads,
-            CHECK.items,
-            &[kernel_file!("search.cuh"), kernel_file!("check_offsets.cu")],
-        )
-    };
-    let check = gpu.kernel((past_end == SHORT_OUTPUT).into(), &generate)?;
-    kernel.require_room_for(call.len)?;
-
-    let stretch = kernel.tile_len / kernel.warps();
-    let count = call.len.div_ceil(stretch) + 1;
-    let layout = std::alloc::Layout::array::<usize>(count).map_err(|_| Error::TooLong)?;
-    let memory = gpu.allocate(layout, Contents::Any)?;
-    let starts = Ptr::<usize, Cuda>::__within(&*memory, memory.address().cast());
-
-    let mut own = Arguments::new();
-    empties.visit(&mut own);
-    own.push(&seed);
-    own.push(&call.len);
-    own.push(&stretch);
-    // The first launch makes room for the second, so that nothing is written before memory runs out.
-    let first = Call {
-        len: offsets.len().max(count * CHECK.items),
-        totals_bytes: call.totals_bytes,
-        ..Call::default()
-    };
-    // SAFETY: the caller's promise; the first kernel writes every start before the second reads any.
-    gpu.raw_as_one_call(|gpu| unsafe {
-        push_offsets(&mut own, offsets, &starts.as_mut_slice(count));
-        push_offsets(&mut arguments, offsets, &starts.as_slice(count));
-        gpu.launch(check, &own, first)?;
-        if call.len == 0 { Ok(()) } else { gpu.launch(kernel, &arguments, call) }
-    })
+    unsafe { checked.launch(gpu, kernel, arguments, Call { len: output.len(), ..Call::default() }) }
 }
 
 fn plan_reduce(

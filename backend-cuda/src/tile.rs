@@ -16,8 +16,12 @@ const LEAST_TILE_PER_ENTRY: usize = 128;
 const MOST_BATCH_LEN: usize = 64;
 
 /// What every kernel that looks back is built on.
-pub const LOOK_BACK_FILES: [&str; 3] =
-    [kernel_file!("warp.cuh"), kernel_file!("tree.cuh"), kernel_file!("look_back.cuh")];
+pub const LOOK_BACK_FILES: [&str; 4] = [
+    kernel_file!("warp.cuh"),
+    kernel_file!("tree.cuh"),
+    kernel_file!("ticket.cuh"),
+    kernel_file!("look_back.cuh"),
+];
 const TILE_FILES: [&str; 2] = [kernel_file!("node.cuh"), kernel_file!("tile.cuh")];
 
 /// Where a tile learns of the starts of segments.

@@ -17,6 +17,56 @@ pub struct TileTuning {
     pub least_blocks: usize,
 }
 
+/// The shape of a radix sort's sweep.
+#[derive(Clone, Copy, Debug)]
+pub struct SweepTuning {
+    /// At least 256.
+    pub threads: usize,
+    /// The bytes of registers in which each thread holds its items.
+    pub row_bytes: usize,
+    /// How many tiles it looks back at with each read.
+    pub window: usize,
+    pub prefetch_bytes: usize,
+    pub least_blocks: usize,
+}
+
+/// The shape of a kernel that merges in shared memory.
+#[derive(Clone, Copy, Debug)]
+pub struct MergeTuning {
+    /// A power of two.
+    pub threads: usize,
+    pub row_bytes: usize,
+    /// How many runs a pass merges: 2, 4 or 8.
+    pub ways: usize,
+    pub least_blocks: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct MergeShape {
+    pub rows: usize,
+    pub items: usize,
+    ways: usize,
+}
+
+impl MergeTuning {
+    /// For items of this size, whose comparison has this weight.
+    pub fn shape(&self, size: usize, weight: usize) -> MergeShape {
+        const MOST_ITEMS: usize = 31;
+        let fitting = (self.row_bytes / size.max(4))
+            .min(2 * copies_within_budget(weight))
+            .clamp(1, MOST_ITEMS);
+        let rows = self.threads.min(power_of_two_within(self.threads * self.row_bytes / size));
+        MergeShape { rows, items: (fitting - 1) | 1, ways: self.ways }
+    }
+}
+
+impl MergeShape {
+    /// Each pair of a tile's pieces starts a row, so all but the last may leave one part empty.
+    pub fn tile_len(&self) -> usize {
+        (self.rows + 1 - self.ways / 2) * self.items
+    }
+}
+
 pub struct Tuning {
     /// Inputs up to this size lie mostly in L2, and use `short_scan` for all but a plain reduction.
     pub short_scan_bytes: usize,
@@ -35,6 +85,15 @@ pub struct Tuning {
     /// The threads of an element-wise kernel, and the bytes that each has in flight.
     pub stream_threads: usize,
     pub stream_bytes: usize,
+    /// The threads that count a radix sort's digits, and the most shared memory for their counts.
+    pub count_threads: usize,
+    pub count_bytes: usize,
+    /// Up to this many items, long tiles would leave multiprocessors idle.
+    pub short_sweep_len: usize,
+    pub short_sweep: SweepTuning,
+    pub sweep: SweepTuning,
+    pub merge_sort: MergeTuning,
+    pub merge: MergeTuning,
 }
 
 const SMALL: TileTuning = TileTuning {
@@ -45,6 +104,10 @@ const SMALL: TileTuning = TileTuning {
     least_blocks: 0,
 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
+const SMALL_SWEEP: SweepTuning =
+    SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, least_blocks: 2 };
+const SMALL_MERGE: MergeTuning =
+    MergeTuning { threads: 256, row_bytes: 64, ways: 2, least_blocks: 4 };
 
 /// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
 const DEFAULT: Tuning = Tuning {
@@ -60,6 +123,13 @@ const DEFAULT: Tuning = Tuning {
     fold_blocks: 2,
     stream_threads: 256,
     stream_bytes: 64,
+    count_threads: 512,
+    count_bytes: 32 << 10,
+    short_sweep_len: 0,
+    short_sweep: SMALL_SWEEP,
+    sweep: SMALL_SWEEP,
+    merge_sort: MergeTuning { row_bytes: 96, ways: 4, least_blocks: 2, ..SMALL_MERGE },
+    merge: SMALL_MERGE,
 };
 
 /// Measured on an H100 with `cargo bench --bench peers`.
@@ -87,6 +157,13 @@ const HOPPER: Tuning = Tuning {
     fold_blocks: 4,
     stream_threads: 256,
     stream_bytes: 32,
+    count_threads: 1024,
+    count_bytes: 128 << 10,
+    short_sweep_len: 1 << 22,
+    short_sweep: SMALL_SWEEP,
+    sweep: SweepTuning { row_bytes: 160, prefetch_bytes: 4 << 20, ..SMALL_SWEEP },
+    merge_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
+    merge: MergeTuning { row_bytes: 96, ..SMALL_MERGE },
 };
 
 impl Tuning {

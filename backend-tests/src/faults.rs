@@ -16,6 +16,8 @@ cases![
     a_fault_leaves_nested_loops,
     an_assertion_stops_a_long_scan,
     no_loop_runs_on_after_a_fault,
+    a_fault_stops_a_sort,
+    a_bad_index_stops_a_merge,
 ];
 
 /// The panics that this file provokes, in its own lines or the standard library's, would otherwise
@@ -177,4 +179,26 @@ fn no_loop_runs_on_after_a_fault<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     divisors.set(5000, 0)?;
     let (at, quotients) = (line!(), divisors.map(op!(|d| 12 / d)));
     assert_faults(exec, at, || exec.inclusive_scan(quotients, discard(), op!(gcd_by_subtraction)))
+}
+
+fn a_fault_stops_a_sort<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in [100, 70_000] {
+        let items = exec.collect(counting(0..len).rev())?;
+        let (mut by_digits, mut merged) = (items.try_clone()?, items.try_clone()?);
+        assert_faults(exec, line!(), || exec.sort_on(&mut by_digits, op!(|x: u32| 1_000_000 / x)))?;
+        // Any sort must compare two items that end as neighbours.
+        let (at, less) =
+            (line!(), op!(|a: u32, b: u32| 1 / (a.min(b) ^ 49 | a.max(b) ^ 50) < 2 && a < b));
+        assert_faults(exec, at, || exec.sort_by(&mut merged, less))?;
+        assert!([by_digits.to_vec()?, merged.to_vec()?].concat().iter().all(|&item| item < len));
+    }
+    Ok(())
+}
+
+fn a_bad_index_stops_a_merge<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (source, mut indices) = (exec.upload(&[1u32, 2])?, exec.vector::<u8>(30_000)?);
+    indices.set(17_777, 9)?;
+    let outcome = exec.merge(gather(&source, &indices), &source, &mut exec.vector(30_002)?);
+    assert_eq!(outcome, Err(Error::IndexOutOfRange { index: 9, len: 2 }));
+    assert_still_works(exec)
 }

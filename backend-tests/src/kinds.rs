@@ -1,4 +1,4 @@
-//! The kinds of item and of storage that each algorithm of the scan family is run on.
+//! The kinds of item and of storage that most algorithms are run on.
 
 use std::fmt::Debug;
 
@@ -31,8 +31,17 @@ pub trait Kind {
 
     fn lengths() -> Vec<usize>;
 
+    /// Fewer, since a sort takes many passes. The last needs several merges on every backend.
+    fn sort_lengths() -> Vec<usize>;
+
     /// An item with this key, whose other parts come from `noise`.
     fn item(key: u8, noise: u64) -> Self::Item;
+
+    fn key<S>() -> impl OpOn<S, (Self::Item,), Output = u8> + Copy;
+
+    fn key_of(item: Self::Item) -> u8 {
+        call(Self::key::<Host>(), (item,))
+    }
 
     fn has_odd_key<S>() -> impl OpOn<S, (Self::Item,), Output = bool> + Copy;
 
@@ -145,7 +154,7 @@ impl<S: System> Stored<S, (u32, u32)> for [Guarded<u32, S>; 2] {
 macro_rules! kind {
     (
         $(#[$doc:meta])*
-        $Kind:ident: $Item:ty, $Stored:ty, $lengths:expr,
+        $Kind:ident: $Item:ty, $Stored:ty, $lengths:expr, sorted: $sort_lengths:expr,
         key: |$it:ident| $key:expr, item: |$of:ident, $noise:ident| $item:expr, join: $join:expr
     ) => {
         $(#[$doc])*
@@ -163,6 +172,14 @@ macro_rules! kind {
 
                 fn lengths() -> Vec<usize> {
                     Vec::from_iter($lengths)
+                }
+
+                fn sort_lengths() -> Vec<usize> {
+                    $sort_lengths.into()
+                }
+
+                fn key<S>() -> impl OpOn<S, ($Item,), Output = u8> + Copy {
+                    op!(|x: $Item| key(&x))
                 }
 
                 fn item($of: u8, $noise: u64) -> $Item {
@@ -212,28 +229,48 @@ fn join_blocks(a: [u64; 128], mut b: [u64; 128]) -> [u64; 128] {
 kind! {
     /// With an exact operator.
     Words: u32, Guarded<u32, S>, lengths().filter(|len| ![255, 256, 1023, 1024, 33 * 16_384 + 1].contains(len)),
+    sorted: [0, 1, 2, 31, 32, 33, 96, 1537, 15_841, 15_842, 16_384, 70_001],
     key: |word| *word as u8, item: |key, noise| (noise as u32) << 8 | u32::from(key), join: Plus
 }
 kind! {
     /// Two vectors, with an operator that does not commute.
-    Zipped: (u32, u32), [Guarded<u32, S>; 2], [0, 1, 4096, 20_012, 33 * 4096 + 1],
+    Zipped: (u32, u32), [Guarded<u32, S>; 2], [0, 1, 4096, 20_012, 33 * 4096 + 1], sorted: [0, 3, 7665, 40_001],
     key: |pair| pair.1 as u8,
     item: |key, noise| (noise as u32 | 1, (noise >> 32 << 8) as u32 | u32::from(key)),
     join: op!(compose)
 }
 kind! {
     /// With an operator that shows the grouping.
-    Structs: Padded, Guarded<Padded, S>, [0, 2, 33, 1024, 4096, 33 * 1024 + 2],
+    Structs: Padded, Guarded<Padded, S>, [0, 2, 33, 1024, 4096, 33 * 1024 + 2], sorted: [0, 2, 33, 11_000],
     key: |padded| padded.key,
     item: |key, noise| Padded { key, state: noise, small: [noise as u16; 5] },
     join: op!(|a: Padded, b: Padded| Padded { state: tangle(a.state, b.state), small: a.small, ..b })
 }
 kind! {
     /// Too large for shared memory.
-    Kibibytes: [u64; 128], Guarded<[u64; 128], S>, [0, 1, 256, 1100],
+    Kibibytes: [u64; 128], Guarded<[u64; 128], S>, [0, 1, 256, 1100], sorted: [0, 1, 300],
     key: |block| block[0] as u8,
     item: |key, noise| std::array::from_fn(|at| if at == 0 { key.into() } else { noise ^ at as u64 }),
     join: op!(join_blocks)
+}
+
+/// Keys that are random, sorted, reversed, all equal, of few values, and skewed. Their high bits
+/// alone are so too.
+pub fn patterns(len: usize) -> [Vec<u64>; 6] {
+    let random = crate::support::random(len, |bits| bits);
+    let mut sorted = random.clone();
+    sorted.sort_unstable();
+    let each = |key: fn(u64) -> u64| Vec::from_iter(random.iter().map(|&bits| key(bits)));
+    let (equal, few, skewed) =
+        (each(|_| mix(0)), each(|bits| mix(bits % 5)), each(|bits| bits >> (bits % 64)));
+    let reversed = Vec::from_iter(sorted.iter().rev().copied());
+    [random, sorted, reversed, equal, few, skewed]
+}
+
+pub fn sorted<K: Kind>(items: &[K::Item]) -> Vec<K::Item> {
+    let mut items = items.to_vec();
+    items.sort_by_key(|&item| K::key_of(item));
+    items
 }
 
 /// Ways to cut `len` items into runs, as the lengths of those: all of one item, a few, dozens, one

@@ -10,6 +10,9 @@ cases![
     a_selection_past_2_to_the_32_items,
     runs_past_2_to_the_32_items,
     counts_past_2_to_the_32,
+    sorts_around_2_to_the_32_items,
+    a_sort_of_many_digits_past_2_to_the_30_items,
+    a_merge_past_2_to_the_32_items,
     byte_offsets_past_2_to_the_32,
     many_scans_from_four_threads
 ];
@@ -88,6 +91,41 @@ fn counts_past_2_to_the_32<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         Plus,
     )?;
     assert_eq!(counts.to_vec()?, [LEN - 9, 9]);
+    Ok(())
+}
+
+fn sorts_around_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (less, quarter) = (op!(|a: u8, b: u8| a < b), 1u64 << 30);
+    for (len, each, by_digits) in [
+        ((1u64 << 32) - 1, quarter, true),
+        ((1 << 32) + 3, quarter + 1, true),
+        ((1 << 32) + 3, quarter + 1, false),
+    ] {
+        let mut data = exec.collect(counting(0..len).map(op!(|i| (i % 4) as u8)))?;
+        if by_digits { exec.sort(&mut data) } else { exec.sort_by(&mut data, less) }?;
+        assert_eq!(exec.mismatch(&data, counting(0..len).map(op!(|i| (i / each) as u8)))?, None);
+    }
+    Ok(())
+}
+
+fn a_sort_of_many_digits_past_2_to_the_30_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const LEN: u64 = (1 << 30) + 1000;
+    // The step shares no factor with the length, so each number comes once.
+    let mut data = exec.collect(counting(0..LEN).map(op!(|i| (i * 1_000_000_007 % LEN) as u32)))?;
+    exec.sort(&mut data)?;
+    assert_eq!(exec.mismatch(&data, counting(0..LEN as u32))?, None);
+    Ok(())
+}
+
+fn a_merge_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (evens, odds) = (counting(0..LEN).step_by(2), counting(1..LEN).step_by(2));
+    let mut low_bytes = exec.vector(LEN as usize)?;
+    exec.merge(evens, odds, low_bytes.map_output(op!(|i: u64| (i % 251) as u8)))?;
+    assert_eq!(exec.mismatch(&low_bytes, counting(0..LEN).map(op!(|i| (i % 251) as u8)))?, None);
+
+    let mut place = exec.vector::<u64>(1)?;
+    exec.lower_bound(counting(0..LEN), constant(LEN - 5, 1), &mut place)?;
+    assert_eq!(place.get(0)?, LEN - 5);
     Ok(())
 }
 

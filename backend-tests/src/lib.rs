@@ -32,6 +32,7 @@ mod indexed;
 mod language;
 mod large;
 mod memory;
+mod merge;
 mod operators;
 mod order;
 mod out_of_memory;
@@ -44,6 +45,8 @@ mod scatter;
 mod search;
 mod segments;
 mod select;
+mod sort;
+mod sort_keys;
 mod support;
 mod views;
 
@@ -135,6 +138,9 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         segments::cases(),
         indexed::cases(),
         histogram::cases(),
+        sort::cases(),
+        sort_keys::cases(),
+        merge::cases(),
         order::cases(),
         properties::cases(),
         faults::cases(),

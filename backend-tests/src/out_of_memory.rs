@@ -22,6 +22,7 @@ struct Data<S: System> {
     b: Vector<u32, S>,
     out: Vector<u32, S>,
     pairs: Vector<(u32, u32), S>,
+    blocks: Vector<[u32; 16], S>,
     /// Each position once.
     indices: Vector<u32, S>,
     /// Of segments of every small length, zero too.
@@ -37,12 +38,14 @@ impl<S: System> Data<S> {
             out: words(20)?,
             offsets: exec.upload(&Vec::from_iter((0..=SEGMENTS as u32).map(|i| i * i / 3)))?,
             pairs: exec.upload(&[(7, 8); LEN])?,
+            blocks: exec.upload(&random(100, |bits| [bits as u32; 16]))?,
             indices: exec.upload(&Vec::from_iter((0..LEN).map(|i| (i * 7 % LEN) as u32)))?,
         })
     }
 
     fn contents(&self) -> Result<impl PartialEq + use<S>> {
-        Ok(([&self.a, &self.b, &self.out].map(Vector::to_vec), self.pairs.to_vec()?))
+        let words = [&self.a, &self.b, &self.out, &self.indices].map(Vector::to_vec);
+        Ok((words, self.pairs.to_vec()?, self.blocks.to_vec()?))
     }
 }
 
@@ -138,6 +141,27 @@ calls! { |exec, d|
     scatter_reduce(&d.a, &d.b, &mut d.out, op!(|a, b| a * 3 % 1000 + b));
     histogram_even(&d.a, d.out.slice_mut(..3), 0..3);
     histogram_range(&d.a, d.offsets.slice(..9), d.out.slice_mut(..8));
+
+    sort(&mut d.indices);
+    sort_on(&mut d.blocks, op!(|block: [u32; 16]| block[0]));
+    sort_by_key(&mut d.a, &mut d.indices);
+    argsort(&d.a, &mut d.out);
+    segmented_sort(&mut d.indices, &d.offsets);
+    segmented_sort_by_key(&mut d.a, &mut d.indices, &exec.upload(&[5, LEN as u32])?);
+    top_k(&d.indices, d.out.slice_mut(..9));
+    is_sorted(&d.a);
+    is_sorted_until(&d.a);
+    shuffle(&mut d.indices, 1);
+
+    lower_bound(&d.offsets, &d.indices, &mut d.out);
+    upper_bound(&d.offsets, &d.indices, &mut d.out);
+    binary_search(&d.offsets, &d.indices, d.out.map_output(op!(|found: bool| found as u32)));
+    merge(&d.offsets, &d.offsets, d.out.slice_mut(..2 * SEGMENTS + 2));
+    merge_by_key(&d.offsets, &d.offsets, &d.offsets, &d.offsets, discard(), d.out.slice_mut(..2 * SEGMENTS + 2));
+    set_union(&d.offsets, d.offsets.slice(9..), &mut d.out);
+    set_intersection(&d.offsets, d.offsets.slice(9..), &mut d.out);
+    set_difference(&d.offsets, d.offsets.slice(9..), &mut d.out);
+    set_symmetric_difference(&d.offsets, d.offsets.slice(9..), &mut d.out);
 }
 
 fn check<P: ExecutionPolicy>(exec: &P, call: Call<P>) -> Result<()> {

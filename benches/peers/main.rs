@@ -7,11 +7,11 @@ mod workloads;
 
 use std::error::Error;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use clap::{Parser, ValueEnum};
 use impel::prelude::*;
 use impel_cuda::CudaPar;
+use workloads::{Steps, Timer, time_once};
 
 /// Times impel on the workloads of gpu_peers and cpu_peers.
 #[derive(Parser)]
@@ -51,20 +51,15 @@ const CPU: Method = Method { warm_up: 1, repeats_when_small: 31, repeats: 15 };
 const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1 };
 
 impl Method {
-    fn report(
-        self,
-        case: &str,
-        len: usize,
-        peer: &str,
-        call: &mut dyn FnMut() -> impel::Result<()>,
-    ) -> impel::Result<()> {
+    /// Gives `workload` a timer that prints this row.
+    fn report<R>(self, case: &str, len: usize, peer: &str, workload: impl FnOnce(Timer) -> R) -> R {
+        workload(Timer(&mut |steps| self.measure(case, len, peer, steps)))
+    }
+
+    fn measure(self, case: &str, len: usize, peer: &str, steps: Steps) -> impel::Result<()> {
         let repeats = if len <= 1 << 20 { self.repeats_when_small } else { self.repeats };
-        let mut times = Vec::new();
-        for _ in 0..self.warm_up + repeats {
-            let start = Instant::now();
-            call()?;
-            times.push(start.elapsed());
-        }
+        let times = (0..self.warm_up + repeats).map(|_| time_once(steps));
+        let mut times = times.collect::<impel::Result<Vec<_>>>()?;
         let times = &mut times[self.warm_up..];
         times.sort();
         println!("{case},{len},{peer},{:.1}", times[repeats / 2].as_secs_f64() * 1e6);
@@ -76,17 +71,20 @@ fn is_chosen(case: &str, only: &str) -> bool {
     only.split('|').any(|part| case.contains(part))
 }
 
-fn time_impel<P: ExecutionPolicy>(
-    exec: &P,
+/// Times each case on `exec`, and holds its result to that of `reference`.
+fn time_impel<P: ExecutionPolicy, R: ExecutionPolicy>(
+    (exec, reference): (&P, &R),
     method: Method,
     len: usize,
     only: &str,
 ) -> Result<(), Box<dyn Error>> {
-    let both = workloads::all::<P>().into_iter().zip(workloads::all::<Seq>());
-    for ((case, workload), (_, on_seq)) in both.filter(|((case, _), _)| is_chosen(case, only)) {
-        let checksum = workload(exec, len, &mut |call| method.report(case, len, "impel", call))?;
-        if checksum != on_seq(&Seq, len, &mut |call| call())? {
-            return Err(format!("{case} on {len} items differs from its result on Seq").into());
+    let both = workloads::all::<P>().into_iter().zip(workloads::all::<R>());
+    for ((case, workload), (_, again)) in both.filter(|((case, _), _)| is_chosen(case, only)) {
+        let checksum = method.report(case, len, "impel", |timer| workload(exec, len, timer))?;
+        if checksum != again(reference, len, Timer(&mut |steps| time_once(steps).map(drop)))? {
+            return Err(
+                format!("{case} on {len} items differs from its result on {}", R::NAME).into()
+            );
         }
     }
     Ok(())
@@ -102,7 +100,7 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>
         Side::Cpu => {
             println!("# {} threads\ncase,n,peer,median_us", rayon::current_num_threads());
             for len in lengths(&[16, 20, 26]) {
-                time_impel(&Par::new(), CPU, len, &only)?;
+                time_impel((&Par::new(), &Seq), CPU, len, &only)?;
                 rust_peers::time(len, &only)?;
             }
         }
@@ -121,7 +119,7 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>
             println!("# {gpu:?}\ncase,n,peer,median_us");
             lengths(default)
                 .into_iter()
-                .try_for_each(|len| time_impel(&gpu, method, len, &only))?;
+                .try_for_each(|len| time_impel((&gpu, &Par::new()), method, len, &only))?;
         }
     }
     Ok(())

@@ -1,9 +1,11 @@
-//! What a Rust program would use without impel: a plain loop, rayon and rayon-scan.
+//! What a Rust program would use without impel: a plain loop, rayon, rayon-scan and rdst.
 
 use std::hint::black_box;
 
+use impel::{ExecutionPolicy, Par};
 use rayon::prelude::*;
 use rayon_scan::ScanParallelIterator;
+use rdst::RadixSort;
 
 use crate::CPU;
 use crate::workloads::{mix, unit};
@@ -13,9 +15,11 @@ pub fn time(len: usize, only: &str) -> impel::Result<()> {
         if !crate::is_chosen(case, only) {
             return Ok(());
         }
-        CPU.report(case, len, peer, &mut || {
-            call();
-            Ok(())
+        CPU.report(case, len, peer, |timer| {
+            timer.run(|| {
+                call();
+                Ok(())
+            })
         })
     };
     let (words, floats) =
@@ -34,6 +38,19 @@ pub fn time(len: usize, only: &str) -> impel::Result<()> {
     })?;
     report("reduce_f32", "rayon", &mut || {
         black_box(floats.par_iter().sum::<f32>());
+    })?;
+
+    word_sums.resize(len, 0);
+    let sorts: [(_, fn(&mut [u32])); 2] =
+        [("rayon", <[_]>::par_sort_unstable), ("rdst", <[_]>::radix_sort_unstable)];
+    sorts.into_iter().filter(|_| crate::is_chosen("sort_u32", only)).try_for_each(|(peer, sort)| {
+        let restore = |data: &mut Vec<u32>| Par::new().copy(&words, data);
+        CPU.report("sort_u32", len, peer, |timer| {
+            timer.run_restoring(&mut word_sums, restore, |data| {
+                sort(data);
+                Ok(())
+            })
+        })
     })
 }
 

@@ -11,7 +11,11 @@ use crate::{GPU, is_chosen};
 
 pub fn time(gpu: &CudaPar, len: usize, only: &str) -> Result<(), Box<dyn Error>> {
     let report = |case: &str, len, peer: &str, call: &mut dyn FnMut() -> impel::Result<()>| {
-        if is_chosen(case, only) { GPU.report(case, len, peer, call) } else { Ok(()) }
+        if is_chosen(case, only) {
+            GPU.report(case, len, peer, |timer| timer.run(call))
+        } else {
+            Ok(())
+        }
     };
     let mut one = gpu.vector::<u32>(1)?;
     report("get", 1, "launch", &mut || gpu.fill(&mut one, 1))?;

@@ -2,12 +2,47 @@
 //! too take the same data as in `peers/gpu_peers.cu`.
 
 mod scan_family;
+mod sort;
+
+use std::time::{Duration, Instant};
 
 use impel::Result;
 use impel::prelude::*;
 
-/// Runs the call that it is given as often as it needs to.
-pub type Timer<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Result<()>) -> Result<()>;
+pub enum Step {
+    /// Puts the input back, outside the timing.
+    Restore,
+    Run,
+}
+
+pub type Steps<'a> = &'a mut dyn FnMut(Step) -> Result<()>;
+
+/// Takes both steps, in turn, as often as it needs to.
+pub struct Timer<'a>(pub &'a mut dyn FnMut(Steps) -> Result<()>);
+
+impl Timer<'_> {
+    pub fn run(self, mut call: impl FnMut() -> Result<()>) -> Result<()> {
+        self.run_restoring(&mut (), |()| Ok(()), |()| call())
+    }
+
+    pub fn run_restoring<D>(
+        self,
+        data: &mut D,
+        restore: impl Fn(&mut D) -> Result<()>,
+        mut call: impl FnMut(&mut D) -> Result<()>,
+    ) -> Result<()> {
+        self.0(&mut |step| match step {
+            Step::Restore => restore(data),
+            Step::Run => call(data),
+        })
+    }
+}
+
+pub fn time_once(steps: Steps) -> Result<Duration> {
+    steps(Step::Restore)?;
+    let start = Instant::now();
+    steps(Step::Run).map(|()| start.elapsed())
+}
 
 /// Sets up `len` items, hands one call to the timer, and gives a checksum of the result's bits.
 pub type Workload<P> = fn(&P, usize, Timer) -> Result<u64>;
@@ -32,7 +67,7 @@ pub fn all<P: ExecutionPolicy>() -> Vec<(&'static str, Workload<P>)> {
         ("update_f32", update),
         ("scatter_u32", scatter),
     ];
-    [&basics[..], &scan_family::all()].concat()
+    [&basics[..], &scan_family::all(), &sort::all()].concat()
 }
 
 /// SplitMix64's output function.
@@ -93,7 +128,7 @@ fn scan<P: ExecutionPolicy, T: Element>(
     time: Timer,
 ) -> Result<u64> {
     let mut output = exec.vector(input.len())?;
-    time(&mut || exec.inclusive_scan(input, &mut output, op))?;
+    time.run(|| exec.inclusive_scan(input, &mut output, op))?;
     checksum(exec, &output, bits)
 }
 
@@ -107,7 +142,7 @@ fn scan_affine<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<
 fn scan_mapped<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (input, mut output, shift) =
         (words(exec, len)?, exec.vector(len)?, len.trailing_zeros() % 8);
-    time(&mut || exec.inclusive_scan(input.map(op!(|x| (x >> shift) ^ x)), &mut output, Plus))?;
+    time.run(|| exec.inclusive_scan(input.map(op!(|x| (x >> shift) ^ x)), &mut output, Plus))?;
     checksum(exec, &output, op!(|x| x as u64))
 }
 
@@ -115,7 +150,7 @@ fn scan_mapped<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<
 fn scan_zipped<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (a, mut output) = (words(exec, len)?, exec.vector(len)?);
     let b = exec.collect(a.rev())?;
-    time(&mut || {
+    time.run(|| {
         exec.inclusive_scan(zip((&a, &b)).map(op!(|(a, b)| a.wrapping_mul(b))), &mut output, Plus)
     })?;
     checksum(exec, &output, op!(|x| x as u64))
@@ -123,13 +158,13 @@ fn scan_zipped<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<
 
 fn reduce<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, mut sum) = (floats(exec, len)?, 0.0);
-    time(&mut || exec.reduce(&x, 0.0, Plus).map(|total| sum = total))?;
+    time.run(|| exec.reduce(&x, 0.0, Plus).map(|total| sum = total))?;
     Ok(float_bits(sum))
 }
 
 fn dot<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, y, mut sum) = (floats(exec, len)?, floats(exec, len)?, 0.0);
-    time(&mut || {
+    time.run(|| {
         exec.reduce(zip((&x, &y)).map(op!(|(x, y)| x * y)), 0.0, Plus).map(|total| sum = total)
     })?;
     Ok(float_bits(sum))
@@ -137,14 +172,14 @@ fn dot<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
 
 fn saxpy<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, y, mut z, alpha) = (floats(exec, len)?, floats(exec, len)?, exec.vector(len)?, 2.0);
-    time(&mut || exec.transform(zip((&x, &y)), &mut z, op!(|(x, y)| alpha * x + y)))?;
+    time.run(|| exec.transform(zip((&x, &y)), &mut z, op!(|(x, y)| alpha * x + y)))?;
     checksum(exec, &z, op!(float_bits))
 }
 
 /// Its result does not depend on how often it runs.
 fn update<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (mut x, floor) = (floats(exec, len)?, 0.5);
-    time(&mut || exec.transform_in_place(&mut x, op!(|x| x.max(floor))))?;
+    time.run(|| exec.transform_in_place(&mut x, op!(|x| x.max(floor))))?;
     checksum(exec, &x, op!(float_bits))
 }
 
@@ -152,6 +187,6 @@ fn update<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> 
 fn scatter<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let indices = exec.collect(counting(0..len).map(op!(|i| (i * 0x9E37_79B1 % len) as u32)))?;
     let (values, mut output) = (words(exec, len)?, exec.vector(len)?);
-    time(&mut || exec.scatter(&values, &indices, &mut output))?;
+    time.run(|| exec.scatter(&values, &indices, &mut output))?;
     checksum(exec, &output, op!(|x| x as u64))
 }

@@ -27,7 +27,7 @@ pub fn all<P: ExecutionPolicy>() -> [(&'static str, Workload<P>); 17] {
     ]
 }
 
-const POWER_LAW: u32 = 0;
+pub const POWER_LAW: u32 = 0;
 
 #[device]
 fn is_odd(word: u32) -> bool {
@@ -35,7 +35,7 @@ fn is_odd(word: u32) -> bool {
 }
 
 #[device]
-fn widen(word: u32) -> u64 {
+pub fn widen(word: u32) -> u64 {
     word as u64
 }
 
@@ -47,7 +47,11 @@ fn run_keys<P: ExecutionPolicy>(exec: &P, len: usize) -> Result<Vector<u32, P::S
 }
 
 /// Of segments up to twice the mean, or by a power law whose mean is 16.
-fn offsets<P: ExecutionPolicy>(exec: &P, len: usize, mean: u32) -> Result<Vector<u32, P::System>> {
+pub fn offsets<P: ExecutionPolicy>(
+    exec: &P,
+    len: usize,
+    mean: u32,
+) -> Result<Vector<u32, P::System>> {
     let segments = len / if mean == POWER_LAW { 16 } else { mean as usize };
     let lengths = counting(0..segments).map(op!(|i| {
         let (bits, scale) = (mix(i), 1u64 << mix(i).trailing_zeros().min(20));
@@ -61,39 +65,39 @@ fn offsets<P: ExecutionPolicy>(exec: &P, len: usize, mean: u32) -> Result<Vector
 
 fn scan_by_key<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (keys, values, mut output) = (run_keys(exec, len)?, words(exec, len)?, exec.vector(len)?);
-    time(&mut || exec.inclusive_scan_by_key(&keys, &values, &mut output, Plus))?;
+    time.run(|| exec.inclusive_scan_by_key(&keys, &values, &mut output, Plus))?;
     checksum(exec, &output, op!(widen))
 }
 
 fn reduce_by_key<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (keys, values) = (run_keys(exec, len)?, words(exec, len)?);
     let (mut firsts, mut sums) = (exec.vector(len)?, exec.vector(len)?);
-    time(&mut || exec.reduce_by_key(&keys, &values, &mut firsts, &mut sums, Plus).map(drop))?;
+    time.run(|| exec.reduce_by_key(&keys, &values, &mut firsts, &mut sums, Plus).map(drop))?;
     Ok(checksum(exec, &firsts, op!(widen))?.rotate_left(1) ^ checksum(exec, &sums, op!(widen))?)
 }
 
 fn copy_if<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (input, mut output) = (words(exec, len)?, exec.vector(len)?);
-    time(&mut || exec.copy_if(&input, &mut output, op!(is_odd)).map(drop))?;
+    time.run(|| exec.copy_if(&input, &mut output, op!(is_odd)).map(drop))?;
     checksum(exec, &output, op!(widen))
 }
 
 fn unique<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (input, mut output) = (run_keys(exec, len)?, exec.vector(len)?);
-    time(&mut || exec.unique_copy(&input, &mut output).map(drop))?;
+    time.run(|| exec.unique_copy(&input, &mut output).map(drop))?;
     checksum(exec, &output, op!(widen))
 }
 
 fn partition_copy<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (input, mut yes, mut no) = (words(exec, len)?, exec.vector(len)?, exec.vector(len)?);
-    time(&mut || exec.partition_copy(&input, &mut yes, &mut no, op!(is_odd)).map(drop))?;
+    time.run(|| exec.partition_copy(&input, &mut yes, &mut no, op!(is_odd)).map(drop))?;
     Ok(checksum(exec, &yes, op!(widen))?.rotate_left(1) ^ checksum(exec, &no, op!(widen))?)
 }
 
 /// After the first call the data is partitioned already, here as for the peer.
 fn partition<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let mut data = words(exec, len)?;
-    time(&mut || exec.partition(&mut data, op!(is_odd)).map(drop))?;
+    time.run(|| exec.partition(&mut data, op!(is_odd)).map(drop))?;
     checksum(exec, &data, op!(widen))
 }
 
@@ -105,26 +109,26 @@ fn segmented_reduce<P: ExecutionPolicy>(
 ) -> Result<u64> {
     let (values, offsets) = (floats(exec, len)?, offsets(exec, len, mean)?);
     let mut sums = exec.vector(offsets.len() - 1)?;
-    time(&mut || exec.segmented_reduce(&values, &offsets, &mut sums, 0.0, Plus))?;
+    time.run(|| exec.segmented_reduce(&values, &offsets, &mut sums, 0.0, Plus))?;
     checksum(exec, &sums, op!(float_bits))
 }
 
 fn expand<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (offsets, mut places) = (offsets(exec, len, POWER_LAW)?, exec.vector::<(u32, u32)>(len)?);
-    time(&mut || exec.expand(&offsets, &mut places))?;
+    time.run(|| exec.expand(&offsets, &mut places))?;
     checksum(exec, &places, op!(|(segment, rank)| widen(segment) << 32 | widen(rank)))
 }
 
 fn count_bytes<P: ExecutionPolicy>(exec: &P, len: usize, mask: u8, time: Timer) -> Result<u64> {
     let (bytes, mut counts) =
         (exec.collect(counting(0..len).map(op!(|i| mix(i) as u8 & mask)))?, exec.vector(256)?);
-    time(&mut || exec.histogram_even(&bytes, &mut counts, 0..=255))?;
+    time.run(|| exec.histogram_even(&bytes, &mut counts, 0..=255))?;
     checksum(exec, &counts, op!(widen))
 }
 
 fn count_floats<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, mut counts) = (floats(exec, len)?, exec.vector(256)?);
-    time(&mut || exec.histogram_even(&x, &mut counts, 0.0..1.0))?;
+    time.run(|| exec.histogram_even(&x, &mut counts, 0.0..1.0))?;
     checksum(exec, &counts, op!(widen))
 }
 
@@ -132,19 +136,19 @@ fn count_floats<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result
 fn scatter_max<P: ExecutionPolicy>(exec: &P, len: usize, mask: u32, time: Timer) -> Result<u64> {
     let indices = exec.collect(counting(0..len).map(op!(|i| (mix(i) >> 44) as u32 & mask)))?;
     let (values, mut data) = (words(exec, len)?, exec.vector(1 << 20)?);
-    time(&mut || exec.scatter_reduce(&values, &indices, &mut data, Max))?;
+    time.run(|| exec.scatter_reduce(&values, &indices, &mut data, Max))?;
     checksum(exec, &data, op!(widen))
 }
 
 fn find_last<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (mut input, mut found) = (exec.vector(len)?, None);
     input.set(len - 1, 1)?;
-    time(&mut || exec.find_if(&input, op!(is_odd)).map(|at| found = at))?;
+    time.run(|| exec.find_if(&input, op!(is_odd)).map(|at| found = at))?;
     Ok(found.map_or(0, |at| at as u64))
 }
 
 fn min_element<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, mut found) = (floats(exec, len)?, None);
-    time(&mut || exec.min_element(&x).map(|least| found = least))?;
+    time.run(|| exec.min_element(&x).map(|least| found = least))?;
     Ok(found.map_or(0, |(at, _)| at as u64))
 }

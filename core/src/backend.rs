@@ -8,11 +8,16 @@ use std::alloc::Layout;
 use crate::algorithm;
 pub use crate::host::sequential_scan;
 pub use crate::memory::{Block, Contents, Memory, Span};
+pub use crate::op::order::Order;
 pub use crate::system::{DeviceId, Plain, SelectSystem};
 pub use crate::view::{Sequence, Sink, View};
 use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, System};
 #[doc(hidden)]
-pub use crate::{algorithm::Borrowed, algorithm::scatter::derived_scatter_reduce, op::Exact};
+pub use crate::{
+    algorithm::Borrowed, algorithm::merge::derived_merge,
+    algorithm::scatter::derived_scatter_reduce, algorithm::segments::covered,
+    algorithm::sort::MOST_SORTED_BYTES, memory::Spare, op::Exact, op::order::Radix,
+};
 
 /// The primitives from which every algorithm is derived.
 ///
@@ -248,6 +253,44 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { algorithm::scatter::derived_scatter_reduce(self, moves, data, op) }
+    }
+
+    /// Sorts stably. Whatever the order, it keeps every item, though it may fail with
+    /// [`Error::BrokenOrder`].
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and an item takes at most 128 bytes.
+    unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
+        algorithm::sort::derived_sort(self, data, order)
+    }
+
+    /// [`raw_sort`](Self::raw_sort) of each segment. It checks the offsets as
+    /// [`raw_scan_segments`](Self::raw_scan_segments) does, before it writes.
+    ///
+    /// # Safety
+    /// As for both of those.
+    unsafe fn raw_sort_segments<D: View + Sink>(
+        &self,
+        data: &D,
+        offsets: &impl View<Item = usize>,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        algorithm::sort::derived_sort_segments(self, data, offsets, order)
+    }
+
+    /// Merges, with ties to `a`. Whatever the order, it writes each item once, or fails with
+    /// [`Error::BrokenOrder`].
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap. One input may be empty.
+    unsafe fn raw_merge<T: Element>(
+        &self,
+        a: &impl View<Item = T>,
+        b: &impl View<Item = T>,
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<()> {
+        algorithm::merge::derived_merge(self, a, b, output, order)
     }
 
     /// Runs the steps of one algorithm. A backend that waits at the end of each primitive may give

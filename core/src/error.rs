@@ -72,6 +72,10 @@ pub enum Error {
         /// Its position.
         index: usize,
     },
+    /// A sort or merge found that its comparator is no strict weak order, or that an input is not
+    /// sorted by it. Most backends do not look, and give some arrangement of the items.
+    #[error("the comparator is not a consistent order, or an input is not sorted by it")]
+    BrokenOrder,
     /// The last offset lies past the end of the values.
     #[error("the last offset is {offset}, past the end of {len} values")]
     OffsetPastEnd {

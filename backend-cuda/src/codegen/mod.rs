@@ -37,6 +37,7 @@ pub struct Program {
     pub source: String,
     pub threads: usize,
     pub tile_len: usize,
+    pub shared_bytes: usize,
     pub faults: Vec<FaultSite>,
 }
 
@@ -49,6 +50,8 @@ pub struct Generator {
     checks_indices: bool,
     /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
     pub least_blocks: usize,
+    /// The shared memory that a launch gives each block, beside what the kernel declares.
+    pub shared_bytes: usize,
     constants: String,
     aliases: String,
 }
@@ -62,6 +65,7 @@ impl Generator {
             types: Types::default(),
             checks_indices: false,
             least_blocks: 0,
+            shared_bytes: 0,
             constants: String::new(),
             aliases: String::new(),
         }
@@ -93,6 +97,37 @@ impl Generator {
         );
     }
 
+    /// Names the operators of an order `KEY` and `LESS`, and the type of its items `T`.
+    pub fn order(&mut self, key: FunctionId, less: FunctionId) {
+        let ty = self.types.name(&self.module.functions[key].vars[0]);
+        let _ = writeln!(self.aliases, "using T = {ty};");
+        self.alias("KEY", &format!("function{key}"));
+        self.alias("LESS", &format!("function{less}"));
+    }
+
+    /// Defines `each_scalar`, which goes through a function's result in the order in which it is compared.
+    pub fn scalars_of_result(&mut self, function: FunctionId) {
+        fn calls(path: &str, ty: &Ty) -> String {
+            match ty {
+                Ty::Array(item, len) => {
+                    (0..*len).map(|i| calls(&format!("{path}.item[{i}]"), item)).collect()
+                }
+                Ty::Record(record) => record
+                    .fields
+                    .iter()
+                    .enumerate()
+                    .map(|(i, field)| calls(&format!("{path}.field{i}"), &field.ty))
+                    .collect(),
+                _ => format!("take({path}); "),
+            }
+        }
+        let calls = calls("whole", &self.module.functions[function].result_ty);
+        let _ = writeln!(
+            self.aliases,
+            "template <class Whole, class Take> INLINE void each_scalar(const Whole& whole, Take take) {{ {calls}}}"
+        );
+    }
+
     /// Gives a second name to something that the kernel's sources define.
     pub fn alias(&mut self, name: &str, value: &str) {
         let _ = writeln!(self.aliases, "constexpr auto {name} = {value};");
@@ -118,6 +153,7 @@ impl Generator {
     ) -> Result<Program> {
         self.constant("THREADS", threads);
         self.constant("LEAST_BLOCKS", self.least_blocks);
+        self.constant("SHARED_BYTES", self.shared_bytes);
         self.constant("ITEMS", items_per_thread);
         self.constant("MAY_FAULT", self.checks_indices || !self.module.faults.is_empty());
         let (arguments, functions) = (self.print_arguments()?, self.print_functions());
@@ -158,6 +194,7 @@ impl Generator {
             source,
             threads,
             tile_len: threads * items_per_thread,
+            shared_bytes: self.shared_bytes,
             faults: self.module.faults,
         })
     }

@@ -7,6 +7,7 @@ use super::DeviceMemory;
 
 /// The bytes of a kernel's `Args`: each value at its own alignment, as C++ lays out a struct.
 /// What does not fit is dropped; code generation refuses such a call before it can be launched.
+#[derive(Clone)]
 pub struct Arguments {
     bytes: [MaybeUninit<u8>; Self::MOST_BYTES],
     len: usize,
@@ -41,6 +42,13 @@ impl Arguments {
                     .copy_from_nonoverlapping(std::ptr::from_ref(value).cast(), place.len())
             };
         }
+    }
+
+    /// These and one more.
+    pub fn and<T>(&self, value: &T) -> Self {
+        let mut more = self.clone();
+        more.push(value);
+        more
     }
 
     /// A `Slice` of C++.

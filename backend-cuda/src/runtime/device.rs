@@ -36,6 +36,7 @@ pub struct Device {
     pub(super) staging: Staging,
     pub(super) spare_mailboxes: Mutex<Vec<Block<Cuda>>>,
     driver: &'static Driver,
+    handle: sys::CUdevice,
     kernels: RwLock<HashMap<KernelKey, &'static OnceCell<Kernel>>>,
 }
 
@@ -47,6 +48,7 @@ pub struct Kernel {
     handle: Handle,
     in_primary_context: sys::CUfunction,
     pub(super) threads: usize,
+    pub(super) shared_bytes: u32,
     pub(super) faults: Vec<FaultSite>,
     /// The items that one block handles.
     pub tile_len: usize,
@@ -111,6 +113,7 @@ impl Device {
             staging,
             spare_mailboxes: Mutex::default(),
             driver,
+            handle,
             kernels,
         })
     }
@@ -140,7 +143,7 @@ impl Device {
 
     fn build(
         &self,
-        Program { name, source, threads, tile_len, faults }: Program,
+        Program { name, source, threads, tile_len, shared_bytes, faults }: Program,
     ) -> Result<Kernel> {
         let options = nvrtc::options(self.architecture);
         let entry = Entry::locate(&source, &options, self.nvrtc.version);
@@ -156,7 +159,17 @@ impl Device {
                 self.load(&image).during("loading a kernel")?
             }
         };
-        Ok(Kernel { name, handle, in_primary_context, threads, faults, tile_len })
+        let shared_bytes = shared_bytes as u32;
+        if shared_bytes > 0 {
+            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the driver gave both handles.
+            let allow = || unsafe {
+                (self.driver.loader.cuKernelSetAttribute)(most, shared_bytes, handle, self.handle)
+                    .result()
+            };
+            self.context.run(allow).during("giving a kernel its shared memory")?;
+        }
+        Ok(Kernel { name, handle, in_primary_context, threads, shared_bytes, faults, tile_len })
     }
 
     fn load(&self, image: &[u8]) -> Result<(Handle, sys::CUfunction), DriverError> {

@@ -57,6 +57,7 @@ functions! {
     Loader {
         cuLibraryLoadData: fn(*mut Handle, *const u8, Handle, Handle, u32, Handle, Handle, u32) -> CUresult,
         cuLibraryGetKernel: fn(*mut Handle, Handle, *const c_char) -> CUresult,
+        cuKernelSetAttribute: fn(sys::CUfunction_attribute, u32, Handle, sys::CUdevice) -> CUresult,
         cuKernelGetFunction: fn(*mut CUfunction, Handle) -> CUresult,
     }
 }

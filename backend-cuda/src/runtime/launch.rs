@@ -44,8 +44,8 @@ pub struct Call<'a> {
     /// The sizes of the tables in which tiles publish their totals and their counts.
     pub totals_bytes: usize,
     pub counts_bytes: usize,
-    /// For a kernel whose blocks each take many tiles: the most blocks for each multiprocessor.
-    pub blocks_per_processor: Option<usize>,
+    /// For a kernel that does not have a block for each tile of `len`.
+    pub blocks: Option<usize>,
     /// The size of the scratch that the kernel finds zeroed.
     pub zeroed_bytes: usize,
     /// Receives what the kernel wrote at [`CudaPar::result_address`].
@@ -55,6 +55,11 @@ pub struct Call<'a> {
 impl Kernel {
     pub fn warps(&self) -> usize {
         self.threads / 32
+    }
+
+    /// The items that one warp handles.
+    pub fn warp_len(&self) -> usize {
+        self.tile_len / self.warps()
     }
 
     /// The blocks that this many items take, if a launch can have so many.
@@ -85,12 +90,7 @@ impl CudaPar {
         call: Call,
     ) -> Result<()> {
         let _span = tracing::trace_span!("launch", kernel = kernel.name, len = call.len).entered();
-        let blocks = match call.blocks_per_processor {
-            Some(each) => {
-                call.len.div_ceil(kernel.tile_len).min(each * self.queue().device.processors)
-            }
-            None => kernel.require_room_for(call.len)?,
-        };
+        let blocks = call.blocks.map_or_else(|| kernel.require_room_for(call.len), Ok)?;
         let queue = self.queue();
         let (turn, mut workspace) = (queue.take_turn(), self.workspace().lock());
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
@@ -128,7 +128,14 @@ impl CudaPar {
             // SAFETY: the caller's promise.
             let start = |handle| unsafe {
                 let function = queue.device.function(kernel, stream.context)?;
-                result::launch_kernel(function, grid, block, 0, handle, &mut parameters)
+                result::launch_kernel(
+                    function,
+                    grid,
+                    block,
+                    kernel.shared_bytes,
+                    handle,
+                    &mut parameters,
+                )
             };
             stream.run(start).during("starting a kernel")
         })?;

@@ -18,7 +18,8 @@ struct alignas(16) uint4 {
   unsigned x, y, z, w;
 };
 
-inline void __syncthreads() { machine->sync_block(); }
+inline void __syncthreads() { machine->sync_block(false); }
+inline int __syncthreads_or(int vote) { return machine->sync_block(vote); }
 inline void __syncwarp() { machine->exchange(0); }
 inline unsigned __shfl_sync(unsigned, unsigned value, int source) { return machine->exchange(value)[source & 31]; }
 inline unsigned __ballot_sync(unsigned, int vote) {
@@ -38,6 +39,11 @@ inline unsigned long long __brevll(unsigned long long x) {
   return mirrored;
 }
 inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned picks) {
+  unsigned picked = 0;
+  for (int byte = 0; byte < 4; byte++) picked |= ((high * 0x100000000ull | low) >> (picks >> 4 * byte & 7) * 8 & 0xFF) << 8 * byte;
+  return picked;
+}
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 
@@ -72,12 +78,21 @@ template <class Layout> Layout& block_shared() {
   return *static_cast<Layout*>(machine->shared(&key, sizeof(Layout)));
 }
 
-inline unsigned long long load_relaxed(const unsigned long long* address) { return *address; }
+template <class Layout> Layout& launched_shared() { return *static_cast<Layout*>(machine->shared(nullptr, sizeof(Layout))); }
+
+template <class Word> Word load_relaxed(const Word* address) { return *address; }
 
 // Others may look between any two words of a value.
-inline void store_relaxed(unsigned long long* address, unsigned long long word) {
+template <class Word> void store_relaxed(Word* address, Word word) {
   *address = word;
   machine->pause(false);
+}
+
+inline unsigned lanes_with_byte(unsigned byte) {
+  const unsigned* bytes = machine->exchange(byte);
+  unsigned alike = 0;
+  for (int lane = 0; lane < 32; lane++) alike |= unsigned(bytes[lane] == byte) << lane;
+  return alike;
 }
 
 inline void prefetch_line(const void*) {}

@@ -33,6 +33,7 @@ namespace {
 enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_IMAGE = 200, INVALID_CONTEXT = 201 };
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, RESERVED_BYTES = 5 };
 constexpr int ARCHITECTURES[] = {90, 75, 120, 61};
+constexpr unsigned MOST_SHARED_BYTES[] = {227 << 10, 64 << 10, 99 << 10, 48 << 10};
 constexpr size_t MOST_BYTES = size_t(16) << 30, GUARD_BYTES = 256;
 constexpr char UNWRITTEN = char(0xCD), FREED = char(0xDD);
 
@@ -48,6 +49,7 @@ struct Allocation {
 struct Kernel {
   KernelEntry* enter;
   const size_t* parameter_bytes;
+  unsigned most_shared_bytes;
 };
 
 // Mirrors `Counts` in mod.rs.
@@ -223,22 +225,26 @@ int cuLibraryLoadData(Kernel** kernel, const char* image, void*, void*, unsigned
   return SUCCESS;
 }
 int cuLibraryGetKernel(Kernel** kernel, Kernel* library, const char*) { return *kernel = library, SUCCESS; }
+int cuKernelSetAttribute(int, unsigned shared_bytes, Kernel* kernel, int device) {
+  return shared_bytes <= MOST_SHARED_BYTES[device] ? kernel->most_shared_bytes = shared_bytes, SUCCESS : INVALID_VALUE;
+}
 
 // A function is a kernel in one context.
 using Function = std::pair<const Kernel*, const Context*>;
 int cuKernelGetFunction(Function** function, const Kernel* kernel) { IN_CONTEXT; return *function = new Function{kernel, context}, SUCCESS; }
 
-int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned, unsigned,
-                   Stream* stream, char** parameters, void**) {
+int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                   unsigned shared_bytes, Stream* stream, char** parameters, void**) {
   ON_STREAM;
   if (function->second != context) return INVALID_CONTEXT;
   if (blocks == 0 || threads > 1024) return INVALID_VALUE;
   const Kernel* kernel = function->first;
+  if (shared_bytes > kernel->most_shared_bytes) return INVALID_VALUE;
   if (!kernel->enter) return SUCCESS;
   std::string args(parameters[0], kernel->parameter_bytes[0]), launch(parameters[1], kernel->parameter_bytes[1]);
   stream->push([=]() mutable {
     void* copies[] = {args.data(), launch.data()};
-    run_grid(kernel->enter, blocks, threads, copies);
+    run_grid(kernel->enter, blocks, threads, shared_bytes, copies);
   });
   return SUCCESS;
 }

@@ -13,6 +13,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -36,6 +37,7 @@ struct alignas(4096) Page {
 
 struct Block {
   unsigned index, live = 0, at_barrier;
+  bool has_vote = false, verdict;
   std::vector<std::unique_ptr<Fiber>> fibers;
   Warp warps[32];
   std::map<const void*, std::vector<Page>> shared;
@@ -48,7 +50,7 @@ struct Scheduler {
   Machine machine;
   KernelEntry* kernel;
   void** parameters;
-  unsigned threads;
+  unsigned threads, launched_bytes;
   long waits;
   jmp_buf home;
   Block* block;
@@ -71,11 +73,13 @@ void release(unsigned first, unsigned count) {
   for (unsigned t = first; t < first + count; t++) s.block->fibers[t]->state = Fiber::READY;
 }
 
-void sync_block() {
+bool sync_block(bool vote) {
   if (s.block->live < s.threads) fail("a barrier after a thread has left");
   s.fiber->state = Fiber::BLOCKED;
-  if (++s.block->at_barrier == s.threads) s.block->at_barrier = 0, release(0, s.threads);
+  s.block->has_vote |= vote;
+  if (++s.block->at_barrier == s.threads) s.block->at_barrier = 0, s.block->verdict = std::exchange(s.block->has_vote, false), release(0, s.threads);
   yield();
+  return s.block->verdict;
 }
 
 const unsigned* exchange(unsigned value) {
@@ -97,7 +101,7 @@ void pause(bool is_waiting) {
 void* shared(const void* key, unsigned long bytes) {
   std::vector<Page>& pages = s.block->shared[key];
   if (pages.empty()) {
-    if ((s.block->shared_bytes += bytes) > MOST_SHARED_BYTES) fail("too much shared memory");
+    if (key ? (s.block->shared_bytes += bytes) > MOST_SHARED_BYTES : bytes > s.launched_bytes) fail("too much shared memory");
     pages.resize(bytes / sizeof(Page) + 1);
     std::fill_n(pages[0].bytes, bytes, 0xCD);
   }
@@ -161,8 +165,8 @@ void advance(Block& block) {
 
 }  // namespace
 
-void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, void** parameters) {
-  s.kernel = kernel, s.parameters = parameters, s.threads = threads, s.waits = 0;
+void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, unsigned shared_bytes, void** parameters) {
+  s.kernel = kernel, s.parameters = parameters, s.threads = threads, s.launched_bytes = shared_bytes, s.waits = 0;
   s.machine = {{}, {}, {blocks}, sync_block, exchange, pause, shared};
 
   // CUDA promises no order in which blocks start.

@@ -1,6 +1,7 @@
-use crate::backend::{BadIndex, Exact, Sequence, Sink, Span, View, Visitor};
+use crate::backend::{BadIndex, Exact, Radix, Sequence, Sink, Span, View, Visitor};
 use crate::ir::{Builder, Node, Sym};
 use crate::sealed::Sealed;
+use crate::view::spare_like;
 use crate::{Op, Result};
 
 /// Lets a derived algorithm build a view on an argument that it only borrows.
@@ -49,6 +50,7 @@ impl<V: View> View for Borrowed<'_, V> {
 
 impl<O: Sink> Sink for Borrowed<'_, O> {
     const ATOMIC: bool = O::ATOMIC;
+    spare_like!(O);
 
     #[inline(always)]
     fn place(&self, index: usize) -> Option<*mut O::Item> {
@@ -71,7 +73,13 @@ impl<O: Sink> Sink for Borrowed<'_, O> {
 impl<A, F: Op<A>> Op<A> for Borrowed<'_, F> {
     const SEALED: Sealed = Sealed;
     const EXACT: Option<Exact> = F::EXACT;
+    const RADIX: Option<Radix> = F::RADIX;
     type Output = F::Output;
+
+    #[inline(always)]
+    fn order_bits(arguments: A) -> u128 {
+        F::order_bits(arguments)
+    }
 
     #[inline(always)]
     unsafe fn apply(&self, arguments: A) -> F::Output {

@@ -1,6 +1,6 @@
 //! The run-time checks that come before every primitive.
 
-use crate::backend::{Access, Backend, DeviceId, Sequence, Span, Visitor};
+use crate::backend::{Access, Backend, DeviceId, Order, Sequence, Span, Visitor};
 use crate::{Element, Error, IndexType, Op, Result};
 
 /// Finds a buffer that is not on the policy's device.
@@ -43,6 +43,16 @@ pub fn output<O: Sequence>(backend: &impl Backend, output: &O, len: usize) -> Re
 pub fn operator<A>(backend: &impl Backend, op: &impl Op<A>) -> Result<()> {
     op.check()?;
     Stray::among(backend, |stray| op.visit(stray))
+}
+
+pub fn order<T>(backend: &impl Backend, order: &impl Order<T>) -> Result<()> {
+    operator(backend, order.key()).and(operator(backend, order.less()))
+}
+
+/// There is a value for each key.
+pub fn values(keys: &impl Sequence, values: &impl Sequence) -> Result<()> {
+    keys.check().and(values.check())?;
+    Error::unless_same_len("the sequence of values", keys.len(), values.len())
 }
 
 /// Gives `needed` back, if the output has room for that many.

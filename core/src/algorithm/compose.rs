@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use crate::backend::Visitor;
+use super::Borrowed;
+use crate::backend::{Radix, Visitor};
 use crate::element::DeviceValue;
 use crate::ir::{Builder, Member, Sym};
 use crate::sealed::Sealed;
@@ -79,6 +80,34 @@ impl<A: DeviceValue, B: DeviceValue, F: Op<(A, B)>> Op<((A, B),)> for OnPair<F> 
     }
 }
 
+/// An operator with its two arguments swapped.
+pub struct Mirrored<F>(pub F);
+
+impl<T: Element, F: Op<(T, T)>> Op<(T, T)> for Mirrored<F> {
+    holds!(0);
+    const RADIX: Option<Radix> = match F::RADIX {
+        Some(radix) => Some(Radix { descending: !radix.descending, ..radix }),
+        None => None,
+    };
+    type Output = F::Output;
+
+    #[inline(always)]
+    fn order_bits(pair: (T, T)) -> u128 {
+        F::order_bits(pair)
+    }
+
+    #[inline(always)]
+    unsafe fn apply(&self, (a, b): (T, T)) -> F::Output {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.apply((b, a)) }
+    }
+
+    fn trace(&self, builder: &Builder, pair: Sym<(T, T)>) -> Sym<F::Output> {
+        let (a, b) = builder.pair(pair);
+        self.0.trace(builder, builder.tuple(&[b.erase(), a.erase()]))
+    }
+}
+
 /// Given `(skips, instead, pair)`, gives `instead` if `skips`, and otherwise calls the operator.
 pub struct Unless<F>(pub F);
 
@@ -105,7 +134,21 @@ impl<R: Element, T: Element, F: Op<(T, T), Output = R>> Op<Guarded<R, T>> for Un
 
 /// `(pred(x), x)`.
 pub fn tagged<T: Element>(pred: impl Op<(T,), Output = bool>) -> impl Op<(T,), Output = (bool, T)> {
-    Both(pred, op!(|x: T| x))
+    Both(pred, identity())
+}
+
+pub fn identity<T: Element>() -> impl Op<(T,), Output = T> {
+    op!(|x: T| x)
+}
+
+pub fn first<A: Element, B: Element>() -> impl Op<((A, B),), Output = A> {
+    op!(|pair: (A, B)| pair.0)
+}
+
+/// Whether neither of two items goes before the other.
+pub fn ties<T: Element>(less: &impl Op<(T, T), Output = bool>) -> impl Op<(T, T), Output = bool> {
+    let both_ways = Both(Borrowed(less), Mirrored(Borrowed(less)));
+    Then(both_ways, op!(|(is_less, is_greater): (bool, bool)| !is_less && !is_greater))
 }
 
 pub fn not() -> impl Op<(bool,), Output = bool> {

@@ -1,7 +1,7 @@
 //! Searches and counts, as reductions over windows of the input.
 
-use super::compose::{OnPair, Then, not};
-use super::rank::Rank;
+use super::compose::{Mirrored, OnPair, Then, not};
+use super::rank::count_before;
 use super::{Borrowed, check, reduce};
 use crate::backend::{Backend, DeviceId, View};
 use crate::ops::{Min, Plus};
@@ -74,13 +74,23 @@ pub fn is_partitioned(backend: &impl Backend, flags: impl View<Item = bool>) -> 
     Ok(find(backend, &flags.pairs().map(op!(|(a, b): (bool, bool)| !a && b)))?.is_none())
 }
 
+/// The length of the longest sorted prefix.
+pub fn sorted_until<V: View>(
+    backend: &impl Backend,
+    input: V,
+    less: impl Op<(V::Item, V::Item), Output = bool>,
+) -> Result<usize> {
+    let (len, falls) = (input.len(), input.pairs().map(OnPair(Mirrored(less))));
+    Ok(find(backend, &falls)?.map_or(len, |at| at + 1))
+}
+
 pub fn partition_point<V: View>(
     backend: &impl Backend,
     sorted: V,
     pred: impl Op<(V::Item,), Output = bool>,
 ) -> Result<usize> {
     let goes_before = Then(op!(|item: V::Item, _: bool| item), pred);
-    let point = Rank { sorted, queries: constant(true, 1), goes_before };
+    let point = count_before(sorted, constant(true, 1), goes_before);
     Ok(reduce::reduce(backend, &point, None, &Min)?.expect("there is one query"))
 }
 

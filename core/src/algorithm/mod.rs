@@ -5,6 +5,7 @@
 
 mod bins;
 mod borrowed;
+pub mod bounds;
 pub mod by_key;
 mod check;
 mod compose;
@@ -12,6 +13,7 @@ pub mod elementwise;
 pub mod extremes;
 pub mod find;
 pub mod histogram;
+pub mod merge;
 mod previous;
 mod rank;
 pub mod reduce;
@@ -19,5 +21,9 @@ pub mod scan;
 pub mod scatter;
 pub mod segments;
 pub mod select;
+pub mod sets;
+pub mod shuffle;
+pub mod sort;
+pub mod top_k;
 
 pub use borrowed::Borrowed;

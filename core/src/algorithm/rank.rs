@@ -1,10 +1,14 @@
 use crate::backend::{BadIndex, Sequence, View, Visitor};
 use crate::ir::{Builder, Node};
 use crate::sealed::Sealed;
-use crate::{Num, Op, Result, op};
+use crate::view::{Zip, constant};
+use crate::{Element, Num, Op, Result, op};
 
-/// For each query, how many items of `sorted` go before it, by binary search. If `sorted` is out
-/// of order, the answer is still no more than its length.
+/// The first position of a range, and the one after its last.
+pub type Bounds = (usize, usize);
+
+/// For each query, how many items of `sorted` go before it, by binary search within the bounds that
+/// come with it. If `sorted` is out of order, the answer still lies within them.
 pub struct Rank<S, Q, F> {
     pub sorted: S,
     pub queries: Q,
@@ -12,16 +16,29 @@ pub struct Rank<S, Q, F> {
     pub goes_before: F,
 }
 
+/// Searches all of `sorted` for each query.
+pub fn count_before<S: View, Q: View>(
+    sorted: S,
+    queries: Q,
+    goes_before: impl Op<(S::Item, Q::Item), Output = bool>,
+) -> impl View<Item = usize> {
+    let bounds = constant((0, sorted.len()), queries.len());
+    Rank { sorted, queries: Zip((bounds, queries)), goes_before }
+}
+
 /// For each query, how many items of `sorted` are at most it.
 pub fn count_at_most<T: Num>(
     sorted: impl View<Item = T>,
     queries: impl View<Item = T>,
 ) -> impl View<Item = usize> {
-    Rank { sorted, queries, goes_before: op!(|item: T, query: T| item <= query) }
+    count_before(sorted, queries, op!(|item: T, query: T| item <= query))
 }
 
-impl<S: Sequence, Q: Sequence, F: Op<(S::Item, Q::Item), Output = bool>> Sequence
-    for Rank<S, Q, F>
+impl<S, Q, T: Element, F> Sequence for Rank<S, Q, F>
+where
+    S: Sequence,
+    Q: Sequence<Item = (Bounds, T)>,
+    F: Op<(S::Item, T), Output = bool>,
 {
     const SEALED: Sealed = Sealed;
     type Item = usize;
@@ -57,14 +74,19 @@ impl<S: Sequence, Q: Sequence, F: Op<(S::Item, Q::Item), Output = bool>> Sequenc
     }
 }
 
-impl<S: View, Q: View, F: Op<(S::Item, Q::Item), Output = bool>> View for Rank<S, Q, F> {
+impl<S, Q, T: Element, F> View for Rank<S, Q, F>
+where
+    S: View,
+    Q: View<Item = (Bounds, T)>,
+    F: Op<(S::Item, T), Output = bool>,
+{
     #[inline]
     unsafe fn read(&self, index: usize) -> Result<usize, BadIndex> {
         // SAFETY: the caller's promise; the search stays within `sorted`.
         unsafe {
-            let query = self.queries.read(index)?;
+            let ((begin, end), query) = self.queries.read(index)?;
             let goes_before = |at| Ok(self.goes_before.apply((self.sorted.read(at)?, query)));
-            crate::host::partition_point(0..self.sorted.len(), goes_before)
+            crate::host::partition_point(begin..end.min(self.sorted.len()), goes_before)
         }
     }
 }

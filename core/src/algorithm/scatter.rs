@@ -1,9 +1,10 @@
 use super::compose::{OnPair, cast};
-use super::{Borrowed, by_key, check, elementwise, reduce, select};
+use super::sort::Whole;
+use super::{Borrowed, by_key, check, elementwise, sort};
 use crate::backend::{Backend, BadIndex, Sequence, Sink, View};
-use crate::ops::{Equal, Max};
+use crate::ops::{Equal, Less};
 use crate::view::{ViewExt, Zip, constant, discard, gather};
-use crate::{BinaryOp, Element, Error, ExecutionPolicy, IndexType, Result, Vector, op};
+use crate::{BinaryOp, Element, Error, ExecutionPolicy, IndexType, Result, op};
 
 /// `(keep, index, value)` for each position.
 fn moves<I: IndexType, T: Element>(
@@ -63,20 +64,29 @@ pub unsafe fn derived_scatter_reduce<I: IndexType, T: Element, D: View<Item = T>
         let flags = Borrowed(moves).map(op!(|(keep, _, _): (bool, I, T)| keep));
         let indices =
             Borrowed(moves).map(op!(|(_, index, _): (bool, I, T)| index)).map(cast::<usize>());
-        let mut order = backend.vector(moves.len())?;
-        let items = Zip((flags, indices.enumerate()));
-        // SAFETY: the caller's promise, and the vector is the backend's own.
-        let kept = unsafe { backend.raw_partition(&items, &order.slice_mut(..), &discard())? };
-        order.truncate(kept);
-        sort_by_index(backend, &mut order, data.len())?;
+        let (mut positions, mut keys) =
+            (backend.vector(moves.len())?, backend.vector(moves.len())?);
+        let (items, order) =
+            (Zip((flags, indices.enumerate())), Zip((positions.slice_mut(..), keys.slice_mut(..))));
+        // SAFETY: the caller's promise, and the vectors are the backend's own.
+        let kept = unsafe { backend.raw_partition(&items, &order, &discard())? };
+        sort::sort_by_key(
+            backend,
+            (keys.slice_mut(..kept), positions.slice_mut(..kept)),
+            &Whole,
+            Less,
+        )?;
 
-        let positions = (&order).map(op!(|(position, _): (usize, usize)| position));
-        let values =
-            gather(Borrowed(moves), positions).map(op!(|(_, _, value): (bool, I, T)| value));
-        let keys = (&order).map(op!(|(_, index): (usize, usize)| index));
+        let values = gather(Borrowed(moves), positions.slice(..kept))
+            .map(op!(|(_, _, value): (bool, I, T)| value));
+        let keys = keys.slice(..kept);
         let (mut places, mut totals) = (backend.vector::<usize>(kept)?, backend.vector(kept)?);
         let outputs = (&places.slice_mut(..), &totals.slice_mut(..));
         let runs = by_key::reduce(backend, (&keys, Equal), &values, outputs, op)?;
+        // An index past the end sorts last.
+        if let Some(last) = runs.checked_sub(1) {
+            BadIndex::check(places.get(last)?, data.len())?;
+        }
 
         let (places, totals) = (places.slice(..runs), totals.slice(..runs));
         let folded = Zip((gather(Borrowed(data), places), totals)).map(OnPair(Borrowed(op)));
@@ -88,20 +98,4 @@ pub unsafe fn derived_scatter_reduce<I: IndexType, T: Element, D: View<Item = T>
             data,
         )
     })
-}
-
-/// Stably sorts `(position, index)` pairs a bit at a time, or fails on an index past `len`.
-fn sort_by_index<B: Backend>(
-    backend: &B,
-    pairs: &mut Vector<(usize, usize), B::System>,
-    len: usize,
-) -> Result<()> {
-    let indices = (&*pairs).map(op!(|(_, index): (usize, usize)| index));
-    let Some(highest) = reduce::reduce(backend, &indices, None, &Max)? else { return Ok(()) };
-    BadIndex::check(highest, len)?;
-    for bit in 0..usize::BITS - highest.leading_zeros() {
-        let is_clear = op!(|(_, index): (usize, usize)| index >> bit & 1 == 0);
-        select::partition(backend, &pairs.slice_mut(..), is_clear)?;
-    }
-    Ok(())
 }

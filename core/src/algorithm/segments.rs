@@ -11,7 +11,7 @@ use crate::view::{SinkExt, ViewExt, Zip, counting, gather};
 use crate::{BinaryOp, Element, Error, ExecutionPolicy, IndexType, Result, Vector, op};
 
 /// The offsets as primitives take them.
-fn widened(
+pub(super) fn widened(
     backend: &impl Backend,
     offsets: impl View<Item: IndexType>,
 ) -> Result<impl View<Item = usize>> {

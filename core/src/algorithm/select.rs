@@ -6,7 +6,7 @@ use super::{Borrowed, check, elementwise, find};
 use crate::backend::{Backend, ScanKind, Sink, View};
 use crate::ops::Plus;
 use crate::view::{ViewExt, Zip, discard, gather};
-use crate::{Element, Error, ExecutionPolicy, Op, Result, Vector, op};
+use crate::{Element, ExecutionPolicy, Op, Result, Vector, op};
 
 /// Gives how many go to `yes`, whether or not they fit.
 fn partition_into<T: Element>(
@@ -57,8 +57,15 @@ pub fn unique_copy<V: View>(
     output: &impl Sink<Item = V::Item>,
     equal: impl Op<(V::Item, V::Item), Output = bool>,
 ) -> Result<usize> {
-    let kept = partition_into(backend, &firsts_of_runs(input, equal), output, &discard())?;
-    check::holds("the output", output, kept)
+    copy_tagged(backend, &firsts_of_runs(input, equal), output)
+}
+
+pub fn copy_tagged<T: Element>(
+    backend: &impl Backend,
+    items: &impl View<Item = (bool, T)>,
+    output: &impl Sink<Item = T>,
+) -> Result<usize> {
+    check::holds("the output", output, partition_into(backend, items, output, &discard())?)
 }
 
 /// `items` are those of `data`, tagged by no more than each and the one before it.
@@ -98,8 +105,7 @@ pub fn unique_by_key<K: View + Sink, V: View + Sink>(
     values: &V,
     equal: impl Op<(K::Item, K::Item), Output = bool>,
 ) -> Result<usize> {
-    keys.check().and(values.check())?;
-    Error::unless_same_len("the sequence of values", keys.len(), values.len())?;
+    check::values(keys, values)?;
     let data = Zip((Borrowed(keys), Borrowed(values)));
     retain(backend, &Zip((heads(Borrowed(keys), equal), Borrowed(&data))), &data, &discard())
 }

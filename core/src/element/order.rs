@@ -17,9 +17,22 @@ pub trait Ordered: Element + PartialOrd {
     #[doc(hidden)]
     const __IS_INTEGER: bool = false;
 
+    /// The size of its scalars together.
+    #[doc(hidden)]
+    const __ORDER_BYTES: usize;
+
+    /// A number of that size that ascends as `Less` does, if it fits.
+    #[doc(hidden)]
+    fn __order_bits(self) -> u128;
+
     /// A strict weak order, with NaNs after every number or before.
     #[doc(hidden)]
     fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool;
+}
+
+#[inline(always)]
+fn append<T: Ordered>(bits: u128, part: T) -> u128 {
+    bits.unbounded_shl(8 * T::__ORDER_BYTES.min(16) as u32) | part.__order_bits()
 }
 
 macro_rules! return_unless_tied {
@@ -34,6 +47,12 @@ macro_rules! return_unless_tied {
 
 impl<T: Ordered, const N: usize> Ordered for [T; N] {
     const SEALED: Sealed = Sealed;
+    const __ORDER_BYTES: usize = N * T::__ORDER_BYTES;
+
+    #[inline(always)]
+    fn __order_bits(self) -> u128 {
+        self.into_iter().fold(0, append)
+    }
 
     #[inline]
     fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {
@@ -48,6 +67,14 @@ macro_rules! tuple {
     ($($T:ident $i:tt),+) => {
         impl<$($T: Ordered),+> Ordered for ($($T,)+) {
             const SEALED: Sealed = Sealed;
+            const __ORDER_BYTES: usize = 0 $(+ $T::__ORDER_BYTES)+;
+
+            #[inline(always)]
+            fn __order_bits(self) -> u128 {
+                let bits = 0;
+                $(let bits = append(bits, self.$i);)+
+                bits
+            }
 
             #[inline]
             fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {

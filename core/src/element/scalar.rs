@@ -87,7 +87,7 @@ pub trait IndexType: Integer {
 }
 
 macro_rules! scalar {
-    ($t:ty, $ty:expr) => {
+    ($t:ty, $ty:expr, |$it:ident| $order_bits:expr) => {
         // SAFETY: `$ty` names this type, which has no padding.
         unsafe impl DeviceValue for $t {
             type Peeled = Self;
@@ -112,6 +112,13 @@ macro_rules! scalar {
         impl Ordered for $t {
             const SEALED: crate::sealed::Sealed = crate::sealed::Sealed;
             const __IS_INTEGER: bool = !$ty.is_float();
+            const __ORDER_BYTES: usize = size_of::<$t>();
+
+            #[inline(always)]
+            fn __order_bits(self) -> u128 {
+                let $it = self;
+                $order_bits
+            }
 
             #[inline]
             #[allow(
@@ -158,7 +165,8 @@ macro_rules! arithmetic {
 
 macro_rules! integers {
     ($($t:ty),+) => {$(
-        scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 });
+        scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 },
+            |it| (it ^ <$t>::MIN) as u128 & u128::MAX >> (128 - <$t>::BITS));
         arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg,
             fn __cast<T: Num>(value: T) -> Self { value.__widen() as Self }
             fn __widen(self) -> u128 { self as u128 }
@@ -179,7 +187,12 @@ macro_rules! integers {
 
 macro_rules! float {
     ($t:ty, $ty:ident, $zero:expr, $one:expr, $from_f64:expr) => {
-        scalar!($t, ScalarTy::$ty);
+        scalar!($t, ScalarTy::$ty, |it| {
+            // Each number lies its magnitude from the middle, where both zeros are.
+            let (bits, middle) = (it.to_bits(), 1 << (8 * size_of::<$t>() - 1));
+            let number = if bits < middle { bits | middle } else { bits.wrapping_neg() };
+            if it.is_nan() { !0 } else { number }.into()
+        });
         arithmetic! { $t, $zero, $one, add, sub, mul, std::ops::Neg::neg,
             fn __cast<T: Num>(value: T) -> Self { $from_f64(value.__to_f64()) }
             fn __widen(self) -> u128 { self.__to_f64() as u128 }
@@ -188,7 +201,7 @@ macro_rules! float {
     };
 }
 
-scalar!(bool, ScalarTy::Bool);
+scalar!(bool, ScalarTy::Bool, |it| it.into());
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 float!(f32, F32, 0.0, 1.0, |wide| wide as f32);
 float!(f64, F64, 0.0, 1.0, std::convert::identity);

@@ -78,5 +78,35 @@ macro_rules! host_primitives {
             // SAFETY: the caller's promise.
             unsafe { $crate::host::expand(self, offsets, output) }
         }
+
+        unsafe fn raw_sort<D: View + Sink>(
+            &self,
+            data: &D,
+            order: &impl $crate::backend::Order<D::Item>,
+        ) -> Result<()> {
+            // SAFETY: the caller's promise.
+            unsafe { $crate::host::sort(self, data, order) }
+        }
+
+        unsafe fn raw_sort_segments<D: View + Sink>(
+            &self,
+            data: &D,
+            offsets: &impl View<Item = usize>,
+            order: &impl $crate::backend::Order<D::Item>,
+        ) -> Result<()> {
+            // SAFETY: the caller's promise.
+            unsafe { $crate::host::sort_segments(self, data, offsets, order) }
+        }
+
+        unsafe fn raw_merge<T: $crate::Element>(
+            &self,
+            a: &impl View<Item = T>,
+            b: &impl View<Item = T>,
+            output: &impl Sink<Item = T>,
+            order: &impl $crate::backend::Order<T>,
+        ) -> Result<()> {
+            // SAFETY: the caller's promise.
+            unsafe { $crate::host::merge(self, a, b, output, order) }
+        }
     };
 }

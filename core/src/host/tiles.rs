@@ -3,6 +3,7 @@
 //! Each tile is *climbed*, which gives its total, and later *descended*, which writes its results
 //! and needs the totals of all the tiles before. `Seq` does one after the other; `Par` overlaps them.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::{Carry, Scratch};
@@ -133,7 +134,8 @@ pub fn partition_point(
 ) -> Result<usize, BadIndex> {
     while !range.is_empty() {
         let middle = range.start + range.len() / 2;
-        if is_before(middle)? { range.start = middle + 1 } else { range.end = middle }
+        range =
+            select_unpredictable(is_before(middle)?, middle + 1..range.end, range.start..middle);
     }
     Ok(range.start)
 }

@@ -8,6 +8,7 @@ mod limited;
 mod ptr;
 mod resource;
 mod span;
+mod spare;
 mod vector;
 
 use std::alloc::Layout;
@@ -22,6 +23,7 @@ pub use limited::LimitedResource;
 pub use ptr::{Ptr, assign_value};
 pub use resource::{MemoryResource, SharedResource, Usage};
 pub use span::Span;
+pub use spare::{Spare, SpareBuffers};
 pub use vector::Vector;
 
 use crate::element::assert_sized;

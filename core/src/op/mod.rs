@@ -5,12 +5,14 @@ pub mod builtin;
 pub mod capture;
 pub mod lambda;
 pub mod named;
+pub mod order;
 pub mod placeholders;
 
 use crate::backend::Visitor;
 use crate::ir::{Builder, Sym};
 use crate::sealed::Sealed;
 use crate::{Element, Host, Result};
+use order::Radix;
 
 /// A function of the argument tuple `A`: a named operator, a placeholder expression, an
 /// [`op!`](crate::op!), or a plain closure. Sealed.
@@ -26,6 +28,10 @@ pub trait Op<A>: Sync {
     #[doc(hidden)]
     const EXACT: Option<Exact> = None;
 
+    /// Set for a comparator that agrees with `order_bits`, or with their reverse.
+    #[doc(hidden)]
+    const RADIX: Option<Radix> = None;
+
     /// The type of the result.
     type Output: Element;
 
@@ -34,6 +40,13 @@ pub trait Op<A>: Sync {
     /// # Safety
     /// The host can address all the memory that it captures.
     unsafe fn apply(&self, arguments: A) -> Self::Output;
+
+    /// With `RADIX`, the bits by which the first argument ascends.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn order_bits(_arguments: A) -> u128 {
+        0
+    }
 
     /// Shows a backend every value and buffer that it captures, always in the same order.
     #[inline]

@@ -16,7 +16,7 @@ use crate::{Num, Ordered, Scalar};
 macro_rules! binary_operator {
     (
         $(#[$doc:meta])*
-        $Name:ident $(is $exact:ident)?: [$($bound:tt)+] -> $Output:ty,
+        $Name:ident $(is $exact:ident)? $((descending: $descending:literal))?: [$($bound:tt)+] -> $Output:ty,
         |$a:ident, $b:ident| $host:expr,
         |$builder:ident| $trace:expr
     ) => {
@@ -28,6 +28,14 @@ macro_rules! binary_operator {
             const SEALED: $crate::sealed::Sealed = $crate::sealed::Sealed;
             $(const EXACT: Option<$crate::op::Exact> = if T::__IS_INTEGER { Some($crate::op::Exact::$exact) } else { None };)?
             type Output = $Output;
+            $(
+                const RADIX: Option<$crate::op::order::Radix> = $crate::op::order::Radix::of(T::__ORDER_BYTES, $descending);
+
+                #[inline(always)]
+                fn order_bits((first, _): (T, T)) -> u128 {
+                    first.__order_bits()
+                }
+            )?
 
             #[inline(always)]
             unsafe fn apply(&self, ($a, $b): (T, T)) -> $Output {
@@ -92,11 +100,11 @@ binary_operator! {
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.
-    Less: [Ordered] -> bool, |a, b| a.__precedes::<true>(b), |builder| builder.precedes(a, b, true)
+    Less (descending: false): [Ordered] -> bool, |a, b| a.__precedes::<true>(b), |builder| builder.precedes(a, b, true)
 }
 binary_operator! {
     /// The mirror of [`Less`], so NaNs come first.
-    Greater: [Ordered] -> bool, |a, b| b.__precedes::<true>(a), |builder| builder.precedes(b, a, true)
+    Greater (descending: true): [Ordered] -> bool, |a, b| b.__precedes::<true>(a), |builder| builder.precedes(b, a, true)
 }
 binary_operator! {
     /// `a == b`, so a NaN equals nothing.

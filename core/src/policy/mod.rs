@@ -1,6 +1,8 @@
 //! The algorithms, as users call them. A trait cannot span files, so each family is a macro.
 
 #[macro_use]
+mod bounds;
+#[macro_use]
 mod by_key;
 #[macro_use]
 mod by_offsets;
@@ -9,6 +11,8 @@ mod elementwise;
 #[macro_use]
 mod indexed;
 #[macro_use]
+mod merge;
+#[macro_use]
 mod reduce;
 #[macro_use]
 mod scan;
@@ -16,12 +20,16 @@ mod scan;
 mod search;
 #[macro_use]
 mod select;
+#[macro_use]
+mod sort;
 
 use std::ops::RangeBounds;
 
 use crate::algorithm;
 use crate::algorithm::extremes::LessOrNan;
+use crate::algorithm::sort::Whole;
 use crate::backend::{Backend, Contents, ScanKind, Sequence};
+use crate::op::order::By;
 use crate::ops::{Equal, Less};
 use crate::view::{Map, discard};
 use crate::{
@@ -144,6 +152,9 @@ pub trait ExecutionPolicy: Backend {
     by_offsets_methods!();
     select_methods!();
     indexed_methods!();
+    sort_methods!();
+    bounds_methods!();
+    merge_methods!();
 }
 
 impl<B: Backend> ExecutionPolicy for B {}

@@ -162,6 +162,7 @@ impl<T: Element> Sequence for Discard<T> {
 
 impl<T: Element> Sink for Discard<T> {
     const ATOMIC: bool = true;
+    super::spare_like!(super::SliceMut<'static, T, crate::Host>);
 
     #[inline(always)]
     unsafe fn write(&self, _: usize, _: T) {}

@@ -96,6 +96,7 @@ impl<O: Sequence, F: Op<(T,), Output = O::Item>, T: Element> Sequence for MapOut
 
 impl<O: Sink, F: Op<(T,), Output = O::Item>, T: Element> Sink for MapOutput<O, F, T> {
     const ATOMIC: bool = O::ATOMIC;
+    super::spare_like!(super::SliceMut<'static, T, crate::Host>);
 
     #[inline(always)]
     unsafe fn write(&self, index: usize, item: T) {

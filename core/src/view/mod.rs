@@ -24,8 +24,9 @@ pub use reindex::{Rev, StepBy, Window};
 pub use slice::{Slice, SliceMut};
 pub use zip::{Zip, zip};
 
-use crate::backend::{BadIndex, Span, Visitor};
+use crate::backend::{Backend, BadIndex, Span, Visitor};
 use crate::ir::{Builder, Node};
+use crate::memory::SpareBuffers;
 use crate::sealed::Sealed;
 use crate::{Element, Result};
 
@@ -95,6 +96,19 @@ pub trait Sink: Sequence {
     #[doc(hidden)]
     const ATOMIC: bool;
 
+    /// Plain buffers that hold its items as it does.
+    #[doc(hidden)]
+    type Spare: View<Item = Self::Item> + Sink;
+
+    /// # Safety
+    /// As for `SpareBuffers::add`.
+    #[doc(hidden)]
+    unsafe fn spare(
+        buffers: &mut SpareBuffers,
+        backend: &impl Backend,
+        len: usize,
+    ) -> Result<Self::Spare>;
+
     #[doc(hidden)]
     #[inline]
     fn as_mut_ptr(&self) -> Option<*mut Self::Item> {
@@ -119,6 +133,23 @@ pub trait Sink: Sequence {
     #[doc(hidden)]
     unsafe fn write_atomic(&self, index: usize, item: Self::Item);
 }
+
+/// Gives a sink the `Spare` of another.
+macro_rules! spare_like {
+    ($Other:ty) => {
+        type Spare = <$Other as Sink>::Spare;
+
+        unsafe fn spare(
+            buffers: &mut crate::memory::SpareBuffers,
+            backend: &impl crate::backend::Backend,
+            len: usize,
+        ) -> crate::Result<Self::Spare> {
+            // SAFETY: the caller's promise.
+            unsafe { <$Other>::spare(buffers, backend, len) }
+        }
+    };
+}
+pub(crate) use spare_like;
 
 /// A view, or a borrow of a vector, slice, array or `Vec`. Sealed.
 #[diagnostic::on_unimplemented(

@@ -152,6 +152,7 @@ macro_rules! reindex {
 
         impl<V: Sink> Sink for $View<V> {
             const ATOMIC: bool = V::ATOMIC;
+            super::spare_like!(V);
 
             #[inline(always)]
             fn place(&self, index: usize) -> Option<*mut V::Item> {

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Rel
 
 use super::reindex::{BadRange, resolve};
 use super::{IntoView, On, SameSystem, Sequence, Sink, View};
-use crate::backend::{Access, BadIndex, Visitor};
+use crate::backend::{Access, Backend, BadIndex, Visitor};
 use crate::ir::{Builder, Node};
-use crate::memory::{Contiguous, ContiguousMut, Span};
+use crate::memory::{Contiguous, ContiguousMut, Span, SpareBuffers};
 use crate::sealed::Sealed;
 use crate::{Element, Host, Result, System, Vector, host};
 
@@ -171,6 +171,16 @@ impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
 
 impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     const ATOMIC: bool = T::ONE_WORD;
+    type Spare = Self;
+
+    unsafe fn spare(
+        buffers: &mut SpareBuffers,
+        backend: &impl Backend,
+        len: usize,
+    ) -> Result<Self::Spare> {
+        // SAFETY: the caller's promise.
+        unsafe { buffers.add(backend, len) }
+    }
 
     #[inline(always)]
     unsafe fn write(&self, index: usize, item: T) {

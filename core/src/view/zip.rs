@@ -1,7 +1,8 @@
 use super::{IntoView, On, Sequence, Sink, View};
-use crate::backend::{BadIndex, Visitor};
+use crate::backend::{Backend, BadIndex, Visitor};
 use crate::element::for_each_tuple;
 use crate::ir::{Builder, Node, Ty};
+use crate::memory::SpareBuffers;
 use crate::sealed::Sealed;
 use crate::{Error, Result};
 
@@ -93,6 +94,12 @@ macro_rules! zip {
 
         impl<$($V: Sink),+> Sink for Zip<($($V,)+)> {
             const ATOMIC: bool = Self::ANY_LEN;
+            type Spare = Zip<($($V::Spare,)+)>;
+
+            unsafe fn spare(buffers: &mut SpareBuffers, backend: &impl Backend, len: usize) -> Result<Self::Spare> {
+                // SAFETY: the caller's promise.
+                unsafe { Ok(Zip(($($V::spare(buffers, backend, len)?,)+))) }
+            }
 
             #[inline(always)]
             unsafe fn write(&self, index: usize, item: Self::Item) {

@@ -1,0 +1,186 @@
+// Moves the items between `Data` and `Spare` in the order of one digit, as Adinets and Merrill's
+// Onesweep does: a tile sorts itself in shared memory, and learns by looking back where each of its
+// bins goes. It counts before it ranks, so that its counts are long published when others need them.
+//
+// Every digit has a launch, which learns on the GPU whether it has work and which way it goes. So the
+// host never waits.
+//
+// Needs THREADS (at least BINS), ITEMS, DIGIT, WINDOW, PREFETCH_TILES, and `Entries`: for each tile
+// and bin a word that starts zeroed, with two bits to spare above any position.
+
+constexpr int WARPS = THREADS / 32, TILE = THREADS * ITEMS;
+using Place = Entries::Item;
+
+// An entry counts a tile's items, or those of all the tiles through it. Each sweep writes every entry,
+// so the parity of the sweep tells a new one from an old one.
+constexpr Place ODD_SWEEP = Place(1) << (8 * sizeof(Place) - 1), THROUGH = ODD_SWEEP / 2, COUNT = THROUGH - 1;
+
+struct Shared {
+  Staged<TILE> items;
+  // How many items each warp has for each bin, and then the slot for the next of them.
+  u32 next[WARPS][BINS];
+  // What takes a slot of each bin to its place in the output.
+  Place shift[BINS];
+  Place warp_sums[2][BINS / 32];
+};
+
+// The sum of the counts of the bins before this thread's, in two steps with a barrier between.
+struct BinSum {
+  Place* warp_sums;
+  Place in_warp;
+
+  INLINE void post(Place count) {
+    Place sum = count;
+#pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+      const Place earlier = shuffle(sum, lane_id() - step);
+      if (lane_id() >= step) sum += earlier;
+    }
+    if (lane_id() == 31) warp_sums[threadIdx.x / 32] = sum;
+    in_warp = sum - count;
+  }
+
+  INLINE Place before() const {
+    Place sum = in_warp;
+#pragma unroll
+    for (int warp = 0; warp + 1 < BINS / 32; warp++) sum += warp < int(threadIdx.x / 32) ? warp_sums[warp] : 0;
+    return sum;
+  }
+};
+
+// How many items of this thread's bin go before those of a tile other than the first. It reads a
+// window of entries at once, since tiles start far more often than one read returns.
+INLINE Place look_back_in_bin(const Place* own_entry, u32 tile, Place parity) {
+  Place sum = 0;
+  for (u32 back = 1;; back += WINDOW) {
+    Place seen[WINDOW];
+#pragma unroll
+    for (int k = 0; k < WINDOW; k++) seen[k] = load_relaxed(own_entry - u64(lesser(back + k, tile)) * BINS);
+#pragma unroll
+    for (int k = 0; k < WINDOW; k++) {
+      while ((seen[k] & ODD_SWEEP) != parity) {
+        __nanosleep(40);
+        seen[k] = load_relaxed(own_entry - u64(back + k) * BINS);
+      }
+      sum += seen[k] & COUNT;
+      if (seen[k] & THROUGH) return sum;
+    }
+  }
+}
+
+// Each warp takes a stretch, 32 items at a time. A short tile is filled up with copies of its last item.
+template <class From> INLINE void load(Context& cx, u64 first, int count, T (&items)[ITEMS]) {
+  const int offset = threadIdx.x / 32 * 32 * ITEMS + lane_id();
+  if (count == TILE) {
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) items[k] = read<From>(cx, first + offset + 32 * k);
+    prefetch_tile<From>(cx, first, TILE, PREFETCH_TILES);
+  } else {
+#pragma unroll
+    for (int k = 0; k < ITEMS; k++) items[k] = read<From>(cx, first + lesser(offset + 32 * k, count - 1));
+  }
+}
+
+template <class From, class To> INLINE void store(Context& cx, const Shared& shared, u64 first, int count, int digit) {
+  const auto bin_of = [&](const T& item) { return digit_of(bits_of(cx, item), digit); };
+  const auto put = [&](int slot) {
+    const T item = shared.items.get(slot);
+    To::write(cx, Place(shared.shift[bin_of(item)] + slot), item);
+  };
+  if (count == TILE) {
+#pragma unroll 8
+    for (int k = 0; k < ITEMS; k++) put(k * THREADS + threadIdx.x);
+  } else {
+    // The copies lie at the end of their bin.
+    const int copies = TILE - count, gap = shared.next[WARPS - 1][bin_of(read<From>(cx, first + count - 1))] - copies;
+#pragma unroll 2
+    for (int real = threadIdx.x; real < count; real += THREADS) put(real < gap ? real : real + copies);
+  }
+}
+
+KERNEL {
+  Context cx{args, launch};
+  Shared& shared = large_shared<Shared>();
+  const int digit = args.*DIGIT, bin = threadIdx.x, warp = threadIdx.x / 32;
+  const u32 found = *findings(cx), varying = (found & (UNSORTED | KEY_FAULTED)) == UNSORTED ? found % UNSORTED : 0;
+  // An odd number of sweeps would end in `Spare`, so the first digit with no need of one has one too.
+  const u32 swept = __popc(varying) % 2 ? varying | (varying + 1) : varying;
+  if (!(swept >> digit & 1)) return;
+  const bool from_data = __popc(swept & ((1u << digit) - 1)) % 2 == 0;
+
+  if (!(varying >> digit & 1)) {
+    const u64 first = u64(blockIdx.x) * TILE, end = lesser(first + TILE, launch.len);
+#pragma unroll 4
+    for (u64 at = first + threadIdx.x; at < end; at += THREADS) {
+      if (from_data) Spare::write(cx, at, read<Data>(cx, at));
+      else Data::write(cx, at, read<Spare>(cx, at));
+    }
+    return;
+  }
+
+  const u32 tile = claim_tile(launch);
+  const u64 first = u64(tile) * TILE;
+  const int count = lesser<u64>(launch.len - first, TILE);
+  T items[ITEMS];
+  if (from_data) load<Data>(cx, first, count, items);
+  else load<Spare>(cx, first, count, items);
+
+  u32* const next = shared.next[warp];
+#pragma unroll
+  for (int k = 0; k < BINS; k += 32) next[k + lane_id()] = 0;
+  __syncwarp();  // any lane may count in any bin
+#pragma unroll
+  for (int k = 0; k < ITEMS; k++) atomicAdd(next + digit_of(bits_of(cx, items[k]), digit), 1u);
+  __syncthreads();  // a thread for each bin adds up the warps' counts
+
+  Place* const entry = Entries::at(cx, u64(tile) * BINS + bin % BINS);
+  const Place parity = __popc(varying & ((1u << digit) - 1)) % 2 ? 0 : ODD_SWEEP;
+  BinSum slots{shared.warp_sums[0], 0}, places{shared.warp_sums[1], 0};
+  u32 total = 0;
+  if (bin < BINS) {
+#pragma unroll
+    for (int w = 0; w < WARPS; w++) total += shared.next[w][bin];
+    if (tile > 0) store_relaxed(entry, parity | total);
+    else places.post(*tally(cx, digit, bin));
+    slots.post(total);
+  }
+  __syncthreads();  // the sums of the warps of bins are posted
+  if (bin < BINS) {
+    const u32 start = slots.before();
+    u32 slot = start;
+#pragma unroll
+    for (int w = 0; w < WARPS; w++) {
+      const u32 own = shared.next[w][bin];
+      shared.next[w][bin] = slot, slot += own;
+    }
+    shared.shift[bin] = start;
+    // The first tile counts as its own all that the earlier bins hold.
+    if (tile == 0) {
+      store_relaxed(entry, parity | THROUGH | (places.before() + total));
+      shared.shift[bin] = places.before() - start;
+    }
+  }
+  __syncthreads();  // each warp knows where its items go
+
+  // The optimiser would keep each item's bin in a register since the counting.
+  const int same_digit = opaque(digit);
+  const u32 lanes_before = (1u << lane_id()) - 1, lanes_after = ~1u << lane_id();
+#pragma unroll
+  for (int k = 0; k < ITEMS; k++) {
+    const u32 own_bin = digit_of(bits_of(cx, items[k]), same_digit), alike = lanes_with_byte(own_bin);
+    const u32 slot = next[own_bin] + __popc(alike & lanes_before);
+    __syncwarp();  // the last lane of each bin moves its slot on
+    if (!(alike & lanes_after)) next[own_bin] = slot + 1;
+    __syncwarp();
+    shared.items.set(slot, items[k]);
+  }
+
+  if (bin < BINS && tile > 0) {
+    const Place before = look_back_in_bin(entry, tile, parity);
+    store_relaxed(entry, parity | THROUGH | (before + total));
+    shared.shift[bin] = before - shared.shift[bin];
+  }
+  __syncthreads();  // the tile is sorted, and its bins' places known
+  if (from_data) store<Data, Spare>(cx, shared, first, count, digit);
+  else store<Spare, Data>(cx, shared, first, count, digit);
+}

@@ -1,0 +1,17 @@
+// The `Runs` of a merge of `First` and `Second` into `Output`. Needs SEAM, the length of the first.
+
+struct Runs {
+  Context& cx;
+  // How many results come before the tile's, and how many it has.
+  const u64 before;
+  const int count;
+  static constexpr bool is_idle = false;
+
+  INLINE Runs(Context& cx, u64 tile) : cx(cx), before(tile * TILE), count(lesser<u64>(cx.launch.len - before, TILE)) {}
+
+  // Where a run starts, or at WAYS where the last ends.
+  INLINE u64 start(int run) const { return run == 0 ? 0 : run == 1 ? cx.args.*SEAM : cx.launch.len; }
+
+  INLINE T item(u64 at) const { return at < start(1) ? read<First>(cx, at) : read<Second>(cx, at - start(1)); }
+  INLINE void store(const Rows& rows) const { store_tile<Output>(cx, rows, before, count); }
+};

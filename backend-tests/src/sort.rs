@@ -1,0 +1,276 @@
+//! Sorts, against the standard library's stable one.
+
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+
+use crate::kinds::{Kind, Stored, Words, cuts, offsets_of, patterns, sorted};
+use crate::support::{assert_holds, assert_same, mix};
+
+cases_of_kinds!(
+    [sorts, segmented_sorts, top_ks, shuffles],
+    any_view_is_sorted,
+    large_values_follow_their_keys,
+    any_number_of_segments_may_be_empty,
+    bad_arguments_move_nothing,
+    a_broken_order_loses_no_item,
+    the_comparator_sees_only_real_items,
+    a_shuffle_is_even_and_stays_the_same,
+);
+
+fn sorts<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    for keys in K::sort_lengths().into_iter().flat_map(patterns) {
+        let items = K::items(keys.iter().map(|&key| (key >> 56) as u8));
+        let expected = sorted::<K>(&items);
+        let (mut merged, mut by_digits) = (K::store(exec, &items)?, K::store(exec, &items)?);
+
+        let mut order = Vec::from_iter(0..items.len() as u32);
+        order.sort_by_key(|&at| K::key_of(items[at as usize]));
+        let mut found = exec.vector(items.len())?;
+        exec.argsort_by(merged.input(), &mut found, K::lesser_key())?;
+        assert_holds(&found, &order)?;
+
+        let rising = items.windows(2).take_while(|pair| K::key_of(pair[0]) <= K::key_of(pair[1]));
+        let prefix = items.len().min(1 + rising.count());
+        assert_eq!(exec.is_sorted_until_by(merged.input(), K::lesser_key())?, prefix);
+        assert_eq!(exec.is_sorted_by(merged.input(), K::lesser_key())?, prefix == items.len());
+
+        exec.sort_by(merged.data(), K::lesser_key())?;
+        exec.sort_on(by_digits.data(), K::key())?;
+        merged.assert_starts_with(&expected).and(by_digits.assert_starts_with(&expected))?;
+    }
+    Ok(())
+}
+
+fn check_segments<P: ExecutionPolicy, K: Kind>(
+    exec: &P,
+    len: usize,
+    offsets: &[usize],
+) -> Result<()> {
+    let mut expected = K::random(len);
+    let mut data = K::store(exec, &expected)?;
+    for ends in offsets.windows(2) {
+        expected[ends[0]..ends[1]].sort_by_key(|&item| K::key_of(item));
+    }
+    exec.segmented_sort_by(data.data(), &exec.upload(offsets)?, K::lesser_key())?;
+    data.assert_starts_with(&expected)
+}
+
+fn segmented_sorts<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    for len in K::sort_lengths() {
+        for runs in cuts(len) {
+            check_segments::<P, K>(exec, len, &offsets_of(&runs))?;
+        }
+        // Items outside all segments stay.
+        check_segments::<P, K>(exec, len, &[len / 5, len / 4, len - len / 7])?;
+    }
+    Ok(())
+}
+
+fn any_number_of_segments_may_be_empty<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const LEN: usize = 40_000;
+    let repeats = |at: usize| {
+        if at.is_multiple_of(9001) { 30_000 } else { mix(at as u64) as usize % 16 / 13 * 2 }
+    };
+    let offsets = Vec::from_iter((0..=LEN).flat_map(|at| std::iter::repeat_n(at, repeats(at))));
+    for offsets in [&offsets[..], &[0], &[LEN], &[7, 7, 7], &[0, 0, LEN, LEN]] {
+        check_segments::<P, Words>(exec, LEN, offsets)?;
+    }
+
+    let (mut keys, mut values) =
+        (exec.upload(&[2u8, 1, 2, 0, 9, 8])?, exec.collect(counting(0..6u64))?);
+    exec.segmented_sort_by_key(&mut keys, &mut values, &exec.upload(&[0u8, 4, 4, 6])?)?;
+    assert_holds(&keys, &[0, 1, 2, 2, 8, 9]).and(assert_holds(&values, &[3, 1, 0, 2, 5, 4]))
+}
+
+fn top_ks<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    for keys in [0, 3, 17_001].into_iter().flat_map(patterns) {
+        let mut items = K::items(keys.iter().map(|&key| (key >> 56) as u8));
+        let input = K::store(exec, &items)?;
+        items.sort_by_key(|&item| std::cmp::Reverse(K::key_of(item)));
+        // The last is too many to be worth sampling for.
+        let counts = [0, 1, 200, items.len()].map(|k| k.min(items.len()));
+        for k in counts.into_iter().filter(|&k| k * size_of::<K::Item>() < 1 << 20) {
+            let mut best = K::blank(exec, k)?;
+            exec.top_k_by(input.input(), best.data(), K::lesser_key())?;
+            best.assert_starts_with(&items[..k])?;
+        }
+    }
+    Ok(())
+}
+
+fn shuffled<P: ExecutionPolicy>(exec: &P, len: usize, seed: u64) -> Result<Vec<u32>> {
+    let mut positions = exec.collect(counting(0..len as u32))?;
+    exec.shuffle(&mut positions, seed).and_then(|()| positions.to_vec())
+}
+
+fn shuffles<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    for len in K::sort_lengths() {
+        let (items, mut positions) = (K::random(len), shuffled(&Seq, len, 5)?);
+        let mut data = K::store(exec, &items)?;
+        exec.shuffle(data.data(), 5)?;
+        data.assert_starts_with(&Vec::from_iter(positions.iter().map(|&at| items[at as usize])))?;
+        positions.sort_unstable();
+        assert!(positions.into_iter().eq(0..len as u32));
+    }
+    Ok(())
+}
+
+fn a_shuffle_is_even_and_stays_the_same<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    assert_eq!(shuffled(exec, 10, 7)?, [7, 5, 9, 2, 8, 4, 0, 1, 6, 3]);
+    assert_eq!(shuffled(exec, 100_000, 7)?[..4], [39_972, 50_264, 3_982, 78_624]);
+
+    // Each bound is passed by chance once in about 100,000 times.
+    let chi_squared = |counts: &[usize]| {
+        let mean = counts.iter().sum::<usize>() as f64 / counts.len() as f64;
+        counts.iter().map(|&count| (count as f64 - mean).powi(2) / mean).sum::<f64>()
+    };
+    let mut orders = std::collections::BTreeMap::<_, usize>::new();
+    for seed in 0..4800 {
+        *orders.entry(shuffled(&Seq, 4, seed)?).or_default() += 1;
+    }
+    assert!(orders.len() == 24 && chi_squared(&Vec::from_iter(orders.into_values())) < 64.0);
+
+    // Neither an item's old place, nor its neighbour, nor another seed tells where it goes.
+    let (positions, other) = (shuffled(exec, 1 << 16, 1)?, shuffled(exec, 1 << 16, 2)?);
+    for related in [&Vec::from_iter(0..1 << 16), &positions[1..], &other] {
+        let mut cells = [0; 256];
+        positions
+            .iter()
+            .zip(related)
+            .for_each(|(a, b)| cells[(a >> 12 << 4 | b >> 12) as usize] += 1);
+        assert!(chi_squared(&cells) < 330.0);
+    }
+    Ok(())
+}
+
+fn any_view_is_sorted<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const LEN: usize = 50_001;
+    let (mut keys, mut values): (Vec<_>, Vec<_>) =
+        (0..2 * LEN as u64).map(|at| (mix(at) as u16, at)).unzip();
+    let (mut found_keys, mut found_values) = (exec.upload(&keys)?, exec.upload(&values)?);
+    exec.sort_by_key((&mut found_keys).step_by(2), (&mut found_values).rev().slice(..LEN))?;
+
+    let mut pairs = Vec::from_iter((0..LEN).map(|at| (keys[2 * at], values[2 * LEN - 1 - at])));
+    pairs.sort_by_key(|&(key, _)| key);
+    for (at, pair) in pairs.into_iter().enumerate() {
+        (keys[2 * at], values[2 * LEN - 1 - at]) = pair;
+    }
+    assert_holds(&found_keys, &keys).and(assert_holds(&found_values, &values))
+}
+
+fn large_values_follow_their_keys<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    fn check<P: ExecutionPolicy, const BYTES: usize>(exec: &P) -> Result<()> {
+        let (mut keys, mut values) =
+            (exec.upload(&[3u32, 1, 2])?, exec.upload(&[30u8, 10, 20].map(|fill| [fill; BYTES]))?);
+        match exec.sort_by_key(&mut keys, &mut values) {
+            Err(Error::LimitExceeded { limit, .. }) if (1024..BYTES).contains(&limit) => {
+                assert_holds(&keys, &[3, 1, 2])
+            }
+            outcome => outcome.and(assert_holds(&values, &[10, 20, 30].map(|fill| [fill; BYTES]))),
+        }
+    }
+    check::<P, 128>(exec).and(check::<P, 1024>(exec)).and(check::<P, 65_536>(exec))?;
+
+    // These are nearly all key, so they move as they are.
+    let mut wide = crate::support::random(3000, |bits| {
+        [bits % 3, bits % 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, bits]
+    });
+    let mut found = exec.upload(&wide)?;
+    wide.sort();
+    exec.sort(&mut found).and(assert_holds(&found, &wide))
+}
+
+fn bad_arguments_move_nothing<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const LEN: usize = 20_000;
+    let items = Words::random(LEN);
+    let mut data = Words::store(exec, &items)?;
+    let mut by_offsets = |offsets: &[usize]| {
+        exec.segmented_sort_by(data.data(), &exec.upload(offsets)?, Words::lesser_key())
+    };
+    assert_eq!(
+        by_offsets(&[0, 9000, 8999, LEN]),
+        Err(Error::Unsorted { what: "offset", index: 2 })
+    );
+    assert_eq!(
+        by_offsets(&[0, 5, LEN + 1]),
+        Err(Error::OffsetPastEnd { offset: LEN + 1, len: LEN })
+    );
+    assert_eq!(
+        by_offsets(&[usize::MAX]),
+        Err(Error::OffsetPastEnd { offset: usize::MAX, len: LEN })
+    );
+    assert!(matches!(by_offsets(&[]), Err(Error::LengthMismatch { found: 0, .. })));
+
+    let mut longer = Words::blank(exec, LEN + 1)?;
+    let unequal = exec.sort_by_key(data.data(), longer.data());
+    assert!(matches!(unequal, Err(Error::LengthMismatch { expected: LEN, .. })));
+    let too_many = exec.top_k_by(data.input(), longer.data(), Words::lesser_key());
+    assert!(matches!(too_many, Err(Error::LimitExceeded { limit: LEN, .. })));
+    let narrow = exec.argsort(data.input(), &mut exec.vector::<u8>(LEN)?);
+    assert_eq!(
+        narrow,
+        Err(Error::TooNarrow { what: "the last position", value: LEN - 1, most: 255 })
+    );
+    data.assert_starts_with(&items)
+}
+
+/// Less-or-equal, always true, a cycle, and noise.
+pub fn broken_order<S>(which: u32) -> impl OpOn<S, (u32, u32), Output = bool> + Copy {
+    op!(|a: u32, b: u32| match which {
+        0 => a % 3 <= b % 3,
+        1 => true,
+        2 => (a + 1) % 3 == b % 3,
+        _ => mix((a as u64) << 32 | b as u64) % 2 == 0,
+    })
+}
+
+/// The call may notice the broken order, and must keep every item either way.
+#[track_caller]
+pub fn assert_rearranged(outcome: Result<()>, mut found: Vec<u32>, expected: &[u32]) -> Result<()> {
+    found.sort_unstable();
+    assert_same(&found, expected);
+    outcome.or_else(|error| if error == Error::BrokenOrder { Ok(()) } else { Err(error) })
+}
+
+fn a_broken_order_loses_no_item<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = Vec::from_iter(0..100_000);
+    let offsets = exec.upload(&[0u32, 10, 3000, 3001, 90_000, 100_000])?;
+    for less in (0..4).map(broken_order) {
+        let mut data = Words::store(exec, &items)?;
+        assert_rearranged(exec.sort_by(data.data(), less), data.read()?, &items)?;
+        assert_rearranged(
+            exec.segmented_sort_by(data.data(), &offsets, less),
+            data.read()?,
+            &items,
+        )?;
+
+        let mut best = Words::store(exec, &items[..50])?;
+        assert!(matches!(
+            exec.top_k_by(data.input(), best.data(), less),
+            Ok(()) | Err(Error::BrokenOrder)
+        ));
+        assert!(best.read()?.iter().all(|&item| item < 100_000));
+    }
+    assert_eq!(exec.reduce(&exec.upload(&[1u32, 2, 3])?, 0, Plus)?, 6);
+    Ok(())
+}
+
+/// Fails on anything but a multiple of three other than zero.
+pub fn wary_less<S>() -> impl OpOn<S, (u32, u32), Output = bool> + Copy {
+    op!(|a: u32, b: u32| {
+        assert!(a != 0 && b != 0 && a % 3 == 0 && b % 3 == 0);
+        a < b
+    })
+}
+
+fn the_comparator_sees_only_real_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in [2, 33, 1537, 40_000] {
+        let mut items = crate::support::random(len, |bits| 3 + 3 * (bits % 1000) as u32);
+        let mut data = Words::store(exec, &items)?;
+        exec.segmented_sort_by(data.data(), &exec.upload(&[0, len / 2, len])?, wary_less())?;
+        exec.sort_by(data.data(), wary_less())?;
+        items.sort();
+        data.assert_starts_with(&items)?;
+    }
+    Ok(())
+}

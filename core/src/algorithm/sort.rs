@@ -1,0 +1,193 @@
+//! Sorts, of all the data or of its segments. Large items are moved only after their positions have
+//! been sorted.
+
+use super::compose::{Then, cast, first, identity};
+use super::rank::count_at_most;
+use super::segments::{covered, widened};
+use super::{Borrowed, check, elementwise, merge};
+use crate::backend::{Backend, Order, Sink, Spare, View};
+use crate::op::order::By;
+use crate::ops::Less;
+use crate::view::{ViewExt, Zip, counting, gather};
+use crate::{Element, Error, IndexType, Op, Result, Vector, op};
+
+/// The size of the largest item that a backend is asked to sort.
+pub const MOST_SORTED_BYTES: usize = 128;
+/// From this size, a 32-bit position beside each item adds no more than a tenth to the scratch.
+const LEAST_BYTES_SORTED_BY_POSITION: usize = 40;
+
+/// Which items are sorted together.
+pub trait Extent {
+    /// # Safety
+    /// As for [`Backend::raw_sort`].
+    unsafe fn sort<D: View + Sink>(
+        &self,
+        backend: &impl Backend,
+        data: &D,
+        order: &impl Order<D::Item>,
+    ) -> Result<()>;
+}
+
+pub struct Whole;
+
+impl Extent for Whole {
+    unsafe fn sort<D: View + Sink>(
+        &self,
+        backend: &impl Backend,
+        data: &D,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        if data.len() < 2 { Ok(()) } else { unsafe { backend.raw_sort(data, order) } }
+    }
+}
+
+struct Segments<V>(V);
+
+pub fn segments(
+    backend: &impl Backend,
+    offsets: impl View<Item: IndexType>,
+) -> Result<impl Extent> {
+    widened(backend, offsets).map(Segments)
+}
+
+impl<V: View<Item = usize>> Extent for Segments<V> {
+    unsafe fn sort<D: View + Sink>(
+        &self,
+        backend: &impl Backend,
+        data: &D,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise, and `widened` has checked the offsets.
+        unsafe { backend.raw_sort_segments(data, &self.0, order) }
+    }
+}
+
+pub fn sort<D: View + Sink, O: Order<D::Item>>(
+    backend: &impl Backend,
+    data: &D,
+    extent: &impl Extent,
+    order: &O,
+) -> Result<()> {
+    check::view(backend, data).and(check::order(backend, order))?;
+    if const { moves_directly(size_of::<D::Item>(), size_of::<O::Key>()) } {
+        // SAFETY: checked above.
+        return unsafe { extent.sort(backend, data, order) };
+    }
+    let (keys, less) = (Borrowed(data).map(Borrowed(order.key())), order.less());
+    backend.raw_as_one_call(|backend| {
+        if u32::try_from(data.len()).is_ok() {
+            permute(backend, data, &sorted_positions::<_, u32, _>(backend, &keys, extent, less)?)
+        } else {
+            permute(backend, data, &sorted_positions::<_, usize, _>(backend, &keys, extent, less)?)
+        }
+    })
+}
+
+const fn moves_directly(item_bytes: usize, key_bytes: usize) -> bool {
+    let is_mostly_key = 2 * (key_bytes + size_of::<u32>()) > item_bytes;
+    item_bytes < LEAST_BYTES_SORTED_BY_POSITION || item_bytes <= MOST_SORTED_BYTES && is_mostly_key
+}
+
+pub fn sort_by_key<K: View + Sink, V: View + Sink>(
+    backend: &impl Backend,
+    (keys, values): (K, V),
+    extent: &impl Extent,
+    less: impl Op<(K::Item, K::Item), Output = bool>,
+) -> Result<()> {
+    check::values(&keys, &values)?;
+    sort(backend, &Zip((keys, values)), extent, &By(first(), less))
+}
+
+pub fn argsort<V: View, I: IndexType>(
+    backend: &impl Backend,
+    input: &V,
+    output: &impl Sink<Item = I>,
+    less: &impl Op<(V::Item, V::Item), Output = bool>,
+) -> Result<()> {
+    check::view(backend, input).and(check::operator(backend, less))?;
+    check::output(backend, output, input.len())?;
+    check::fits::<I>("the last position", input.len().saturating_sub(1))?;
+    backend.raw_as_one_call(|backend| {
+        let positions = sorted_positions::<_, I, _>(backend, input, &Whole, less)?;
+        elementwise::copy(backend, &positions.slice(..), output)
+    })
+}
+
+/// For each place, the position of the key that belongs there. `less` has been checked.
+fn sorted_positions<B: Backend, I: IndexType, K: Element>(
+    backend: &B,
+    keys: &impl View<Item = K>,
+    extent: &impl Extent,
+    less: &impl Op<(K, K), Output = bool>,
+) -> Result<Vector<I, B::System>> {
+    let mut keys = elementwise::collect(backend, keys)?;
+    let mut positions = elementwise::collect(backend, &counting(0..keys.len()).map(cast::<I>()))?;
+    // SAFETY: the vectors are the backend's own, and the items are small.
+    unsafe {
+        if const { size_of::<K>() <= MOST_SORTED_BYTES / 2 } {
+            let pairs = Zip((keys.slice_mut(..), positions.slice_mut(..)));
+            extent.sort(backend, &pairs, &By(first(), Borrowed(less)))?;
+        } else {
+            let key = Then(cast::<usize>(), op!(|at: usize| keys[at]));
+            extent.sort(backend, &positions.slice_mut(..), &By(key, Borrowed(less)))?;
+        }
+    }
+    Ok(positions)
+}
+
+fn permute<B: Backend, D: View + Sink>(
+    backend: &B,
+    data: &D,
+    positions: &Vector<impl IndexType, B::System>,
+) -> Result<()> {
+    rearrange(backend, data, positions.slice(..))
+}
+
+/// Gives each place the item that lay at its position in `positions`.
+pub fn rearrange<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    positions: impl View<Item: IndexType>,
+) -> Result<()> {
+    // SAFETY: the first copy writes every item.
+    let moved = unsafe { Spare::<D>::new(backend, data.len())? };
+    elementwise::copy(backend, &gather(Borrowed(data), positions), &*moved)?;
+    elementwise::copy(backend, &*moved, data)
+}
+
+/// A merge sort of the positions, from single items up.
+pub fn derived_sort<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    order: &impl Order<D::Item>,
+) -> Result<()> {
+    let (len, keys) = (data.len(), Borrowed(data).map(Borrowed(order.key())));
+    let mut positions = elementwise::collect(backend, &counting(0..len))?;
+    for run in (0..len.next_power_of_two().ilog2()).map(|level| 1 << level) {
+        positions = merge::merge_runs(backend, &keys, &positions, (run, 2 * run), order.less())?;
+    }
+    permute(backend, data, &positions)
+}
+
+/// Sorts all the segments together, and then sorts that by segment.
+pub fn derived_sort_segments<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    offsets: &impl View<Item = usize>,
+    order: &impl Order<D::Item>,
+) -> Result<()> {
+    let covered = covered(backend, offsets, data.len(), Error::offset_past_end)?;
+    let (start, data) = (covered.start, Borrowed(data).slice(covered));
+    let keys = Borrowed(&data).map(Borrowed(order.key()));
+    let mut positions = sorted_positions::<_, usize, _>(backend, &keys, &Whole, order.less())?;
+    let places = (&positions).map(op!(|at: usize| start + at));
+    let mut segments = elementwise::collect(backend, &count_at_most(Borrowed(offsets), places))?;
+    sort_by_key(backend, (segments.slice_mut(..), positions.slice_mut(..)), &Whole, Less)?;
+    permute(backend, &data, &positions)
+}
+
+/// The order of whole items.
+pub fn by<T: Element>(less: impl Op<(T, T), Output = bool>) -> impl Order<T> {
+    By(identity(), less)
+}
