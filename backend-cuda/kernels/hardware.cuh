@@ -34,20 +34,20 @@ INLINE void store_relaxed(u32* address, u32 word) {
 }
 
 // The lanes that pass the same byte, from a vote on each bit. `match.any` takes a step for each
-// distinct value.
+// distinct value. Where lanes may have parted in a loop before it, ptxas 13.0 cannot compile this.
 INLINE u32 lanes_with_byte(u32 byte) {
-  u32 alike = ~0u;
+  u32 agree[8];
 #pragma unroll
-  for (u32 bit = 1; bit < 256; bit *= 2) {
-    u32 agree;
-    asm volatile(
-        "{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
-        "vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0; }"
-        : "=r"(agree)
-        : "r"(byte & bit));
-    alike &= agree;
-  }
-  return alike;
+  for (int bit = 0; bit < 8; bit++)
+    asm volatile("{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0; vote.sync.ballot.b32 %0, is_set, -1; @!is_set not.b32 %0, %0; }"
+                 : "=r"(agree[bit])
+                 : "r"(byte & 1 << bit));
+  // Left to itself, the compiler spends two instructions on each `and` of three.
+  const auto all_of = [](u32 a, u32 b, u32 c) {
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+  };
+  return all_of(all_of(all_of(agree[0], agree[1], agree[2]), agree[3], agree[4]), agree[5], agree[6]) & agree[7];
 }
 
 INLINE void prefetch_line(const void* address) {

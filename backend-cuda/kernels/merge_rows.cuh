@@ -1,11 +1,11 @@
 // Merging within a tile, along Green, McColl and Bader's merge path: each thread searches for where
 // its row of ITEMS results starts in the two runs, and then merges that row alone.
 //
-// Needs TILE, ROWS (one for each thread) and an odd ITEMS, which keeps a warp's rows in different banks.
+// Needs TILE, WAYS, ROWS (one for each thread) and an odd ITEMS, which keeps a warp's rows in different banks.
 
 struct Rows {
   // A row that passes the end of both its runs reads on, but compares nothing there.
-  Staged<(ROWS + 1) * ITEMS + 1> items;
+  Staged<(ROWS + WAYS / 2) * ITEMS + 1> items;
   int starts_in_first[ROWS];
 };
 
@@ -44,7 +44,9 @@ template <bool KEEPS_REST> INLINE void merge_rows(Context& cx, Rows& rows, T (&r
 #pragma unroll
       for (int k = 0; k < ITEMS; k++) {
         if (KEEPS_REST && u32(skipped + k) >= u32(total)) continue;
-        const bool takes_second = b < second_end && (a >= first_end || compares && precedes(cx, from_second, from_first));
+        const bool has_first = a < first_end, has_second = b < second_end;
+        const bool is_less = precedes_if(compares & (ALWAYS_SAFE | has_first & has_second), cx, from_second, from_first);
+        const bool takes_second = (is_less | !has_first) & has_second;
         row[k] = takes_second ? from_second : from_first;
         a += !takes_second, b += takes_second;
         if (k + 1 == ITEMS) break;
@@ -61,14 +63,14 @@ template <bool KEEPS_REST> INLINE void merge_rows(Context& cx, Rows& rows, T (&r
   __syncthreads();  // the merged runs are whole
 }
 
-// Fills slot `slot_of(i)` with `item_at(i)` for each i below `count`, with all the loads in flight together.
+// Fills slot `slot_of(i)` with `item_at(i)` for each i below `count`, and later slots with anything.
+// All its loads are in flight together.
 template <class ItemAt, class SlotOf> INLINE void load_tile(Rows& rows, int count, ItemAt item_at, SlotOf slot_of) {
   T items[ITEMS];
 #pragma unroll
   for (int k = 0; k < ITEMS; k++) items[k] = item_at(lesser<int>(k * THREADS + threadIdx.x, count - 1));
 #pragma unroll
-  for (int k = 0; k < ITEMS; k++)
-    if (const int i = k * THREADS + threadIdx.x; i < count) rows.items.set(slot_of(i), items[k]);
+  for (int k = 0; k < ITEMS; k++) rows.items.set(slot_of(k * THREADS + threadIdx.x), items[k]);
   __syncthreads();  // a row holds what other threads loaded
 }
 

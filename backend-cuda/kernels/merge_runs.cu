@@ -24,18 +24,19 @@ KERNEL {
     offset += pieces[run].len, slot += pieces[run].len;
   }
 
-  const auto item_at = [&](int i) {
+  const auto position_of = [&](int i) {
     u64 shift = shifts[0];
 #pragma unroll
     for (int run = 1; run < WAYS; run++) shift = i >= offsets[run] ? shifts[run] : shift;
-    return runs.item(shift + i);
+    return shift + i;
   };
-  load_tile(rows, runs.count, item_at, [&](int i) {
+  const auto slot_of = [&](int i) {
     int gaps = 0;
 #pragma unroll
     for (int run = 2; run < WAYS; run += 2) gaps = i >= offsets[run] ? pieces[run].begin - offsets[run] : gaps;
     return i + gaps;
-  });
+  };
+  runs.load(rows, position_of, slot_of);
 
   T row[ITEMS] = {};
 #pragma unroll 1

@@ -18,7 +18,7 @@ template <bool HAS_SEGMENTS, class Around> INLINE void sort_rows(Context& cx, Ro
 #pragma unroll
       for (int k = parity; k < ITEMS; k += 2) {
         const T left = row[k - 1], right = row[k];
-        const bool swaps = !(apart >> k & 1) && precedes(cx, right, left);
+        const bool swaps = precedes_if(!(apart >> k & 1), cx, right, left);
         row[k - 1] = swaps ? right : left, row[k] = swaps ? left : right;
       }
   store_row(rows, row);

@@ -35,6 +35,10 @@ struct Runs {
   INLINE u64 start(int run) const { return lesser(begin + run * run_len, end); }
 
   INLINE T item(u64 at) const { return to_data ? read<Spare>(cx, at) : read<Data>(cx, at); }
+  template <class PositionOf, class SlotOf> INLINE void load(Rows& rows, PositionOf position_of, SlotOf slot_of) const {
+    if (to_data) load_tile(rows, count, [&](int i) { return read<Spare>(cx, position_of(i)); }, slot_of);
+    else load_tile(rows, count, [&](int i) { return read<Data>(cx, position_of(i)); }, slot_of);
+  }
   INLINE void store(const Rows& rows) const {
     if (to_data) store_tile<Data>(cx, rows, begin + before, count);
     else store_tile<Spare>(cx, rows, begin + before, count);

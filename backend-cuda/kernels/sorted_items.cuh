@@ -1,6 +1,11 @@
-// What sorts and merges share. Needs `T`, and the operators KEY and LESS.
+// What sorts and merges share. Needs `T`, the operators KEY and LESS, and ALWAYS_SAFE.
 
 INLINE bool precedes(Context& cx, const T& a, const T& b) { return LESS(cx, KEY(cx, a), KEY(cx, b)); }
+
+// Without `are_real`, the items may be anything. An order that is ALWAYS_SAFE may see them, which spares a branch.
+INLINE bool precedes_if(bool are_real, Context& cx, const T& a, const T& b) {
+  return ALWAYS_SAFE ? are_real & precedes(cx, a, b) : are_real && precedes(cx, a, b);
+}
 
 template <class Layout> INLINE Layout& large_shared() {
   static_assert(sizeof(Layout) <= SHARED_BYTES);

@@ -6,14 +6,15 @@
 // host never waits.
 //
 // Needs THREADS (at least BINS), ITEMS, DIGIT, WINDOW, PREFETCH_TILES, and `Entries`: for each tile
-// and bin a word that starts zeroed, with two bits to spare above any position.
+// and bin a word that starts zeroed, with two bits to spare above any position. A window's worth comes
+// before the first tile's, so that a look-back may read past it.
 
 constexpr int WARPS = THREADS / 32, TILE = THREADS * ITEMS;
 using Place = Entries::Item;
 
 // An entry counts a tile's items, or those of all the tiles through it. Each sweep writes every entry,
 // so the parity of the sweep tells a new one from an old one.
-constexpr Place ODD_SWEEP = Place(1) << (8 * sizeof(Place) - 1), THROUGH = ODD_SWEEP / 2, COUNT = THROUGH - 1;
+constexpr Place ODD_SWEEP = Place(1) << (8 * sizeof(Place) - 1), THROUGH = ODD_SWEEP / 2;
 
 struct Shared {
   Staged<TILE> items;
@@ -50,21 +51,21 @@ struct BinSum {
 
 // How many items of this thread's bin go before those of a tile other than the first. It reads a
 // window of entries at once, since tiles start far more often than one read returns.
-INLINE Place look_back_in_bin(const Place* own_entry, u32 tile, Place parity) {
-  Place sum = 0;
-  for (u32 back = 1;; back += WINDOW) {
-    Place seen[WINDOW];
+INLINE Place look_back_in_bin(const Place* entry, Place parity) {
+  for (Place sum = 0;;) {
+    Place seen[WINDOW], last = 0;
 #pragma unroll
-    for (int k = 0; k < WINDOW; k++) seen[k] = load_relaxed(own_entry - u64(lesser(back + k, tile)) * BINS);
+    for (int k = 0; k < WINDOW; k++) seen[k] = load_relaxed(entry - (k + 1) * BINS) ^ parity;
+    // It stops at an entry that is old, or counts all the rest.
+    int taken = 0;
 #pragma unroll
     for (int k = 0; k < WINDOW; k++) {
-      while ((seen[k] & ODD_SWEEP) != parity) {
-        __nanosleep(40);
-        seen[k] = load_relaxed(own_entry - u64(back + k) * BINS);
-      }
-      sum += seen[k] & COUNT;
-      if (seen[k] & THROUGH) return sum;
+      last = last < THROUGH ? seen[k] : last;
+      if (last < THROUGH) sum += last, taken++;
     }
+    if (last >= ODD_SWEEP) __nanosleep(20);
+    else if (last >= THROUGH) return sum + last - THROUGH;
+    entry -= taken * BINS;
   }
 }
 
@@ -76,8 +77,9 @@ template <class From> INLINE void load(Context& cx, u64 first, int count, T (&it
     for (int k = 0; k < ITEMS; k++) items[k] = read<From>(cx, first + offset + 32 * k);
     prefetch_tile<From>(cx, first, TILE, PREFETCH_TILES);
   } else {
+    const T last = read<From>(cx, first + count - 1);
 #pragma unroll
-    for (int k = 0; k < ITEMS; k++) items[k] = read<From>(cx, first + lesser(offset + 32 * k, count - 1));
+    for (int k = 0; k < ITEMS; k++) items[k] = offset + 32 * k < count ? read<From>(cx, first + offset + 32 * k) : last;
   }
 }
 
@@ -130,10 +132,15 @@ KERNEL {
   for (int k = 0; k < BINS; k += 32) next[k + lane_id()] = 0;
   __syncwarp();  // any lane may count in any bin
 #pragma unroll
-  for (int k = 0; k < ITEMS; k++) atomicAdd(next + digit_of(bits_of(cx, items[k]), digit), 1u);
+  for (int k = 0; k < ITEMS; k++) {
+    // The compiler cannot tell that this adds zero, or it would keep each bin in a register for the ranking.
+    T same = items[k];
+    each_piece<T>([&](int p) { set_piece(same, p, get_piece(same, p) + digit / BINS); });
+    atomicAdd(next + digit_of(bits_of(cx, same), digit), 1u);
+  }
   __syncthreads();  // a thread for each bin adds up the warps' counts
 
-  Place* const entry = Entries::at(cx, u64(tile) * BINS + bin % BINS);
+  Place* const entry = Entries::at(cx, u64(WINDOW + tile) * BINS + bin % BINS);
   const Place parity = __popc(varying & ((1u << digit) - 1)) % 2 ? 0 : ODD_SWEEP;
   BinSum slots{shared.warp_sums[0], 0}, places{shared.warp_sums[1], 0};
   u32 total = 0;
@@ -162,12 +169,11 @@ KERNEL {
   }
   __syncthreads();  // each warp knows where its items go
 
-  // The optimiser would keep each item's bin in a register since the counting.
-  const int same_digit = opaque(digit);
   const u32 lanes_before = (1u << lane_id()) - 1, lanes_after = ~1u << lane_id();
 #pragma unroll
   for (int k = 0; k < ITEMS; k++) {
-    const u32 own_bin = digit_of(bits_of(cx, items[k]), same_digit), alike = lanes_with_byte(own_bin);
+    const u32 own_bin = digit_of(bits_of(cx, items[k]), digit);
+    const u32 alike = ALWAYS_SAFE ? lanes_with_byte(own_bin) : __match_any_sync(ALL_LANES, own_bin);
     const u32 slot = next[own_bin] + __popc(alike & lanes_before);
     __syncwarp();  // the last lane of each bin moves its slot on
     if (!(alike & lanes_after)) next[own_bin] = slot + 1;
@@ -176,7 +182,7 @@ KERNEL {
   }
 
   if (bin < BINS && tile > 0) {
-    const Place before = look_back_in_bin(entry, tile, parity);
+    const Place before = look_back_in_bin(entry, parity);
     store_relaxed(entry, parity | THROUGH | (before + total));
     shared.shift[bin] = before - shared.shift[bin];
   }

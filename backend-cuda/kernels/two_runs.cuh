@@ -13,5 +13,8 @@ struct Runs {
   INLINE u64 start(int run) const { return run == 0 ? 0 : run == 1 ? cx.args.*SEAM : cx.launch.len; }
 
   INLINE T item(u64 at) const { return at < start(1) ? read<First>(cx, at) : read<Second>(cx, at - start(1)); }
+  template <class PositionOf, class SlotOf> INLINE void load(Rows& rows, PositionOf position_of, SlotOf slot_of) const {
+    load_tile(rows, count, [&](int i) { return item(position_of(i)); }, slot_of);
+  }
   INLINE void store(const Rows& rows) const { store_tile<Output>(cx, rows, before, count); }
 };

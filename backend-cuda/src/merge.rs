@@ -110,7 +110,8 @@ pub fn plan_rows(
     if own_threads.is_none() {
         generator.least_blocks = if size <= tuning.row_bytes / 3 { tuning.least_blocks } else { 1 };
         // Three words for each row beside its items, and a little to align them.
-        generator.shared_bytes = ((shape.rows + 1) * shape.items + 1) * size + 12 * shape.rows + 64;
+        generator.shared_bytes =
+            ((shape.rows + tuning.ways / 2) * shape.items + 1) * size + 12 * shape.rows + 64;
     }
     let files = [&SORT_FILES[..], &[kernel_file!("merge_rows.cuh")], own].concat();
     let program = generator.finish(name, own_threads.unwrap_or(shape.rows), shape.items, &files)?;

@@ -52,10 +52,6 @@ pub unsafe fn sort_segments<D: View + Sink>(
     offsets: &impl View<Item = usize>,
     order: &impl Order<D::Item>,
 ) -> Result<()> {
-    let (len, longest) = (data.len(), longest_segment(gpu, offsets, data.len())?);
-    if longest < 2 {
-        return Ok(());
-    }
     // SAFETY: the caller's promise; each pass writes the spare items that the next reads.
     gpu.raw_as_one_call(|gpu| unsafe {
         let none = Spare::<D>::new(gpu, 0)?;
@@ -71,6 +67,10 @@ pub unsafe fn sort_segments<D: View + Sink>(
             plan_rows(gpu.tuning().merge_sort, traced.draft()?, "sort_segments", None, &own)
         })?;
 
+        let (len, longest) = (data.len(), longest_segment(gpu, offsets, data.len())?);
+        if longest < 2 {
+            return Ok(());
+        }
         // What a tile has beyond its stretch lets the last segment that starts there fit.
         let tile_len = short.tile_len;
         let stretch = tile_len - longest.min(tile_len / 4);

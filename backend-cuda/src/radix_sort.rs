@@ -27,6 +27,7 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     let (len, tuning, radix) = (data.len(), gpu.tuning(), O::RADIX.expect("the caller's promise"));
     let (is_short, entry_bytes) =
         (len <= tuning.short_sweep_len, if len < LEAST_WIDE_LEN { 4 } else { 8 });
+    let shape = if is_short { tuning.short_sweep } else { tuning.sweep };
     // SAFETY: the caller's promise; the arguments are in the order of the traces, and a sweep writes
     // every spare item before the next reads any.
     gpu.raw_as_one_call(|gpu| unsafe {
@@ -40,12 +41,12 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
             } else {
                 words().buffer::<u64>("Entries")
             };
-            let tuning = if is_short { tuning.short_sweep } else { tuning.sweep };
-            plan_sweep(tuning, entries.number("DIGIT").draft()?, radix, entry_bytes)
+            plan_sweep(shape, entries.number("DIGIT").draft()?, radix, entry_bytes)
         })?;
 
         // The entries follow the tallies, so that one call zeroes both.
-        let (tallies, entries) = ((1 + radix.bytes) * BINS, sweep.require_room_for(len)? * BINS);
+        let (tallies, entries) =
+            ((1 + radix.bytes) * BINS, (shape.window + sweep.require_room_for(len)?) * BINS);
         let mut words = gpu.vector::<u64>(tallies + entries * entry_bytes / 8)?;
         let (tallies, entries) = words.split_at_mut(tallies);
         let mut arguments = sides.arguments();

@@ -121,6 +121,10 @@ impl Traced {
         numbers.into_iter().for_each(|(name, param)| generator.parameter(name, param));
         flags.into_iter().for_each(|(name, flag)| generator.constant(name, flag));
         generator.order(key, less);
+        let is_safe = |function| {
+            generator.cost(function).always_safe && generator.cost(function).is_inlined()
+        };
+        generator.constant("ALWAYS_SAFE", is_safe(key) && is_safe(less));
         let weight = 2 * generator.cost(key).weight + generator.cost(less).weight;
         Ok(Draft { generator, data: shapes[0].clone(), key, weight })
     }

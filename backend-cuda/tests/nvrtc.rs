@@ -5,6 +5,7 @@
 mod emulator;
 
 use half::{bf16, f16};
+use impel_core::ops::Greater;
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 use impel_cuda::CudaPar;
@@ -16,7 +17,7 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 12] = [
+const FAMILIES: [(&str, Family); 16] = [
     ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
@@ -33,6 +34,10 @@ const FAMILIES: [(&str, Family); 12] = [
     ("segments_unstaged", |gpu| by_key_and_offsets(gpu, [1u32; 256], Min)),
     ("select", select),
     ("scatter_reduce", fold_into_few_places_and_many),
+    ("sort_by_digits", sort_by_digits),
+    ("sort_on_heavy_keys", sort_on_heavy_keys),
+    ("sort_by_merging", sort_by_merging),
+    ("merge", merge_and_search),
 ];
 
 fn scan_and_reduce<T: Element>(
@@ -66,6 +71,44 @@ fn select(gpu: &CudaPar) -> Result<()> {
     let is_first = op!(|block: [u32; 256]| block[0] == 0);
     gpu.remove_if(&mut gpu.vector(4)?, is_first)?;
     gpu.expand(&gpu.vector::<u8>(4)?, &mut gpu.vector::<(u32, u32)>(4)?)
+}
+
+/// More than one block sorts at once.
+const SWEPT: usize = 50_000;
+
+fn sort_by_digits(gpu: &CudaPar) -> Result<()> {
+    gpu.sort(&mut gpu.vector::<u32>(5 << 20)?)?;
+    gpu.sort(&mut gpu.vector::<(i8, f16, [f32; 3])>(SWEPT)?)?;
+    gpu.sort_by_key_by(&mut gpu.vector::<i128>(SWEPT)?, &mut gpu.vector::<u8>(SWEPT)?, Greater)
+}
+
+/// The lanes of a warp part ways in each of these.
+fn sort_on_heavy_keys(gpu: &CudaPar) -> Result<()> {
+    let (mut floats, mut words) = (gpu.vector::<f32>(SWEPT)?, gpu.vector::<u64>(SWEPT)?);
+    gpu.sort_on(&mut floats, op!(|x: f32| if x < 0.0 { x.sin() } else { -x }))?;
+    gpu.sort_on(&mut floats, op!(|x: f32| 1.0 / x))?;
+    let steps = op!(|mut x: u64| {
+        let mut steps = 0u8;
+        while x > 1 {
+            (x, steps) = (if x % 2 == 0 { x / 2 } else { x / x.ilog2() as u64 }, steps + 1);
+        }
+        steps
+    });
+    gpu.sort_on(&mut words, steps)
+}
+
+fn sort_by_merging(gpu: &CudaPar) -> Result<()> {
+    gpu.sort_by(&mut gpu.vector(SWEPT)?, op!(|a: u64, b: u64| (a as u32) < b as u32))?;
+    gpu.sort(&mut gpu.vector::<[u64; 16]>(SWEPT)?)?;
+    gpu.sort(&mut gpu.vector::<[u32; 256]>(4)?)
+}
+
+fn merge_and_search(gpu: &CudaPar) -> Result<()> {
+    let (sorted, mut output) = (gpu.vector::<f64>(4)?, gpu.vector(8)?);
+    gpu.merge(&sorted, sorted.rev(), &mut output)?;
+    gpu.upper_bound(&sorted, &output, &mut gpu.vector::<u32>(8)?)?;
+    gpu.shuffle(&mut output, 1)?;
+    gpu.segmented_sort(&mut output, &gpu.upload(&[0u8, 8])?)
 }
 
 fn fold_into_few_places_and_many(gpu: &CudaPar) -> Result<()> {

@@ -28,6 +28,12 @@ inline unsigned __ballot_sync(unsigned, int vote) {
   for (int lane = 0; lane < 32; lane++) bits |= votes[lane] << lane;
   return bits;
 }
+inline unsigned __match_any_sync(unsigned, unsigned value) {
+  const unsigned* values = machine->exchange(value);
+  unsigned alike = 0;
+  for (int lane = 0; lane < 32; lane++) alike |= unsigned(values[lane] == value) << lane;
+  return alike;
+}
 inline void __threadfence() {}
 inline void __nanosleep(unsigned) { machine->pause(true); }
 
@@ -88,12 +94,7 @@ template <class Word> void store_relaxed(Word* address, Word word) {
   machine->pause(false);
 }
 
-inline unsigned lanes_with_byte(unsigned byte) {
-  const unsigned* bytes = machine->exchange(byte);
-  unsigned alike = 0;
-  for (int lane = 0; lane < 32; lane++) alike |= unsigned(bytes[lane] == byte) << lane;
-  return alike;
-}
+inline unsigned lanes_with_byte(unsigned byte) { return __match_any_sync(~0u, byte & 0xFF); }
 
 inline void prefetch_line(const void*) {}
 inline unsigned opaque(unsigned value) { return value; }
