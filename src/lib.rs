@@ -21,6 +21,8 @@ pub use impel_cpu::Par;
 #[cfg(feature = "cuda-unversioned")]
 pub use impel_cuda::{Cuda, CudaPar, PinnedVector};
 pub use impel_macros::{Element, device, op};
+#[cfg(feature = "mpi")]
+pub use impel_mpi::{Cluster, Communicator, mpi_0_8};
 
 /// What only the CUDA backend has.
 #[cfg(feature = "cuda-unversioned")]
@@ -36,6 +38,8 @@ pub use impel_core::__private::Element;
 
 /// The names that most programs use.
 pub mod prelude {
+    #[cfg(feature = "mpi")]
+    pub use crate::Cluster;
     #[cfg(feature = "cpu")]
     pub use crate::Par;
     pub use crate::ops::{Max, Min, Minus, Plus, Times};

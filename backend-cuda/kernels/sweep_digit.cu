@@ -9,17 +9,13 @@
 // and bin a word that starts zeroed, with two bits to spare above any position. A window's worth comes
 // before the first tile's, so that a look-back may read past it.
 
-constexpr int WARPS = THREADS / 32, TILE = THREADS * ITEMS;
 using Place = Entries::Item;
 
 // An entry counts a tile's items, or those of all the tiles through it. Each sweep writes every entry,
 // so the parity of the sweep tells a new one from an old one.
 constexpr Place ODD_SWEEP = Place(1) << (8 * sizeof(Place) - 1), THROUGH = ODD_SWEEP / 2;
 
-struct Shared {
-  Staged<TILE> items;
-  // How many items each warp has for each bin, and then the slot for the next of them.
-  u32 next[WARPS][BINS];
+struct Shared : Ranking {
   // What takes a slot of each bin to its place in the output.
   Place shift[BINS];
   Place warp_sums[2][BINS / 32];
@@ -69,9 +65,9 @@ INLINE Place look_back_in_bin(const Place* entry, Place parity) {
   }
 }
 
-// Each warp takes a stretch, 32 items at a time. A short tile is filled up with copies of its last item.
+// A short tile is filled up with copies of its last item.
 template <class From> INLINE void load(Context& cx, u64 first, int count, T (&items)[ITEMS]) {
-  const int offset = threadIdx.x / 32 * 32 * ITEMS + lane_id();
+  const int offset = place_in_tile(0);
   if (count == TILE) {
 #pragma unroll
     for (int k = 0; k < ITEMS; k++) items[k] = read<From>(cx, first + offset + 32 * k);
@@ -87,7 +83,7 @@ template <class From, class To> INLINE void store(Context& cx, const Shared& sha
   const auto bin_of = [&](const T& item) { return digit_of(bits_of(cx, item), digit); };
   const auto put = [&](int slot) {
     const T item = shared.items.get(slot);
-    To::write(cx, Place(shared.shift[bin_of(item)] + slot), item);
+    To::write(cx, guarded(Place(shared.shift[bin_of(item)] + slot), cx.launch.len), item);
   };
   if (count == TILE) {
 #pragma unroll 8
@@ -169,24 +165,24 @@ KERNEL {
   }
   __syncthreads();  // each warp knows where its items go
 
-  const u32 lanes_before = (1u << lane_id()) - 1, lanes_after = ~1u << lane_id();
-#pragma unroll
-  for (int k = 0; k < ITEMS; k++) {
-    const u32 own_bin = digit_of(bits_of(cx, items[k]), digit);
-    const u32 alike = ALWAYS_SAFE ? lanes_with_byte(own_bin) : __match_any_sync(ALL_LANES, own_bin);
-    const u32 slot = next[own_bin] + __popc(alike & lanes_before);
-    __syncwarp();  // the last lane of each bin moves its slot on
-    if (!(alike & lanes_after)) next[own_bin] = slot + 1;
-    __syncwarp();
-    shared.items.set(slot, items[k]);
-  }
+  rank(cx, shared, items, digit);
+  if (BY_ATOMICS) __syncthreads();  // the check reads every warp's notes
+  const bool is_unstable = BY_ATOMICS && finds_disorder(shared);
 
   if (bin < BINS && tile > 0) {
     const Place before = look_back_in_bin(entry, parity);
     store_relaxed(entry, parity | THROUGH | (before + total));
     shared.shift[bin] = before - shared.shift[bin];
   }
-  __syncthreads();  // the tile is sorted, and its bins' places known
+  if (!BY_ATOMICS) {
+    __syncthreads();  // the tile is sorted, and its bins' places known
+  } else if (__syncthreads_or(is_unstable)) {
+    rank_again(cx, shared, digit, [&](int place) {
+      const u64 at = first + lesser(place, count - 1);
+      if (from_data) return read<Data>(cx, at);
+      return read<Spare>(cx, at);
+    });
+  }
   if (from_data) store<Data, Spare>(cx, shared, first, count, digit);
   else store<Spare, Data>(cx, shared, first, count, digit);
 }

@@ -2,9 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use impel_core::backend::{Borrowed, Sequence, Sink, View};
+use impel_core::backend::{Sequence, Sink, View};
 use impel_core::ir::{Builder, FunctionId, Node};
-use impel_core::view::zip;
+use impel_core::view::{read_only, zip};
 use impel_core::{BinaryOp, Element, Result};
 
 use crate::codegen::{Generator, Program, kernel_file};
@@ -24,7 +24,7 @@ pub unsafe fn scan<T: Element>(
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
     let (input, len, tuning) =
-        (zip((Borrowed(heads), Borrowed(values))), values.len(), gpu.tuning());
+        (zip((read_only(heads), read_only(values))), values.len(), gpu.tuning());
     let is_short = tuning.is_short::<T>(len);
     let generate = || {
         let builder = Builder::default();
@@ -67,7 +67,7 @@ pub unsafe fn reduce<K: View, V: View>(
     op: &impl BinaryOp<V::Item>,
 ) -> Result<usize> {
     let (input, len, tuning) =
-        (zip((Borrowed(heads), Borrowed(values))), values.len(), gpu.tuning());
+        (zip((read_only(heads), read_only(values))), values.len(), gpu.tuning());
     let is_short = tuning.is_short::<V::Item>(len);
     let generate = || {
         let builder = Builder::default();

@@ -1,8 +1,8 @@
 //! Plans and launches `kernels/sort_tiles.cu`, `kernels/sort_segments.cu` and the merges after them.
 
-use impel_core::backend::{Backend, Borrowed, Order, Sequence, Sink, Spare, View, covered};
+use impel_core::backend::{Backend, Order, Sequence, Sink, Spare, View, covered};
 use impel_core::ops::Max;
-use impel_core::view::{ViewExt, discard};
+use impel_core::view::{ViewExt, discard, read_only};
 use impel_core::{Error, ExecutionPolicy, Result, Vector, op};
 
 use crate::codegen::kernel_file;
@@ -108,7 +108,7 @@ pub unsafe fn sort_segments<D: View + Sink>(
 
 /// It also checks the offsets, since segments that overlapped would lose items.
 fn longest_segment(gpu: &CudaPar, offsets: &impl View<Item = usize>, len: usize) -> Result<usize> {
-    let lengths = Borrowed(offsets).pairs().map(op!(|(start, end): (usize, usize)| {
+    let lengths = read_only(offsets).pairs().map(op!(|(start, end): (usize, usize)| {
         if start <= end && end <= len { end - start } else { usize::MAX }
     }));
     // SAFETY: the safe layer has checked the offsets.

@@ -16,6 +16,8 @@ const BINS: usize = 256;
 const LEAST_WIDE_LEN: usize = 1 << 30;
 /// A tile is at least this many times the size of its entries, so scratch is within a tenth.
 const LEAST_TILE_PER_ENTRIES: usize = 11;
+/// It grows no further than this for their sake, or it would not fit every GPU's shared memory.
+const MOST_GROWN_TILE_BYTES: usize = 44 << 10;
 
 /// # Safety
 /// As for `Backend::raw_sort`, with an order that has digits.
@@ -123,14 +125,20 @@ fn plan_sweep(
     let (threads, size) = (tuning.threads, data.item.size());
     // Each buffer's part of an item takes a register, however small it is.
     let fitting = tuning.row_bytes / size.next_multiple_of(4).max(4 * data.buffers.len());
-    let least =
-        (LEAST_TILE_PER_ENTRIES * BINS * entry_bytes).div_ceil(threads * data.bytes().min(size));
-    let items = fitting.min(copies_within_budget(generator.cost(*key).weight)).max(least);
+    let least = (LEAST_TILE_PER_ENTRIES * BINS * entry_bytes)
+        .div_ceil(threads * data.bytes().min(size))
+        .min(MOST_GROWN_TILE_BYTES / (threads * size));
+    let cost = generator.cost(*key);
+    let items = fitting.min(copies_within_budget(cost.weight)).max(least);
+    generator.constant("KEY_MAY_WAVER", cost.may_waver);
+    generator.constant("BY_ATOMICS", tuning.ranks_by_atomics);
     generator.least_blocks = if items <= fitting { tuning.least_blocks } else { 1 };
     generator.constant("WINDOW", tuning.window);
     generator.constant("PREFETCH_TILES", tuning.prefetch_bytes / (threads * items * size));
+    let slot_bytes = size + if tuning.ranks_by_atomics { 2 } else { 0 };
     generator.shared_bytes =
-        threads * items * size + threads / 32 * BINS * 4 + (BINS + 16) * entry_bytes;
-    let own = [kernel_file!("ticket.cuh"), kernel_file!("sweep_digit.cu")];
+        threads * items * slot_bytes + threads / 32 * BINS * 4 + (BINS + 16) * entry_bytes + 32;
+    let own =
+        [kernel_file!("ticket.cuh"), kernel_file!("ranking.cuh"), kernel_file!("sweep_digit.cu")];
     finish(draft, radix, "sweep_digit", (threads, items), &own)
 }

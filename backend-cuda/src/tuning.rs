@@ -24,6 +24,8 @@ pub struct SweepTuning {
     pub threads: usize,
     /// The bytes of registers in which each thread holds its items.
     pub row_bytes: usize,
+    /// Whether the GPU serves a warp's atomics in the order of its lanes. Only speed depends on it.
+    pub ranks_by_atomics: bool,
     /// How many tiles it looks back at with each read.
     pub window: usize,
     pub prefetch_bytes: usize,
@@ -52,9 +54,11 @@ impl MergeTuning {
     /// For items of this size, whose comparison has this weight.
     pub fn shape(&self, size: usize, weight: usize) -> MergeShape {
         const MOST_ITEMS: usize = 31;
+        /// The tables of cuts and of long segments then stay within a tenth of the data.
+        const LEAST_TILE_BYTES: usize = 2048;
         let fitting = (self.row_bytes / size.max(4))
             .min(2 * copies_within_budget(weight))
-            .clamp(1, MOST_ITEMS);
+            .clamp(LEAST_TILE_BYTES.div_ceil(self.threads * size) | 1, MOST_ITEMS);
         let rows = self.threads.min(power_of_two_within(self.threads * self.row_bytes / size));
         MergeShape { rows, items: (fitting - 1) | 1, ways: self.ways }
     }
@@ -104,8 +108,14 @@ const SMALL: TileTuning = TileTuning {
     least_blocks: 0,
 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
-const SMALL_SWEEP: SweepTuning =
-    SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, least_blocks: 2 };
+const SMALL_SWEEP: SweepTuning = SweepTuning {
+    threads: 512,
+    row_bytes: 64,
+    ranks_by_atomics: false,
+    window: 8,
+    prefetch_bytes: 0,
+    least_blocks: 2,
+};
 const SMALL_MERGE: MergeTuning =
     MergeTuning { threads: 256, row_bytes: 64, ways: 2, least_blocks: 4 };
 
@@ -160,8 +170,13 @@ const HOPPER: Tuning = Tuning {
     count_threads: 1024,
     count_bytes: 128 << 10,
     short_sweep_len: 1 << 22,
-    short_sweep: SMALL_SWEEP,
-    sweep: SweepTuning { row_bytes: 160, prefetch_bytes: 4 << 20, ..SMALL_SWEEP },
+    short_sweep: SweepTuning { ranks_by_atomics: true, ..SMALL_SWEEP },
+    sweep: SweepTuning {
+        row_bytes: 112,
+        ranks_by_atomics: true,
+        prefetch_bytes: 4 << 20,
+        ..SMALL_SWEEP
+    },
     merge_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
     merge: MergeTuning { row_bytes: 96, ..SMALL_MERGE },
 };

@@ -116,8 +116,8 @@ fn shuffles<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
 }
 
 fn a_shuffle_is_even_and_stays_the_same<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    assert_eq!(shuffled(exec, 10, 7)?, [7, 5, 9, 2, 8, 4, 0, 1, 6, 3]);
-    assert_eq!(shuffled(exec, 100_000, 7)?[..4], [39_972, 50_264, 3_982, 78_624]);
+    assert_eq!(shuffled(exec, 10, 7)?, [3, 1, 6, 9, 7, 8, 4, 5, 0, 2]);
+    assert_eq!(shuffled(exec, 100_000, 7)?[..4], [34_849, 71_697, 77_056, 46_329]);
 
     // Each bound is passed by chance once in about 100,000 times.
     let chi_squared = |counts: &[usize]| {
@@ -129,6 +129,15 @@ fn a_shuffle_is_even_and_stays_the_same<P: ExecutionPolicy>(exec: &P) -> Result<
         *orders.entry(shuffled(&Seq, 4, seed)?).or_default() += 1;
     }
     assert!(orders.len() == 24 && chi_squared(&Vec::from_iter(orders.into_values())) < 64.0);
+
+    // Odd permutations are as common as even ones, also where no cycle is walked.
+    let mut parities = [0; 2];
+    for seed in 0..100 {
+        let order = shuffled(&Seq, 256, seed)?;
+        let inverted = |at: usize| order[..at].iter().filter(|&&early| early > order[at]).count();
+        parities[(0..256).map(inverted).sum::<usize>() % 2] += 1;
+    }
+    assert!(chi_squared(&parities) < 20.0);
 
     // Neither an item's old place, nor its neighbour, nor another seed tells where it goes.
     let (positions, other) = (shuffled(exec, 1 << 16, 1)?, shuffled(exec, 1 << 16, 2)?);

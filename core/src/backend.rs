@@ -14,9 +14,9 @@ pub use crate::view::{Sequence, Sink, View};
 use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, System};
 #[doc(hidden)]
 pub use crate::{
-    algorithm::Borrowed, algorithm::merge::derived_merge,
-    algorithm::scatter::derived_scatter_reduce, algorithm::segments::covered,
-    algorithm::sort::MOST_SORTED_BYTES, memory::Spare, op::Exact, op::order::Radix,
+    algorithm::merge::derived_merge, algorithm::scatter::derived_scatter_reduce,
+    algorithm::segments::covered, algorithm::sort::MOST_SORTED_BYTES, memory::Spare, op::Exact,
+    op::order::Radix,
 };
 
 /// The primitives from which every algorithm is derived.
@@ -161,7 +161,8 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// see [`ExecutionPolicy::exclusive_scan_by_key`](crate::ExecutionPolicy::exclusive_scan_by_key).
     ///
     /// # Safety
-    /// The arguments have passed the safe layer's checks, and the first flag is set.
+    /// The arguments have passed the safe layer's checks, and the first flag is set. The output may be
+    /// the values, and overlaps nothing else.
     unsafe fn raw_scan_runs<T: Element>(
         &self,
         heads: &impl View<Item = bool>,
@@ -255,8 +256,8 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         unsafe { algorithm::scatter::derived_scatter_reduce(self, moves, data, op) }
     }
 
-    /// Sorts stably. Whatever the order, it keeps every item, though it may fail with
-    /// [`Error::BrokenOrder`].
+    /// Sorts stably. Whatever the order answers, it keeps every item, though it may fail with
+    /// [`Error::BrokenOrder`]. If the order panics or faults, it need only leave valid items.
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and an item takes at most 128 bytes.

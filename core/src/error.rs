@@ -142,6 +142,14 @@ pub enum Error {
     /// The backend asked for by name does not exist in this build.
     #[error("unknown backend: {0}")]
     UnknownBackend(String),
+    /// A collective call failed on one of its ranks. Every rank gets this same error.
+    #[error("rank {rank} failed: {cause}")]
+    OnRank {
+        /// The lowest rank that failed.
+        rank: usize,
+        /// What it reported, or the message of its panic.
+        cause: String,
+    },
     /// Any other failure of a backend, in its own words.
     #[error("{0}")]
     Backend(String),

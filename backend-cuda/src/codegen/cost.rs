@@ -19,6 +19,8 @@ pub struct Cost {
     pub weight: usize,
     /// It has no loop and cannot fault, so it returns on any bits whatever.
     pub always_safe: bool,
+    /// It may compute a NaN, whose bits may differ between two copies of its code.
+    pub may_waver: bool,
 }
 
 impl Cost {
@@ -35,7 +37,7 @@ impl Cost {
                 .max()
                 .unwrap_or(0)
                 .max(function.result_ty.size());
-            let mut cost = Self { weight: moved_bytes / 4, always_safe: true };
+            let mut cost = Self { weight: moved_bytes / 4, always_safe: true, may_waver: false };
             cost.add(&function.body, &costs);
             costs.push(cost);
         }
@@ -50,8 +52,12 @@ impl Cost {
                     let is_inlined = callees[*callee].is_inlined();
                     self.weight += if is_inlined { callees[*callee].weight } else { CALL_WEIGHT };
                     self.always_safe &= callees[*callee].always_safe;
+                    self.may_waver |= callees[*callee].may_waver;
                 }
-                Stmt::Compute(_, computation) => self.weight += weight(computation),
+                Stmt::Compute(_, computation) => {
+                    self.weight += weight(computation);
+                    self.may_waver |= may_take_floats(computation);
+                }
                 Stmt::If(_, then, otherwise) => {
                     self.weight += 1;
                     self.add(then, callees);
@@ -71,6 +77,16 @@ impl Cost {
                 }
             }
         }
+    }
+}
+
+fn may_take_floats(computation: &Computation) -> bool {
+    match computation {
+        Computation::Unary(_, ty, _)
+        | Computation::Binary(_, ty, ..)
+        | Computation::Cast(ty, _) => ty.is_float(),
+        Computation::Method(..) => true,
+        Computation::Select(..) | Computation::Call(..) => false,
     }
 }
 

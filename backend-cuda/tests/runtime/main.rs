@@ -10,6 +10,7 @@ mod emulator;
 mod in_programs;
 mod nvrtc_search;
 mod planning;
+mod sorting;
 mod spans;
 mod startup;
 
@@ -25,6 +26,7 @@ fn main() -> impel_core::Result<()> {
         #[cfg(unix)]
         cache::trials(),
         planning::trials(),
+        sorting::trials(),
         driver_calls::trials(),
         spans::trials(),
         in_programs::trials(|| emulator::policy(emulator::HOPPER)),

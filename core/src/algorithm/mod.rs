@@ -4,7 +4,6 @@
 //! all its scratch before it first writes to an argument.
 
 mod bins;
-mod borrowed;
 pub mod bounds;
 pub mod by_key;
 mod check;
@@ -26,4 +25,4 @@ pub mod shuffle;
 pub mod sort;
 pub mod top_k;
 
-pub use borrowed::Borrowed;
+use crate::view::Borrowed;

@@ -28,11 +28,12 @@ pub fn shuffle<D: View + Sink>(backend: &impl Backend, data: &D, seed: u64) -> R
 #[device]
 fn feistel(number: usize, bits: u32, keys: &[(u32, u32); 6]) -> usize {
     let (low_bits, high_bits) = (bits / 2, bits - bits / 2);
-    let (mut high, mut low) =
-        ((number >> low_bits) as u32, number as u32 & u32::MAX >> (32 - low_bits));
+    let (low_mask, high_mask) = (u32::MAX >> (32 - low_bits), u32::MAX >> (32 - high_bits));
+    let (mut high, mut low) = ((number >> low_bits) as u32, number as u32 & low_mask);
+    // Rounds that use `^` in place of addition give only the even permutations.
     for round in 0..6 {
-        high ^= scramble(low ^ keys[round].0) >> (32 - high_bits);
-        low ^= scramble(high ^ keys[round].1) >> (32 - low_bits);
+        high = high.wrapping_add(scramble(low ^ keys[round].0) >> (32 - high_bits)) & high_mask;
+        low = low.wrapping_add(scramble(high ^ keys[round].1) >> (32 - low_bits)) & low_mask;
     }
     (high as usize) << low_bits | low as usize
 }

@@ -13,8 +13,6 @@ use crate::{Element, Error, IndexType, Op, Result, Vector, op};
 
 /// The size of the largest item that a backend is asked to sort.
 pub const MOST_SORTED_BYTES: usize = 128;
-/// From this size, a 32-bit position beside each item adds no more than a tenth to the scratch.
-const LEAST_BYTES_SORTED_BY_POSITION: usize = 40;
 
 /// Which items are sorted together.
 pub trait Extent {
@@ -70,23 +68,28 @@ pub fn sort<D: View + Sink, O: Order<D::Item>>(
     order: &O,
 ) -> Result<()> {
     check::view(backend, data).and(check::order(backend, order))?;
-    if const { moves_directly(size_of::<D::Item>(), size_of::<O::Key>()) } {
-        // SAFETY: checked above.
-        return unsafe { extent.sort(backend, data, order) };
+    // SAFETY: checked above.
+    let directly = || unsafe { extent.sort(backend, data, order) };
+    if const { moves_directly::<D, O::Key, u32>() } {
+        return directly();
     }
     let (keys, less) = (Borrowed(data).map(Borrowed(order.key())), order.less());
     backend.raw_as_one_call(|backend| {
         if u32::try_from(data.len()).is_ok() {
             permute(backend, data, &sorted_positions::<_, u32, _>(backend, &keys, extent, less)?)
+        } else if const { moves_directly::<D, O::Key, usize>() } {
+            directly()
         } else {
             permute(backend, data, &sorted_positions::<_, usize, _>(backend, &keys, extent, less)?)
         }
     })
 }
 
-const fn moves_directly(item_bytes: usize, key_bytes: usize) -> bool {
-    let is_mostly_key = 2 * (key_bytes + size_of::<u32>()) > item_bytes;
-    item_bytes < LEAST_BYTES_SORTED_BY_POSITION || item_bytes <= MOST_SORTED_BYTES && is_mostly_key
+/// Sorting positions instead must add no more than a tenth to the scratch, and move much less.
+const fn moves_directly<D: Sink, Key, Position>() -> bool {
+    let is_small = D::SPARE_BYTES < 10 * size_of::<Position>();
+    let is_mostly_key = 2 * (size_of::<Key>() + size_of::<Position>()) > D::SPARE_BYTES;
+    size_of::<D::Item>() <= MOST_SORTED_BYTES && (is_small || is_mostly_key)
 }
 
 pub fn sort_by_key<K: View + Sink, V: View + Sink>(

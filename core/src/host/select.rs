@@ -9,8 +9,8 @@ use super::compress::{BLOCK_LEN, can_compress, compress};
 use super::loops::read_tagged;
 use super::tiles::{Halves, TILE_BYTES, Tiles, Workers, nth_range};
 use super::{Carry, Table, bypasses_cache, read_ahead, tile_len};
-use crate::algorithm::Borrowed;
 use crate::backend::{BadIndex, Sink, View};
+use crate::view::Borrowed;
 use crate::view::ViewExt;
 use crate::{Element, Host, Result, SharedResource, Vector};
 

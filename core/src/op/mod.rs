@@ -11,6 +11,7 @@ pub mod placeholders;
 use crate::backend::Visitor;
 use crate::ir::{Builder, Sym};
 use crate::sealed::Sealed;
+use crate::view::Borrowed;
 use crate::{Element, Host, Result};
 use order::Radix;
 
@@ -100,6 +101,30 @@ pub enum Exact {
 pub trait OpOn<S, A>: Op<A> {
     #[doc(hidden)]
     const SEALED: Sealed;
+
+    /// Lends the operator to one call, so that generic code can use it more than once.
+    ///
+    /// ```
+    /// # use impel_core as impel;
+    /// use impel::prelude::*;
+    ///
+    /// fn twice(data: &mut [u32], op: impl OpOn<Host, (u32,), Output = u32>) -> impel::Result<()> {
+    ///     Seq.transform_in_place(&mut *data, op.by_ref())?;
+    ///     Seq.transform_in_place(data, op)
+    /// }
+    ///
+    /// let mut data = [1, 2];
+    /// twice(&mut data, |x| 3 * x)?;
+    /// assert_eq!(data, [9, 18]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[inline]
+    fn by_ref(&self) -> Borrowed<'_, Self>
+    where
+        Self: Sized,
+    {
+        Borrowed(self)
+    }
 }
 
 /// An operator from two `T`s to one, as scans and reductions take.

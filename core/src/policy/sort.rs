@@ -34,7 +34,8 @@ macro_rules! sort_methods {
         /// merging, which takes several times as long: see [`sort_on`](Self::sort_on).
         ///
         /// If `less` is no strict weak order, the data ends in some arrangement of its items, or the call
-        /// fails with [`BrokenOrder`](crate::Error::BrokenOrder) and leaves it as it was.
+        /// fails with [`BrokenOrder`](crate::Error::BrokenOrder) and leaves it as it was. If it panics or
+        /// faults, the data holds valid items, but may have lost some and hold others twice.
         ///
         /// ```
         /// # use impel_core as impel;
@@ -57,6 +58,7 @@ macro_rules! sort_methods {
         }
 
         /// Sorts by the key that `key` gives for each item. It may be called several times for an item.
+        /// A panic or fault in it is as one in the comparator of [`sort_by`](Self::sort_by).
         ///
         /// ```
         /// # use impel_core as impel;
@@ -66,7 +68,6 @@ macro_rules! sort_methods {
         /// assert_eq!(data, [1, -2, -3]);
         /// # Ok::<(), impel::Error>(())
         /// ```
-        #[doc(alias = "sort_by_cached_key")]
         fn sort_on<D, K>(&self, data: D, key: K) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
@@ -278,7 +279,9 @@ macro_rules! sort_methods {
         /// first, and NaNs come before all numbers. An output longer than the input is an error.
         ///
         /// For a few items of many, it reads the input once or twice and sorts little more than the result.
-        /// It waits even under `nosync()`.
+        /// For more than a quarter of the input, or a short one, it sorts a copy, and so takes scratch of
+        /// twice the input's size and a tenth. An output of `discard()` takes no items. It waits even
+        /// under `nosync()`.
         ///
         /// ```
         /// # use impel_core as impel;

@@ -5,6 +5,7 @@
 //! or a step of zero is an error of that algorithm's call.
 
 mod adapt;
+mod borrowed;
 mod chain;
 mod gather;
 mod generate;
@@ -15,6 +16,9 @@ mod slice;
 mod zip;
 
 pub use adapt::{SinkExt, ViewExt};
+pub use borrowed::Borrowed;
+#[doc(hidden)]
+pub use borrowed::read_only;
 pub use chain::Chain;
 pub use gather::{Gather, gather};
 pub use generate::{Constant, Counting, Discard, constant, counting, discard};
@@ -42,12 +46,37 @@ pub trait Sequence: Sync + Sized {
     /// The type of the items read or written.
     type Item: Element;
 
-    /// The number of items. It means nothing if the view was made from bad arguments.
+    /// The number of items, which is `usize::MAX` for [`discard()`]. It means nothing if the view was
+    /// made from bad arguments.
     fn len(&self) -> usize;
 
     /// Whether there are no items.
     fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Lends the view to one call, so that generic code can use an argument more than once.
+    ///
+    /// ```
+    /// # use impel_core as impel;
+    /// use impel::prelude::*;
+    ///
+    /// fn sorted_set<P, D>(exec: &P, data: D) -> impel::Result<usize>
+    /// where
+    ///     P: ExecutionPolicy,
+    ///     D: Input<P::System, Item = u32> + Output<P::System>,
+    /// {
+    ///     let mut data = data.into_view();
+    ///     exec.sort(data.by_ref())?;
+    ///     exec.unique(data)
+    /// }
+    ///
+    /// assert_eq!(sorted_set(&Seq, &mut [3, 1, 3])?, 2);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[inline]
+    fn by_ref(&mut self) -> Borrowed<'_, Self> {
+        Borrowed(self)
     }
 
     /// Shows a backend every value and buffer that the view holds, always in the same order.
@@ -96,6 +125,10 @@ pub trait Sink: Sequence {
     #[doc(hidden)]
     const ATOMIC: bool;
 
+    /// What an item takes in its `Spare`.
+    #[doc(hidden)]
+    const SPARE_BYTES: usize;
+
     /// Plain buffers that hold its items as it does.
     #[doc(hidden)]
     type Spare: View<Item = Self::Item> + Sink;
@@ -137,6 +170,7 @@ pub trait Sink: Sequence {
 /// Gives a sink the `Spare` of another.
 macro_rules! spare_like {
     ($Other:ty) => {
+        const SPARE_BYTES: usize = <$Other as Sink>::SPARE_BYTES;
         type Spare = <$Other as Sink>::Spare;
 
         unsafe fn spare(

@@ -171,6 +171,7 @@ impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
 
 impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     const ATOMIC: bool = T::ONE_WORD;
+    const SPARE_BYTES: usize = size_of::<T>();
     type Spare = Self;
 
     unsafe fn spare(

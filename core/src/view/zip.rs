@@ -94,6 +94,7 @@ macro_rules! zip {
 
         impl<$($V: Sink),+> Sink for Zip<($($V,)+)> {
             const ATOMIC: bool = Self::ANY_LEN;
+            const SPARE_BYTES: usize = 0 $(+ $V::SPARE_BYTES)+;
             type Spare = Zip<($($V::Spare,)+)>;
 
             unsafe fn spare(buffers: &mut SpareBuffers, backend: &impl Backend, len: usize) -> Result<Self::Spare> {

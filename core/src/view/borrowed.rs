@@ -1,11 +1,24 @@
+use super::{On, spare_like};
 use crate::backend::{BadIndex, Exact, Radix, Sequence, Sink, Span, View, Visitor};
 use crate::ir::{Builder, Node, Sym};
 use crate::sealed::Sealed;
-use crate::view::spare_like;
-use crate::{Op, Result};
+use crate::{Op, OpOn, Result};
 
-/// Lets a derived algorithm build a view on an argument that it only borrows.
-pub struct Borrowed<'a, T>(pub &'a T);
+/// A view or an operator that is lent to a call; see [`Sequence::by_ref`] and [`OpOn::by_ref`].
+#[must_use]
+pub struct Borrowed<'a, T>(pub(crate) &'a T);
+
+/// Lends a view for reading alone, which a shared borrow allows.
+#[inline]
+pub fn read_only<V: View>(view: &V) -> impl View<Item = V::Item> {
+    Borrowed(view)
+}
+
+impl<S, V: On<S>> On<S> for Borrowed<'_, V> {}
+
+impl<S, A, F: OpOn<S, A>> OpOn<S, A> for Borrowed<'_, F> {
+    const SEALED: Sealed = Sealed;
+}
 
 impl<V: Sequence> Sequence for Borrowed<'_, V> {
     const SEALED: Sealed = Sealed;

@@ -1,0 +1,63 @@
+//! The tunings, scratch and waits of sorts.
+
+use impel_core::backend::RequiredOnly;
+use impel_core::prelude::*;
+use impel_core::{LimitedResource, Result};
+
+use crate::emulator::{self, HOPPER, TURING, count};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    crate::trials![
+        every_tuning_sorts_within_a_copy_and_a_tenth,
+        sorts_wait_once_or_never,
+        the_derived_sort_runs_on_the_gpu,
+    ]
+}
+
+#[device]
+fn scrambled(at: u32) -> u32 {
+    at.wrapping_mul(0x9E37_79B1).rotate_left(11)
+}
+
+/// The suite's lengths reach only the H100's tuning for short sweeps.
+fn every_tuning_sorts_within_a_copy_and_a_tenth() -> Result<()> {
+    fn check<T: Ordered>(ordinal: usize, items: &[T]) -> Result<()> {
+        // The counts of the digits' values do not grow with the data.
+        const FIXED_BYTES: usize = 64 << 10;
+        let (gpu, mut expected) = (emulator::policy(ordinal)?, items.to_vec());
+        let limit = size_of_val(items) * 11 / 10 + FIXED_BYTES;
+        let mut data = gpu.upload(items)?;
+        gpu.with_resource(LimitedResource::bytes(gpu.resource(), limit)).sort(&mut data)?;
+        Seq.sort(&mut expected)?;
+        assert!(data.to_vec()? == expected);
+        Ok(())
+    }
+    let words = |len: u32| (0..len).map(scrambled);
+    check(HOPPER, &Vec::from_iter(words((1 << 22) + 9).map(|word| word & 0xFF00_00FF)))?;
+    check(HOPPER, &Vec::from_iter(words(3_000_000).map(|word| word as u8)))?;
+    check(TURING, &Vec::from_iter(words(50_000).map(|word| (word as u8, f64::from(word)))))?;
+    check(TURING, &Vec::from_iter(words(9000).map(|word| [word; 32])))
+}
+
+fn sorts_wait_once_or_never() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    for (len, gpu, waits) in
+        [(100, gpu.nosync(), 0), (20_000, gpu.nosync(), 0), (20_000, gpu.clone(), 1)]
+    {
+        let mut data = gpu.collect(counting(0..len).map(op!(scrambled)))?;
+        let by_digits = count(|| gpu.sort(&mut data))?;
+        let by_merging = count(|| gpu.sort_by(&mut data, op!(|a: u32, b: u32| a > b)))?;
+        assert_eq!((by_digits.waits, by_merging.waits), (waits, waits));
+        // One block sorts a short input where it lies.
+        assert_eq!(by_merging.allocations == 0, len == 100);
+    }
+    Ok(())
+}
+
+fn the_derived_sort_runs_on_the_gpu() -> Result<()> {
+    let gpu = RequiredOnly(emulator::policy(HOPPER)?);
+    let mut data = gpu.upload(&[3u8, 1, 4, 1, 5, 9, 2])?;
+    gpu.sort(&mut data)?;
+    assert_eq!(data.to_vec()?, [1, 1, 2, 3, 4, 5, 9]);
+    Ok(())
+}
