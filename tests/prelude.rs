@@ -15,6 +15,20 @@ fn the_standard_librarys_methods_keep_their_meaning() {
 }
 
 #[test]
+fn a_generic_input_or_output_has_the_adaptors() -> impel::Result<()> {
+    fn mirror(
+        from: impl Input<Host, Item = u8>,
+        to: impl Output<Host, Item = u8>,
+    ) -> impel::Result<()> {
+        Seq.copy(from.map(op!(|x| 2 * x)).slice(1..), to.rev())
+    }
+    let mut mirrored = [0; 2];
+    mirror(&[1, 2, 3], &mut mirrored)?;
+    assert_eq!(mirrored, [6, 4]);
+    Ok(())
+}
+
+#[test]
 fn host_vectors_convert_without_a_copy() -> impel::Result<()> {
     let vec = vec![1u64, 2, 3];
     let address = vec.as_ptr();

@@ -10,6 +10,7 @@ use crate::merge::{Passes, plan_rows};
 use crate::offsets::{Checked, OFFSET_PAST_END};
 use crate::runtime::{Arguments, Call, Kernel};
 use crate::sort::{Sides, Traced};
+use crate::tuning::MergeTuning;
 use crate::{Cuda, CudaPar};
 
 /// Mirrors kernels/sort_runs.cuh.
@@ -24,7 +25,7 @@ pub unsafe fn sort<D: View + Sink>(
     data: &D,
     order: &impl Order<D::Item>,
 ) -> Result<()> {
-    let len = data.len();
+    let (len, tuning) = (data.len(), gpu.tuning().merge_sort);
     // SAFETY: the caller's promise; each pass writes the spare items that the next reads.
     gpu.raw_as_one_call(|gpu| unsafe {
         let none = Spare::<D>::new(gpu, 0)?;
@@ -34,12 +35,12 @@ pub unsafe fn sort<D: View + Sink>(
                 .constant("SEGMENTED", false)
                 .buffer::<LongTile>("LongTiles")
         };
-        let first = sort_tiles(gpu, &trace)?;
+        let first = sort_tiles(gpu, tuning, &trace)?;
         let tiles = first.require_room_for(len)?;
         let spare = Spare::<D>::new(gpu, if tiles > 1 { len } else { 0 })?;
         let mut arguments = Sides::of_sort(data, &*spare, order).arguments();
         arguments.push_slice(std::ptr::null_mut(), 0);
-        let later = Later::new(gpu, &trace, tiles, tiles)?;
+        let later = Later::new(gpu, tuning, &trace, tiles, tiles)?;
         later.launch(gpu, first, arguments, (len, tiles))
     })
 }
@@ -52,6 +53,7 @@ pub unsafe fn sort_segments<D: View + Sink>(
     offsets: &impl View<Item = usize>,
     order: &impl Order<D::Item>,
 ) -> Result<()> {
+    let tuning = gpu.tuning().segment_sort;
     // SAFETY: the caller's promise; each pass writes the spare items that the next reads.
     gpu.raw_as_one_call(|gpu| unsafe {
         let none = Spare::<D>::new(gpu, 0)?;
@@ -64,7 +66,7 @@ pub unsafe fn sort_segments<D: View + Sink>(
         let short = gpu.kernel(0, &|| {
             let traced = trace().number("PASS").buffer::<usize>("LongCount").offsets(offsets);
             let own = [RUNS, kernel_file!("sort_rows.cuh"), kernel_file!("sort_segments.cu")];
-            plan_rows(gpu.tuning().merge_sort, traced.draft()?, "sort_segments", None, &own)
+            plan_rows(tuning, traced.draft()?, "sort_segments", None, &own)
         })?;
 
         let (len, longest) = (data.len(), longest_segment(gpu, offsets, data.len())?);
@@ -80,8 +82,8 @@ pub unsafe fn sort_segments<D: View + Sink>(
         let (spare, mut long_tiles) =
             (Spare::<D>::new(gpu, spare_len)?, gpu.vector::<LongTile>(most_tiles)?);
         let mut long_count = gpu.vector::<usize>(has_long.into())?;
-        let first = has_long.then(|| sort_tiles(gpu, &trace)).transpose()?;
-        let later = Later::new(gpu, &trace, longest.div_ceil(tile_len), most_tiles)?;
+        let first = has_long.then(|| sort_tiles(gpu, tuning, &trace)).transpose()?;
+        let later = Later::new(gpu, tuning, &trace, longest.div_ceil(tile_len), most_tiles)?;
 
         let mut arguments = Sides::of_sort(data, &*spare, order).arguments();
         long_tiles.slice_mut(..).visit(&mut arguments);
@@ -112,25 +114,21 @@ fn longest_segment(gpu: &CudaPar, offsets: &impl View<Item = usize>, len: usize)
         if start <= end && end <= len { end - start } else { usize::MAX }
     }));
     // SAFETY: the safe layer has checked the offsets.
-    match (!lengths.is_empty())
-        .then(|| unsafe { gpu.raw_reduce(&lengths, None, &Max) })
-        .transpose()?
-    {
+    let longest = || unsafe { gpu.raw_reduce(&lengths, None, &Max) };
+    match (!lengths.is_empty()).then(longest).transpose()? {
         None | Some(usize::MAX) => covered(gpu, offsets, len, Error::offset_past_end).map(|_| 0),
         Some(longest) => Ok(longest),
     }
 }
 
-fn sort_tiles(gpu: &CudaPar, trace: &impl Fn() -> Traced) -> Result<&'static Kernel> {
+fn sort_tiles(
+    gpu: &CudaPar,
+    tuning: MergeTuning,
+    trace: &impl Fn() -> Traced,
+) -> Result<&'static Kernel> {
     gpu.kernel(0, &|| {
         let own = [RUNS, kernel_file!("sort_rows.cuh"), kernel_file!("sort_tiles.cu")];
-        plan_rows(
-            gpu.tuning().merge_sort,
-            trace().number("PASS").draft()?,
-            "sort_tiles",
-            None,
-            &own,
-        )
+        plan_rows(tuning, trace().number("PASS").draft()?, "sort_tiles", None, &own)
     })
 }
 
@@ -141,6 +139,7 @@ impl Later {
     /// For segments of up to `longest` tiles, and `most_tiles` in all.
     fn new(
         gpu: &CudaPar,
+        tuning: MergeTuning,
         trace: &impl Fn() -> Traced,
         longest: usize,
         most_tiles: usize,
@@ -148,7 +147,6 @@ impl Later {
         if longest < 2 {
             return Ok(Self(None));
         }
-        let tuning = gpu.tuning().merge_sort;
         let passes = Passes::new(gpu, tuning, trace, RUNS)?;
         let (cuts, last) = (passes.cuts(gpu, most_tiles)?, (longest - 1).ilog(tuning.ways) + 1);
         Ok(Self(Some((passes, cuts, last as usize))))

@@ -29,7 +29,8 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     let (len, tuning, radix) = (data.len(), gpu.tuning(), O::RADIX.expect("the caller's promise"));
     let (is_short, entry_bytes) =
         (len <= tuning.short_sweep_len, if len < LEAST_WIDE_LEN { 4 } else { 8 });
-    let shape = if is_short { tuning.short_sweep } else { tuning.sweep };
+    let long = if size_of::<D::Item>() > 4 { tuning.wide_sweep } else { tuning.sweep };
+    let shape = if is_short { tuning.short_sweep } else { long };
     // SAFETY: the caller's promise; the arguments are in the order of the traces, and a sweep writes
     // every spare item before the next reads any.
     gpu.raw_as_one_call(|gpu| unsafe {

@@ -96,7 +96,10 @@ pub struct Tuning {
     pub short_sweep_len: usize,
     pub short_sweep: SweepTuning,
     pub sweep: SweepTuning,
+    /// For items of more than one word.
+    pub wide_sweep: SweepTuning,
     pub merge_sort: MergeTuning,
+    pub segment_sort: MergeTuning,
     pub merge: MergeTuning,
 }
 
@@ -118,6 +121,8 @@ const SMALL_SWEEP: SweepTuning = SweepTuning {
 };
 const SMALL_MERGE: MergeTuning =
     MergeTuning { threads: 256, row_bytes: 64, ways: 2, least_blocks: 4 };
+const SMALL_MERGE_SORT: MergeTuning =
+    MergeTuning { row_bytes: 96, ways: 4, least_blocks: 2, ..SMALL_MERGE };
 
 /// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
 const DEFAULT: Tuning = Tuning {
@@ -138,7 +143,9 @@ const DEFAULT: Tuning = Tuning {
     short_sweep_len: 0,
     short_sweep: SMALL_SWEEP,
     sweep: SMALL_SWEEP,
-    merge_sort: MergeTuning { row_bytes: 96, ways: 4, least_blocks: 2, ..SMALL_MERGE },
+    wide_sweep: SMALL_SWEEP,
+    merge_sort: SMALL_MERGE_SORT,
+    segment_sort: SMALL_MERGE_SORT,
     merge: SMALL_MERGE,
 };
 
@@ -177,7 +184,14 @@ const HOPPER: Tuning = Tuning {
         prefetch_bytes: 4 << 20,
         ..SMALL_SWEEP
     },
+    wide_sweep: SweepTuning {
+        row_bytes: 112,
+        ranks_by_atomics: true,
+        prefetch_bytes: 4 << 20,
+        ..SMALL_SWEEP
+    },
     merge_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
+    segment_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
     merge: MergeTuning { row_bytes: 96, ..SMALL_MERGE },
 };
 

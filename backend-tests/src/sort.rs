@@ -229,7 +229,7 @@ pub fn broken_order<S>(which: u32) -> impl OpOn<S, (u32, u32), Output = bool> + 
         0 => a % 3 <= b % 3,
         1 => true,
         2 => (a + 1) % 3 == b % 3,
-        _ => mix((a as u64) << 32 | b as u64) % 2 == 0,
+        _ => mix((a as u64) << 32 | b as u64).is_multiple_of(2),
     })
 }
 

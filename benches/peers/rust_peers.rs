@@ -41,7 +41,8 @@ pub fn time(len: usize, only: &str) -> impel::Result<()> {
     })?;
 
     word_sums.resize(len, 0);
-    let sorts: [(_, fn(&mut [u32])); 2] =
+    type Sort = fn(&mut [u32]);
+    let sorts: [(_, Sort); 2] =
         [("rayon", <[_]>::par_sort_unstable), ("rdst", <[_]>::radix_sort_unstable)];
     sorts.into_iter().filter(|_| crate::is_chosen("sort_u32", only)).try_for_each(|(peer, sort)| {
         let restore = |data: &mut Vec<u32>| Par::new().copy(&words, data);

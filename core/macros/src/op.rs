@@ -74,6 +74,8 @@ fn lambda(root: Root, closure: &ExprClosure) -> Result<Tokens> {
         }
         #signature.lambda(
             #values,
+            // A captured vector is a slice in the body, where `&vector` is still the natural spelling.
+            #[allow(clippy::needless_borrow)]
             #[inline(always)] |#names, (#(#patterns,)*)| #body,
             #lints |#builder, #captures, #arguments| { #bind_captures #trace },
         )

@@ -31,9 +31,9 @@ fn feistel(number: usize, bits: u32, keys: &[(u32, u32); 6]) -> usize {
     let (low_mask, high_mask) = (u32::MAX >> (32 - low_bits), u32::MAX >> (32 - high_bits));
     let (mut high, mut low) = ((number >> low_bits) as u32, number as u32 & low_mask);
     // Rounds that use `^` in place of addition give only the even permutations.
-    for round in 0..6 {
-        high = high.wrapping_add(scramble(low ^ keys[round].0) >> (32 - high_bits)) & high_mask;
-        low = low.wrapping_add(scramble(high ^ keys[round].1) >> (32 - low_bits)) & low_mask;
+    for &(high_key, low_key) in keys {
+        high = high.wrapping_add(scramble(low ^ high_key) >> (32 - high_bits)) & high_mask;
+        low = low.wrapping_add(scramble(high ^ low_key) >> (32 - low_bits)) & low_mask;
     }
     (high as usize) << low_bits | low as usize
 }

@@ -9,8 +9,59 @@ use super::{
 };
 use crate::{Element, Op, System, Vector};
 
-/// Adaptors of views, and of borrowed vectors, slices and `Vec`s. An array has a `map` of its
-/// own, so adapt `array.as_slice()`.
+macro_rules! adaptors {
+    () => {
+        /// `op` of each item.
+        #[doc(alias = "transform_iterator")]
+        fn map<F: Op<(Self::Item,)>>(self, op: F) -> Map<Self::View, F> {
+            Map { inner: self.into_view(), op }
+        }
+
+        /// `(position, item)` for each item.
+        fn enumerate(self) -> Zip<(Counting<usize>, Self::View)> {
+            let view = self.into_view();
+            Zip((counting(0..view.len()), view))
+        }
+
+        /// The items from last to first.
+        #[doc(alias = "reverse_iterator", alias = "reverse_copy")]
+        fn rev(self) -> Rev<Self::View> {
+            Rev::new(self.into_view())
+        }
+
+        /// The items at 0, `step`, `2 * step` and so on.
+        #[doc(alias = "strided_iterator")]
+        fn step_by(self, step: usize) -> StepBy<Self::View> {
+            StepBy::new(self.into_view(), step)
+        }
+
+        /// The items in a range of positions.
+        fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::View> {
+            Window::new(self.into_view(), range)
+        }
+
+        /// Each item with the next: one fewer than there are items, or none.
+        fn pairs(self) -> Pairs<Self::View> {
+            Pairs(self.into_view())
+        }
+
+        /// These items, then those of `second`.
+        fn chain<B: IntoView<Item = Self::Item>>(self, second: B) -> Chain<Self::View, B::View> {
+            Chain { first: self.into_view(), second: second.into_view() }
+        }
+    };
+}
+
+/// Gives the adaptors to a generic `Input` or `Output`. That may be a borrowed array, so this trait
+/// cannot be imported: it would hide the array's own `map`.
+pub trait Adaptable: IntoView {
+    adaptors!();
+}
+
+impl<V: IntoView> Adaptable for V {}
+
+/// Adaptors of views, of borrowed vectors, slices and `Vec`s, and of any generic [`Input`](crate::Input)
+/// or [`Output`](crate::Output). An array has a `map` of its own, so adapt `array.as_slice()`.
 ///
 /// `rev`, `step_by` and `slice` of an output are outputs.
 ///
@@ -24,44 +75,7 @@ use crate::{Element, Op, System, Vector};
 /// # Ok::<(), impel::Error>(())
 /// ```
 pub trait ViewExt: IntoView {
-    /// `op` of each item.
-    #[doc(alias = "transform_iterator")]
-    fn map<F: Op<(Self::Item,)>>(self, op: F) -> Map<Self::View, F> {
-        Map { inner: self.into_view(), op }
-    }
-
-    /// `(position, item)` for each item.
-    fn enumerate(self) -> Zip<(Counting<usize>, Self::View)> {
-        let view = self.into_view();
-        Zip((counting(0..view.len()), view))
-    }
-
-    /// The items from last to first.
-    #[doc(alias = "reverse_iterator", alias = "reverse_copy")]
-    fn rev(self) -> Rev<Self::View> {
-        Rev::new(self.into_view())
-    }
-
-    /// The items at 0, `step`, `2 * step` and so on.
-    #[doc(alias = "strided_iterator")]
-    fn step_by(self, step: usize) -> StepBy<Self::View> {
-        StepBy::new(self.into_view(), step)
-    }
-
-    /// The items in a range of positions.
-    fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::View> {
-        Window::new(self.into_view(), range)
-    }
-
-    /// Each item with the next: one fewer than there are items, or none.
-    fn pairs(self) -> Pairs<Self::View> {
-        Pairs(self.into_view())
-    }
-
-    /// These items, then those of `second`.
-    fn chain<B: IntoView<Item = Self::Item>>(self, second: B) -> Chain<Self::View, B::View> {
-        Chain { first: self.into_view(), second: second.into_view() }
-    }
+    adaptors!();
 }
 
 impl<V: Sequence> ViewExt for V {}

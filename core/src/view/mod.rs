@@ -215,7 +215,7 @@ impl<V: Sequence> IntoView for V {
 }
 
 /// Anything that a policy of the system `S` can read.
-pub trait Input<S>: IntoView<View: View + On<S>> {}
+pub trait Input<S>: IntoView<View: View + On<S>> + adapt::Adaptable {}
 impl<S, I: IntoView<View: View + On<S>>> Input<S> for I {}
 
 /// Anything that a policy of the system `S` can write.
@@ -223,7 +223,7 @@ impl<S, I: IntoView<View: View + On<S>>> Input<S> for I {}
     message = "`{Self}` is not an output in `{S}` memory",
     note = "outputs are made from `&mut` borrows: `&mut v`, `v.slice_mut(..)`, `zip((&mut a, &mut b))`"
 )]
-pub trait Output<S>: IntoView<View: Sink + On<S>> {}
+pub trait Output<S>: IntoView<View: Sink + On<S>> + adapt::Adaptable {}
 impl<S, O: IntoView<View: Sink + On<S>>> Output<S> for O {}
 
 pub(crate) use on::{On, SameSystem};

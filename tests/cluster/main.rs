@@ -1,0 +1,50 @@
+//! `Cluster` against one process's `Seq`. Every rank runs every case, on the backend that its own
+//! `IMPEL_BACKEND` names. `scripts/test-mpi` starts them.
+
+#[path = "../../backend-cuda/tests/emulator/mod.rs"]
+mod emulator;
+mod failures;
+mod moves;
+mod scans;
+mod world;
+
+use clap::Parser;
+use impel::mpi_0_8 as mpi;
+use world::World;
+
+#[derive(Parser)]
+struct Options {
+    /// Run this rank's CUDA kernels on the emulator
+    #[arg(long)]
+    emulate: bool,
+    /// Run only the case that needs 5 GB
+    #[arg(long)]
+    large: bool,
+}
+
+type Case = (&'static str, fn(&World) -> impel::Result<()>);
+
+fn main() {
+    let options = Options::parse();
+    if options.emulate {
+        emulator::load_driver(&[]);
+        emulator::load_nvrtc();
+    }
+    let (_universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap();
+    let world = World::new();
+    println!("{:?}", world.cluster);
+
+    let small = [scans::CASES, moves::CASES, failures::CASES].concat();
+    for (name, case) in if options.large { moves::LARGE_CASES } else { &small } {
+        // Ending MPI in good order would wait for ranks that are waiting for this one.
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&world)));
+        if !matches!(outcome, Ok(Ok(()))) {
+            eprintln!("{name} failed on rank {} of {}: {outcome:?}", world.rank, world.ranks);
+            std::process::exit(1);
+        }
+        world.barrier();
+        if world.rank == 0 {
+            println!("{name} ... ok");
+        }
+    }
+}
