@@ -15,6 +15,17 @@ use crate::{
 
 /// The memory of whichever backend an [`Auto`] picked. It is the same type under every set of
 /// features, so turning one on never changes what compiles.
+///
+/// ```
+/// # use impel::prelude::*;
+/// struct Particles {
+///     masses: Vector<f32, AutoSystem>,
+/// }
+///
+/// let particles = Particles { masses: Auto::new()?.upload(&[1.0, 2.5])? };
+/// assert_eq!(particles.masses.get(1)?, 2.5);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum AutoSystem {}
 
@@ -361,6 +372,14 @@ pub fn device_malloc<T: Element>(len: usize) -> Result<Ptr<T, AutoSystem>> {
 ///
 /// # Safety
 /// `ptr` comes from `device_malloc`, perhaps cast, and its memory is not used again.
+///
+/// ```
+/// # use impel::prelude::*;
+/// let bytes = device_malloc::<u8>(64)?;
+/// // SAFETY: it is not used again.
+/// unsafe { device_free(bytes.cast::<f32>()) };
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub unsafe fn device_free<T: Element>(ptr: Ptr<T, AutoSystem>) {
     if let Some(shared) = SHARED.get() {
         // SAFETY: the caller's promise.

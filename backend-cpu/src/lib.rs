@@ -45,6 +45,14 @@ impl Par {
     }
 
     /// Uses the given pool.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_cpu::Par;
+    /// let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    /// assert_eq!(Par::in_pool(pool.into()).reduce(counting(0..100), 0, Plus)?, 4950);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn in_pool(pool: Arc<ThreadPool>) -> Self {
         Self { pool: Some(pool), ..Self::default() }
     }

@@ -3,8 +3,9 @@
 use std::mem::MaybeUninit;
 
 use impel_core::backend::{Sequence, Sink, View};
+use impel_core::internal::read_only;
 use impel_core::ir::{Builder, FunctionId, Node};
-use impel_core::view::{read_only, zip};
+use impel_core::view::zip;
 use impel_core::{BinaryOp, Element, Result};
 
 use crate::codegen::{Generator, Program, kernel_file};

@@ -43,6 +43,14 @@ use sealed::Genuine;
 ///
 /// # Errors
 /// As for [`CudaPar::new`]. The per-thread stream is refused, since it is another on each thread.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, cudarc_0_19};
+/// let theirs = cudarc_0_19::cudarc::driver::CudaContext::new(0)?.new_stream()?;
+/// let gpu = CudaPar::from(cudarc_0_19::stream(&theirs)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn stream(stream: &Arc<CudaStream>) -> Result<Stream> {
     if stream.cu_stream().addr() == PER_THREAD_STREAM {
         return Err(Error::Backend(
@@ -57,6 +65,15 @@ pub fn stream(stream: &Arc<CudaStream>) -> Result<Stream> {
 
 /// A `CudaSlice` or `CudaView` as an input. A call that uses it comes after the work that cudarc
 /// has queued to write it, and waits for its own.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, cudarc_0_19};
+/// # let (gpu, theirs) = (CudaPar::new(0)?, cudarc_0_19::cudarc::driver::CudaContext::new(0)?.default_stream());
+/// let items = theirs.clone_htod(&[3, 1, 4])?;
+/// assert_eq!(gpu.reduce(cudarc_0_19::input(&gpu, &items)?, 0, Plus)?, 8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn input<'a, T: Element>(
     gpu: &'a CudaPar,
     items: &'a (impl DevicePtr<T> + Genuine),
@@ -73,6 +90,16 @@ pub fn input<'a, T: Element>(
 
 /// A `CudaSlice` or `CudaViewMut` as an output, or as data to change in place. A call that uses it
 /// comes after the work that cudarc has queued on it, and waits for its own.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, cudarc_0_19};
+/// # let (gpu, theirs) = (CudaPar::new(0)?, cudarc_0_19::cudarc::driver::CudaContext::new(0)?.default_stream());
+/// let mut items = theirs.clone_htod(&[3, 1, 4])?;
+/// gpu.sort(cudarc_0_19::output(&gpu, &mut items)?)?;
+/// assert_eq!(theirs.clone_dtoh(&items)?, [1, 3, 4]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn output<'a, T: Element>(
     gpu: &'a CudaPar,
     items: &'a mut (impl DevicePtrMut<T> + Genuine),
@@ -110,6 +137,16 @@ pub fn with_view<T: Element, R>(
 }
 
 /// [`with_view`], for work that writes.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, cudarc_0_19};
+/// # let (gpu, theirs) = (CudaPar::new(0)?, cudarc_0_19::cudarc::driver::CudaContext::new(0)?.default_stream());
+/// let mut vector = gpu.vector::<u32>(2)?;
+/// cudarc_0_19::with_view_mut(&mut vector, &theirs, |view| theirs.memcpy_htod(&[5, 6], view))??;
+/// assert_eq!(vector.to_vec()?, [5, 6]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn with_view_mut<T: Element, R>(
     items: &mut impl ContiguousMut<Item = T, System = Cuda>,
     stream: &Arc<CudaStream>,

@@ -35,6 +35,15 @@ pub use runtime::device_count;
 pub use stream::Stream;
 
 /// The memory of NVIDIA GPUs.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{Cuda, CudaPar};
+/// let on_gpu: Vector<u32, Cuda> = CudaPar::new(0)?.upload(&[1, 2])?;
+/// let mut on_host: Vector<u32, Host> = Seq.vector(2)?;
+/// copy(&on_gpu, &mut on_host)?;
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum Cuda {}
 

@@ -1,7 +1,8 @@
 //! Plans and launches `kernels/cut_runs.cu` and `kernels/merge_runs.cu`, which merge two inputs or
 //! the runs of a sort.
 
-use impel_core::backend::{Backend, MOST_SORTED_BYTES, Order, Sequence, Sink, View, derived_merge};
+use impel_core::backend::{Backend, Order, Sequence, Sink, View};
+use impel_core::internal::{MOST_SORTED_BYTES, derived_merge};
 use impel_core::{Element, ExecutionPolicy, Result, Vector};
 
 use crate::codegen::{Program, kernel_file};

@@ -1,6 +1,7 @@
 //! Plans and launches `kernels/count_digits.cu` and `kernels/sweep_digit.cu`.
 
-use impel_core::backend::{Backend, Order, Radix, Sequence, Sink, Spare, View};
+use impel_core::backend::{Backend, Order, Sequence, Sink, View};
+use impel_core::internal::{Radix, Spare};
 use impel_core::{ExecutionPolicy, Result};
 
 use crate::CudaPar;

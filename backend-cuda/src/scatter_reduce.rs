@@ -1,6 +1,7 @@
 //! Plans and launches `kernels/scatter_reduce.cu`.
 
-use impel_core::backend::{Exact, Sink, View, derived_scatter_reduce};
+use impel_core::backend::{Sink, View};
+use impel_core::internal::{Exact, derived_scatter_reduce};
 use impel_core::ir::{Builder, Node, Ty};
 use impel_core::{BinaryOp, IndexType, Result};
 

@@ -15,6 +15,18 @@ use crate::runtime::{Device, DeviceMemory, Queue, Workspace};
 /// Dropping the last clone of a stream, and its last policy, waits for its work.
 ///
 /// To use a stream of your own, see [`cudarc_0_19::stream`](crate::cudarc_0_19::stream).
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, Stream};
+/// let first = CudaPar::new(0)?.nosync();
+/// let second = first.on(Stream::new(0)?);
+/// let (mut a, mut b) = (first.upload(&[2, 1])?, first.upload(&[4, 3])?);
+/// first.sort(&mut a)?;
+/// second.sort(&mut b)?; // it may overlap the first
+/// assert!(first.is_sorted(a.chain(&b))?); // it follows both
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone)]
 #[doc(alias = "cudaStream_t")]
 pub struct Stream(pub(crate) Arc<Shared>);
@@ -52,6 +64,16 @@ impl Stream {
     /// # Safety
     /// The items are on this stream's GPU and aligned, and are valid once that work is done.
     /// Nothing else frees or writes them during `'a`.
+    ///
+    /// ```no_run
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # let gpu = impel_cuda::CudaPar::new(0)?;
+    /// let owner = gpu.upload(&[1, 2, 3])?;
+    /// // SAFETY: the items are valid, and outlive the slice.
+    /// let items = unsafe { gpu.stream().slice_from_raw_parts(owner.ptr().raw(), 3) };
+    /// assert_eq!(gpu.reduce(items, 0, Plus)?, 6);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "device_pointer_cast")]
     pub unsafe fn slice_from_raw_parts<'a, T: Element>(
         &'a self,

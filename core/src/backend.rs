@@ -1,7 +1,8 @@
 //! What a backend implements, and what it may lean on.
 //!
 //! A backend writes the few required methods of [`Backend`] and inherits every algorithm of
-//! [`ExecutionPolicy`](crate::ExecutionPolicy). The crate `impel-backend-tests` then checks it.
+//! [`ExecutionPolicy`](crate::ExecutionPolicy). The crate `impel-backend-tests` then checks it. The
+//! example `custom_backend` of the `impel` crate is a whole one.
 
 use std::alloc::Layout;
 
@@ -12,12 +13,6 @@ pub use crate::op::order::Order;
 pub use crate::system::{DeviceId, Plain, SelectSystem};
 pub use crate::view::{Sequence, Sink, View};
 use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, System};
-#[doc(hidden)]
-pub use crate::{
-    algorithm::merge::derived_merge, algorithm::scatter::derived_scatter_reduce,
-    algorithm::segments::covered, algorithm::sort::MOST_SORTED_BYTES, memory::Spare, op::Exact,
-    op::order::Radix,
-};
 
 /// The primitives from which every algorithm is derived.
 ///
@@ -312,6 +307,12 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
 }
 
 /// Which prefixes a scan writes.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let kind = impel::backend::ScanKind::Exclusive(0);
+/// assert!(kind.is_exclusive() && kind.init() == Some(0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScanKind<T> {
     /// Each item's own, starting from a seed if there is one.
@@ -336,6 +337,12 @@ impl<T: Copy> ScanKind<T> {
 }
 
 /// An index past the end. It converts to [`Error::IndexOutOfRange`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let error = impel::Error::from(impel::backend::BadIndex::check(3, 3).unwrap_err());
+/// assert_eq!(error.to_string(), "index 3 is out of range for 3 items");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BadIndex {
     index: usize,
@@ -366,6 +373,25 @@ pub enum Access {
 }
 
 /// Receives the run-time contents of a view or an operator.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{Access, Span, Visitor};
+///
+/// struct BytesRead(usize);
+///
+/// impl Visitor for BytesRead {
+///     fn value<T: Element>(&mut self, _: &T) {}
+///
+///     fn buffer(&mut self, span: Span<'_>, _: usize, access: Access) {
+///         self.0 += if access == Access::Read { span.bytes() } else { 0 };
+///     }
+/// }
+///
+/// let mut read = BytesRead(0);
+/// zip((&[1u32, 2], &mut [0u8; 2])).visit(&mut read);
+/// assert_eq!(read.0, 8);
+/// ```
 pub trait Visitor {
     /// A captured value, or a view's own number.
     fn value<T: Element>(&mut self, value: &T);
@@ -375,6 +401,14 @@ pub trait Visitor {
 }
 
 /// A backend cut down to its required methods, so that tests can run the derived algorithms on it.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let mut items = [3, 1, 2];
+/// impel::backend::RequiredOnly(Seq).sort(&mut items)?;
+/// assert_eq!(items, [1, 2, 3]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct RequiredOnly<B>(pub B);
 

@@ -6,6 +6,13 @@ use crate::system::DeviceId;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The policy and its vectors stay usable afterwards.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let error = Seq.copy(&[1, 2, 3], &mut [0; 2]).unwrap_err();
+/// assert!(matches!(error, impel::Error::LengthMismatch { expected: 3, found: 2, .. }));
+/// assert_eq!(error.to_string(), "the output has 2 items where 3 are needed");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -157,6 +164,14 @@ pub enum Error {
 
 impl Error {
     /// The error for an allocation of `layout` that failed.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::{Error, backend::DeviceId};
+    ///
+    /// let error = Error::out_of_memory(std::alloc::Layout::new::<u64>(), DeviceId::HOST);
+    /// assert_eq!(error.to_string(), "out of memory: cannot allocate 8 bytes on the host");
+    /// ```
     pub fn out_of_memory(layout: Layout, device: DeviceId) -> Self {
         Self::OutOfMemory { bytes: layout.size() as u128, device }
     }

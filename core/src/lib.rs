@@ -63,6 +63,18 @@ pub mod __private {
     pub use crate::op::placeholders::node::Spread;
 }
 
+/// What impel's own backends share. The `impel` crate does not export it, and it may change.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::algorithm::merge::derived_merge;
+    pub use crate::algorithm::scatter::derived_scatter_reduce;
+    pub use crate::algorithm::segments::covered;
+    pub use crate::algorithm::sort::MOST_SORTED_BYTES;
+    pub use crate::memory::Spare;
+    pub use crate::op::{Exact, order::Radix};
+    pub use crate::view::borrowed::read_only;
+}
+
 #[doc(hidden)]
 pub mod sealed {
     /// The `impel` crate does not export this type, so programs cannot implement a trait that

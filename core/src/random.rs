@@ -44,11 +44,25 @@ fn halves(whole: u64) -> (u32, u32) {
 impl Philox {
     /// The start of one of a seed's 2^64 streams, each of 2^66 words. The seed is the algorithm's
     /// key, and the stream the high half of its counter.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert_eq!(Philox::new(0, 0).next_u32(), 0x6627_E8D5);
+    /// ```
     pub fn new(seed: u64, stream: u64) -> Self {
         Self { seed, stream, next_block: 0, words: [0; 4], words_left: 0 }
     }
 
     /// Drops what is left of the current block of four words, and then `blocks` more.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// let (mut jumps, mut walks) = (Philox::new(1, 2), Philox::new(1, 2));
+    /// jumps.skip_blocks(5);
+    /// assert_eq!(Some(jumps.next_u32()), std::iter::repeat_with(|| walks.next_u32()).nth(20));
+    /// ```
     pub fn skip_blocks(&mut self, blocks: u64) {
         self.next_block = self.next_block.wrapping_add(blocks);
         self.words_left = 0;
@@ -69,11 +83,25 @@ impl Philox {
     }
 
     /// The next two words, the first as the low half.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert_eq!(Philox::new(1, 2).next_u64() as u32, Philox::new(1, 2).next_u32());
+    /// ```
     pub fn next_u64(&mut self) -> u64 {
         u64::from(self.next_u32()) | u64::from(self.next_u32()) << 32
     }
 
     /// An integer of the range, each equally likely. It panics, or faults, if the range is empty.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// let dice = counting(0..1000).map(op!(|throw| Philox::new(1, throw).range_u32(1..7)));
+    /// assert_eq!((Seq.reduce(dice, 9, Min)?, Seq.reduce(dice, 0, Max)?), (1, 6));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn range_u32(&mut self, range: Range<u32>) -> u32 {
         assert!(range.start < range.end);
         // Lemire's method: the high half of a product, retried in the rare case that would bias it.
@@ -111,6 +139,12 @@ impl Philox {
     }
 
     /// A multiple of 2^-24 in `0.0..1.0`, each equally likely.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!((0.0..1.0).contains(&Philox::new(1, 2).uniform_f32()));
+    /// ```
     pub fn uniform_f32(&mut self) -> f32 {
         (self.next_u32() >> 8) as f32 * (f32::EPSILON / 2.0)
     }
@@ -121,6 +155,14 @@ impl Philox {
     }
 
     /// A normal variate of mean 0 and variance 1, by Box and Muller's transform. It lies within 5.8.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// let normals = counting(0..10_000).map(op!(|at| Philox::new(1, at).normal_f32()));
+    /// assert!((6600..7000).contains(&Seq.count_if(normals, op!(|x| x.abs() < 1.0))?));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn normal_f32(&mut self) -> f32 {
         let radius = (-2.0 * (1.0 - self.uniform_f32()).ln()).sqrt();
         radius * (std::f32::consts::TAU * self.uniform_f32()).cos()

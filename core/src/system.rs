@@ -9,15 +9,39 @@ use crate::memory::{Contiguous, Span, transfer};
 /// A memory space, as a type. Data of one system cannot be given to a policy of another.
 ///
 /// Code generic over a system can [`copy`](crate::copy) within it, and between it and plain slices.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn last<S: System>(vector: &Vector<u32, S>) -> impel::Result<u32> {
+///     vector.get(vector.len() - 1)
+/// }
+///
+/// assert_eq!(last(&Seq.upload(&[4, 5])?)?, 5);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait System: Send + Sync + 'static {}
 
 /// The process's own memory: slices, `Vec`s, and the vectors of `Seq` and `Par`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let vector: Vector<u8, Host> = vec![1, 2].into();
+/// assert_eq!(vector.as_slice(), [1, 2]);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum Host {}
 
 impl System for Host {}
 
 /// Tells at run time which physical memory holds something.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::DeviceId;
+///
+/// assert_eq!(Seq.resource().device(), DeviceId::HOST);
+/// assert_eq!(DeviceId::new("cuda", 1).to_string(), "cuda device 1");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DeviceId {
     kind: &'static str,
@@ -73,6 +97,19 @@ impl<A, B> Default for Cross<A, B> {
 ///
 /// # Safety
 /// `transfer`, if overridden, does what it says.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::{Cross, backend::SelectSystem};
+///
+/// enum Mine {}
+/// impl System for Mine {}
+///
+/// // SAFETY: nothing is overridden.
+/// unsafe impl SelectSystem<Host> for Mine {
+///     type Selected = Cross<Mine, Host>;
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "there is no route from `{Self}` memory to `{To}` memory",
     note = "copy through a slice or a `Vec`, which every system can reach"

@@ -77,6 +77,13 @@ pub fn driver() -> Result<&'static Driver> {
 ///
 /// # Errors
 /// [`NoDriver`](Error::NoDriver) and [`NoDevice`](Error::NoDevice) say what to install.
+///
+/// ```no_run
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_cuda::{CudaPar, device_count};
+/// let gpus = (0..device_count()?).map(CudaPar::new).collect::<impel::Result<Vec<_>>>()?;
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub fn device_count() -> Result<usize> {
     driver()?;
     Ok(result::device::get_count().during("counting GPUs")? as usize)

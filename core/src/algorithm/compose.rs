@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 
 use super::Borrowed;
-use crate::backend::{Radix, Visitor};
+use crate::backend::Visitor;
 use crate::element::DeviceValue;
+use crate::internal::Radix;
 use crate::ir::{Builder, Member, Sym};
 use crate::sealed::Sealed;
 use crate::{Element, Num, Op, Result, op};

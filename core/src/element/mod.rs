@@ -37,6 +37,16 @@ pub unsafe trait DeviceValue {
 ///
 /// # Safety
 /// Only the derive macro may implement this.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn first<P: ExecutionPolicy, T: Element>(exec: &P, items: &[T]) -> impel::Result<T> {
+///     exec.upload(items)?.get(0)
+/// }
+///
+/// assert_eq!(first(&Seq, &[(1u8, [2.0, 3.0])])?, (1, [2.0, 3.0]));
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an impel element",
     note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"

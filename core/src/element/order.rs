@@ -5,6 +5,16 @@ use crate::sealed::Sealed;
 ///
 /// Floats order as NumPy sorts them: the two zeros tie, and NaNs of either sign tie after every
 /// number. Tuples and arrays order lexicographically.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn median<T: Ordered>(items: &mut [T]) -> impel::Result<T> {
+///     Seq.sort(&mut *items).map(|()| items[items.len() / 2])
+/// }
+///
+/// assert_eq!(median(&mut [f32::NAN, 2.0, 1.0])?, 2.0);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no built-in order",
     note = "scalars, tuples and arrays have one; compare other types in an operator of your own"

@@ -11,6 +11,16 @@ use crate::ir::{ScalarTy, Ty};
 use crate::op::placeholders::node::Spread;
 
 /// `bool`, an integer or a float. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn count<T: impel::Scalar>(items: &[T], wanted: T) -> impel::Result<usize> {
+///     Seq.count_if(items, op!(|item: T| item == wanted))
+/// }
+///
+/// assert_eq!(count(&[true, false, true], true)?, 2);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "device code has this operation for `bool`, integers and floats, not for `{Self}`",
     note = "write it as a `#[device] fn`"
@@ -18,6 +28,16 @@ use crate::op::placeholders::node::Spread;
 pub trait Scalar: Ordered + Debug + Default + Spread<Arguments = (Self,)> {}
 
 /// An integer or a float. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn sum_of_squares<T: Num>(items: &[T]) -> impel::Result<T> {
+///     Seq.reduce(items.map(op!(|x: T| x * x)), T::ZERO, Plus)
+/// }
+///
+/// assert_eq!((sum_of_squares(&[3, 4])?, sum_of_squares(&[0.5])?), (25, 0.25));
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait Num:
     Scalar
     + Add<Output = Self>
@@ -59,6 +79,16 @@ pub trait Num:
 }
 
 /// A signed or unsigned integer. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn count_odd<T: impel::Integer>(items: &[T]) -> impel::Result<usize> {
+///     Seq.count_if(items, op!(|x: T| x & T::ONE == T::ONE))
+/// }
+///
+/// assert_eq!(count_odd(&[-3i8, 4, 5])?, 2);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait Integer:
     Num
     + Ord
@@ -74,6 +104,18 @@ pub trait Integer:
 }
 
 /// The type of an index, offset or count: an unsigned integer of up to 64 bits. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn order<I: IndexType>(items: &[f32]) -> impel::Result<Vec<I>> {
+///     let mut positions = vec![I::ZERO; items.len()];
+///     Seq.argsort(items, &mut positions).map(|()| positions)
+/// }
+///
+/// assert_eq!(order::<u8>(&[0.7, 0.2])?, [1, 0]);
+/// assert!(matches!(order::<u8>(&[0.0; 300]), Err(impel::Error::TooNarrow { .. })));
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot serve as an index",
     note = "indices are `u8`, `u16`, `u32`, `u64` or `usize`; convert others with `.map(op!(|i| i as usize))`"

@@ -63,6 +63,11 @@ impl<T: Element, S: System> TaggedAllocator<T, S> {
     }
 
     /// The most items whose size can be expressed. The device may hold fewer.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(Seq.allocator::<u64>().max_size() < Seq.allocator::<u8>().max_size());
+    /// ```
     pub fn max_size(&self) -> usize {
         isize::MAX as usize / size_of::<T>()
     }

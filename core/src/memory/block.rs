@@ -7,6 +7,16 @@ use crate::{Error, Result};
 
 /// Raw memory from a resource, which gets it back when this is dropped. A backend builds its
 /// [`Memory`](super::Memory) on one.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{Block, DeviceId};
+///
+/// let block = Block::new(&Seq.resource(), DeviceId::HOST, std::alloc::Layout::new::<u64>())?;
+/// assert!(block.address().cast::<u64>().is_aligned());
+/// assert_eq!(block.resource().device(), DeviceId::HOST);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub struct Block<S: 'static> {
     pub(super) address: NonNull<u8>,
     pub(super) layout: Layout,

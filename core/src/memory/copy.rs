@@ -13,6 +13,17 @@ const MOST_STAGE_BYTES: usize = 64 << 20;
 
 /// Items that lie side by side in one system: a slice, array, `Vec`, [`Vector`](crate::Vector)
 /// or part of a vector. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn first_two(from: &impl impel::Contiguous<Item = u8, System = Host>) -> impel::Result<[u8; 2]> {
+///     let mut two = [0; 2];
+///     copy(from, &mut two).map(|()| two)
+/// }
+///
+/// assert_eq!(first_two(&Seq.upload(&[1, 2, 3])?.slice(..2))?, [1, 2]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait Contiguous {
     #[doc(hidden)]
     const SEALED: Sealed;
@@ -27,6 +38,18 @@ pub trait Contiguous {
 }
 
 /// A [`Contiguous`] container that can be written to.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn stamp(to: &mut impl impel::ContiguousMut<Item = u8, System = Host>) -> impel::Result<()> {
+///     copy(b"ok", to)
+/// }
+///
+/// let mut vector = Seq.vector(3)?;
+/// stamp(&mut vector.slice_mut(1..))?;
+/// assert_eq!(vector.as_slice(), b"\0ok");
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be copied into")]
 pub trait ContiguousMut: Contiguous {
     #[doc(hidden)]

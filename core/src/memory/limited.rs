@@ -34,6 +34,12 @@ impl<R> LimitedResource<R> {
     }
 
     /// Allows this many allocations and no more, to test how a program runs out of memory.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let exec = Seq.with_resource(impel::LimitedResource::allocations(Seq.resource(), 1));
+    /// assert!(exec.vector::<u8>(1).is_ok() && exec.vector::<u8>(1).is_err());
+    /// ```
     pub fn allocations(upstream: R, count: usize) -> Self {
         Self { allocations_left: count.into(), ..Self::bytes(upstream, usize::MAX) }
     }

@@ -45,6 +45,20 @@ pub enum Contents {
 /// # Safety
 /// `address` and `device` never change, and each method has done what it says when it returns
 /// `Ok`. Memory on [`DeviceId::HOST`] can be read and written directly at `address`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{Backend, Contents};
+///
+/// let (memory, mut back) = (Seq.allocate(std::alloc::Layout::new::<u32>(), Contents::Zeroed)?, [9; 4]);
+/// // SAFETY: each range is within its buffer.
+/// unsafe {
+///     memory.upload(1, b"ab".as_ptr(), 2)?;
+///     memory.download(0, back.as_mut_ptr(), 4)?;
+/// }
+/// assert_eq!(&back, b"\0ab\0");
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub unsafe trait Memory: Any + Send + Sync {
     /// Where the allocation starts, in its device's address space. Never null, and aligned as
     /// it was asked to be.

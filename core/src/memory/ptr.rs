@@ -66,6 +66,14 @@ impl<T: Element, S: System> Ptr<T, S> {
     }
 
     /// The same address with another item type. `u8` serves for C's `void`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let words = Seq.upload(&[0u32, 0x0707_0707])?;
+    /// // SAFETY: the byte lies within the vector.
+    /// assert_eq!(unsafe { Seq.get_value(words.ptr().cast::<u8>().add(4))? }, 7);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn cast<U: Element>(self) -> Ptr<U, S> {
         Ptr { address: self.address.cast(), owner: self.owner, system: PhantomData }
     }
@@ -79,6 +87,13 @@ impl<T: Element, S: System> Ptr<T, S> {
 
     /// The address in the device's own address space. impel cannot order work that it does not
     /// see, so [`synchronize`](crate::ExecutionPolicy::synchronize) before using it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let vector = Seq.upload(&[1, 2])?;
+    /// assert_eq!(vector.ptr().raw().cast_const(), vector.as_slice().as_ptr());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "raw_pointer_cast")]
     pub fn raw(self) -> *mut T {
         self.address
@@ -175,6 +190,18 @@ impl<T: Element> ValueSource<T> for &T {
 ///
 /// # Safety
 /// Each pointer is to one valid item, and nothing else uses the one written.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let (from, to) = (Seq.upload(&[5])?, Seq.vector(2)?);
+/// // SAFETY: each pointer lies within a vector that is not borrowed.
+/// unsafe {
+///     assign_value(to.ptr(), from.ptr())?;
+///     assign_value(to.ptr().add(1), &6)?;
+/// }
+/// assert_eq!(to.to_vec()?, [5, 6]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub unsafe fn assign_value<T, S, From>(to: Ptr<T, S>, from: From) -> Result<()>
 where
     T: Element,

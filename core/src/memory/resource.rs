@@ -68,6 +68,14 @@ pub unsafe trait MemoryResource<S>: Send + Sync + 'static {
 }
 
 /// What [`MemoryResource::usage`] gives, in bytes.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 1000));
+/// let _held = exec.vector::<u32>(10)?;
+/// assert_eq!(exec.resource().usage().map(|usage| usage.in_use), Some(40));
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// Allocated and not yet handed back.
@@ -77,6 +85,17 @@ pub struct Usage {
 }
 
 /// A handle to a [`MemoryResource`] of any type. Clones share the resource.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::{LimitedResource, SharedResource};
+///
+/// let budget = SharedResource::new(LimitedResource::bytes(SharedResource::GLOBAL, 100));
+/// let (one, other) = (Seq.with_resource(budget.clone()), Seq.with_resource(budget));
+/// let _held = one.vector::<u8>(60)?;
+/// assert!(other.vector::<u8>(60).is_err());
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub struct SharedResource<S> {
     /// `None` is the global allocator.
     shared: Option<Arc<dyn MemoryResource<AnySystem>>>,

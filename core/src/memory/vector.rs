@@ -63,6 +63,12 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// Copies the items to the host.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.vector::<u8>(2)?.to_vec()?, [0, 0]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn to_vec(&self) -> Result<Vec<T>> {
         // SAFETY: the copy writes every item.
         let mut host = unsafe { Vector::<T, Host>::unwritten(&crate::Seq, self.len)? };
@@ -72,6 +78,14 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// Reads one item.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[4, 5])?;
+    /// assert_eq!(v.get(1)?, 5);
+    /// assert_eq!(v.get(2), Err(impel::Error::IndexOutOfRange { index: 2, len: 2 }));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "device_reference")]
     pub fn get(&self, index: usize) -> Result<T> {
         self.check_index(index)?;
@@ -80,18 +94,40 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// Writes one item.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.vector(2)?;
+    /// v.set(1, 7)?;
+    /// assert_eq!(v.to_vec()?, [0, 7]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn set(&mut self, index: usize, value: T) -> Result<()> {
         self.check_index(index)?;
         copy(&[value], &mut self.slice_mut(index..=index))
     }
 
     /// Borrows a range as an input. A bad range is an error of the call that uses it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(Seq.upload(&[1, 2, 4])?.slice(1..), 0, Plus)?, 6);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<'_, T, S> {
         // SAFETY: the span holds our items, borrowed shared.
         unsafe { Slice::new(self.whole()) }.slice(range)
     }
 
     /// Borrows a range as an output. A bad range is an error of the call that uses it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.vector(3)?;
+    /// Seq.fill(v.slice_mut(1..), 7)?;
+    /// assert_eq!(v.to_vec()?, [0, 7, 7]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, S> {
         // SAFETY: the span holds our items, borrowed exclusively.
         unsafe { SliceMut::new(self.whole()) }.slice(range)
@@ -99,18 +135,44 @@ impl<T: Element, S: System> Vector<T, S> {
 
     /// Borrows the items before `mid` and the rest, apart. A `mid` past the end is an error of
     /// the call that uses either part.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[1, 2, 3, 4])?;
+    /// let (front, back) = v.split_at_mut(2);
+    /// Seq.swap_ranges(front, back)?;
+    /// assert_eq!(v.to_vec()?, [3, 4, 1, 2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn split_at_mut(&mut self, mid: usize) -> (SliceMut<'_, T, S>, SliceMut<'_, T, S>) {
         self.slice_mut(..).split_at_mut(mid)
     }
 
     /// Drops the items past the first `len`. Their memory is held until the vector is resized
     /// or dropped.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[1, 1, 2])?;
+    /// let kept = Seq.unique(&mut v)?;
+    /// v.truncate(kept);
+    /// assert_eq!(v.to_vec()?, [1, 2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
 
     /// Sets the length, filling new places with `value`. Growing moves the items to a new
     /// allocation; if that fails, the vector is as it was.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[1])?;
+    /// v.resize(3, 9)?;
+    /// assert_eq!(v.to_vec()?, [1, 9, 9]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
         let kept = self.len;
         if len <= kept {
@@ -133,12 +195,29 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// Copies the vector within its device.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[2, 1])?;
+    /// let before = v.try_clone()?;
+    /// Seq.sort(&mut v)?;
+    /// assert_eq!(before.to_vec()?, [2, 1]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn try_clone(&self) -> Result<Self> {
         // SAFETY: there are no further places.
         unsafe { self.copied_into(self.len) }
     }
 
     /// Points to the first item, until the vector is resized or dropped.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[4, 5])?;
+    /// // SAFETY: the item lies within the vector.
+    /// assert_eq!(unsafe { Seq.get_value(v.ptr().add(1))? }, 5);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn ptr(&self) -> Ptr<T, S> {
         Ptr::__within(&*self.memory, self.memory.address().cast())
     }
@@ -166,12 +245,26 @@ impl<T: Element, S: System> Vector<T, S> {
 
 impl<T: Element> Vector<T, Host> {
     /// The items, as a plain slice.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(Seq.collect(counting(0..9))?.as_slice().contains(&8));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn as_slice(&self) -> &[T] {
         // SAFETY: host memory is addressable, and holds `len` valid items.
         unsafe { std::slice::from_raw_parts(self.memory.address().cast(), self.len) }
     }
 
     /// The items, as a plain mutable slice.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[1, 2, 3])?;
+    /// v.as_mut_slice().rotate_left(1);
+    /// assert_eq!(v.as_slice(), [2, 3, 1]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         // SAFETY: as for `as_slice`, and we are borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.memory.address().cast(), self.len) }

@@ -20,6 +20,16 @@ use order::Radix;
 ///
 /// An algorithm may call it any number of times, in any order, from any thread. An impure one
 /// can spoil results, but never memory.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::Op;
+///
+/// let k = 3;
+/// let times_k = op!(|x: u32| x * k);
+/// // SAFETY: it captures no memory.
+/// assert_eq!(unsafe { times_k.apply((5,)) }, 15);
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an operator on `{A}`")]
 pub trait Op<A>: Sync {
     #[doc(hidden)]
@@ -128,6 +138,16 @@ pub trait OpOn<S, A>: Op<A> {
 }
 
 /// An operator from two `T`s to one, as scans and reductions take.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// /// As a backend that runs on the host would combine.
+/// unsafe fn twice<T: Copy>(op: &impl impel::BinaryOp<T>, item: T) -> T {
+///     unsafe { op.apply((item, item)) }
+/// }
+///
+/// assert_eq!(unsafe { twice(&Times, 7) }, 49);
+/// ```
 pub trait BinaryOp<T>: Op<(T, T), Output = T> {}
 impl<T, F: Op<(T, T), Output = T>> BinaryOp<T> for F {}
 

@@ -57,20 +57,46 @@ pub(crate) use binary_operator;
 
 binary_operator! {
     /// `a + b`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(&[200u8, 100], 0, Plus)?, 44);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "Sum")]
     Plus is Plus: [Num] -> T, |a, b| a.__plus(b), |builder| builder.binary(BinOp::Add, a, b)
 }
 binary_operator! {
     /// `a - b`. It is not associative, so it does not suit scans or reductions.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut steps = [0; 3];
+    /// Seq.adjacent_difference(&[1, 4, 9], &mut steps, Minus)?;
+    /// assert_eq!(steps, [1, 3, 5]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     Minus: [Num] -> T, |a, b| a.__minus(b), |builder| builder.binary(BinOp::Sub, a, b)
 }
 binary_operator! {
     /// `a * b`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(counting(1..6), 1, Times)?, 120);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "multiplies")]
     Times is Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
 }
 binary_operator! {
     /// The smaller, or the first of two that tie. A NaN loses to any number.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce_unseeded(&[(2, 0), (1, 9)], Min)?, Some((1, 9)));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "minimum")]
     Min is Min: [Ordered] -> T,
     |a, b| if b.__precedes::<true>(a) { b } else { a },
@@ -78,6 +104,12 @@ binary_operator! {
 }
 binary_operator! {
     /// The larger, or the first of two that tie. A NaN loses to any number.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(&[1.0, f32::NAN], 0.0, Max)?, 1.0);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "maximum")]
     Max is Max: [Ordered] -> T,
     |a, b| if a.__precedes::<false>(b) { b } else { a },
@@ -85,29 +117,67 @@ binary_operator! {
 }
 binary_operator! {
     /// `a & b`, of integers or `bool`s.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(!Seq.reduce(&[true, false], true, impel::ops::BitAnd)?);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "bit_and", alias = "logical_and")]
     BitAnd is BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
 }
 binary_operator! {
     /// `a | b`, of integers or `bool`s.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(&[0b110, 0b011], 0, impel::ops::BitOr)?, 0b111);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "bit_or", alias = "logical_or")]
     BitOr is BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
 }
 binary_operator! {
     /// `a ^ b`, of integers or `bool`s.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.reduce(&[7, 3, 7], 0, impel::ops::BitXor)?, 3);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "bit_xor")]
     BitXor is BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(Seq.is_sorted_by(&[0.0, -0.0, 1.0, f32::NAN], impel::ops::Less)?);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     Less (descending: false): [Ordered] -> bool, |a, b| a.__precedes::<true>(b), |builder| builder.precedes(a, b, true)
 }
 binary_operator! {
     /// The mirror of [`Less`], so NaNs come first.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut items = [1, 3, 2];
+    /// Seq.sort_by(&mut items, impel::ops::Greater)?;
+    /// assert_eq!(items, [3, 2, 1]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     Greater (descending: true): [Ordered] -> bool, |a, b| b.__precedes::<true>(a), |builder| builder.precedes(b, a, true)
 }
 binary_operator! {
     /// `a == b`, so a NaN equals nothing.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.mismatch_by(&[0.0, f32::NAN], &[-0.0, f32::NAN], impel::ops::Equal)?, Some(1));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "equal_to")]
     Equal: [Ordered] -> bool, |a, b| a == b, |builder| builder.binary(BinOp::Eq, a, b)
 }

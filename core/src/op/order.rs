@@ -8,6 +8,14 @@ use crate::sealed::Sealed;
 /// The order of `T`s that a comparator gives their keys. Sealed.
 ///
 /// The comparator comes from the user, and may be no order at all.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// /// As a backend that runs on the host would compare.
+/// unsafe fn ties<T: Element>(order: &impl impel::backend::Order<T>, a: T, b: T) -> bool {
+///     unsafe { !order.precedes(a, b) && !order.precedes(b, a) }
+/// }
+/// ```
 pub trait Order<T>: Sync {
     #[doc(hidden)]
     const SEALED: Sealed;

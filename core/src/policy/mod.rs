@@ -72,12 +72,28 @@ type Placed<T> = (usize, T);
 /// [`Error::Fault`](crate::Error::Fault).
 pub trait ExecutionPolicy: Backend {
     /// The backend that runs the calls: `"seq"`, `"cpu"` or `"cuda"` for those of impel.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.name(), "seq");
+    /// ```
     fn name(&self) -> &'static str {
         self.raw_name()
     }
 
     /// Waits for the calls that have returned before their work was done, and reports a fault in
     /// them. Only a GPU policy made by `nosync()` has such calls.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// fn time_a_sort<P: ExecutionPolicy>(exec: &P) -> impel::Result<std::time::Duration> {
+    ///     let (mut data, start) = (exec.upload(&[3, 1, 2])?, std::time::Instant::now());
+    ///     exec.sort(&mut data)?;
+    ///     exec.synchronize().map(|()| start.elapsed())
+    /// }
+    /// # time_a_sort(&Seq)?;
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn synchronize(&self) -> Result<()> {
         self.raw_synchronize()
     }
@@ -85,6 +101,11 @@ pub trait ExecutionPolicy: Backend {
     /// Where its vectors and scratch come from: by default the global allocator on the host, and
     /// on a GPU a pool, whose [`usage`](MemoryResource::usage) can be read and which can be
     /// [trimmed](MemoryResource::trim).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.resource().usage(), None); // the global allocator keeps no count
+    /// ```
     fn resource(&self) -> SharedResource<Self::System> {
         self.raw_resource()
     }
@@ -99,11 +120,23 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Makes a vector of `len` items whose bytes are all zero.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.vector::<(bool, f32)>(1)?.to_vec()?, [(false, 0.0)]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn vector<T: Element>(&self, len: usize) -> Result<Vector<T, Self::System>> {
         Vector::zeroed(self, len)
     }
 
     /// Copies items from the host into a new vector.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.upload(b"text")?.len(), 4);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn upload<T: Element>(&self, items: &[T]) -> Result<Vector<T, Self::System>> {
         // SAFETY: the copy writes every item, or the vector is dropped.
         let mut vector = unsafe { Vector::unwritten(self, items.len())? };
@@ -112,11 +145,28 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Stores the items of a view in a new vector.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.collect(counting(1..4).map(op!(|n| n * n)))?.to_vec()?, [1, 4, 9]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn collect<I: Input<Self::System>>(&self, input: I) -> Result<Vector<I::Item, Self::System>> {
         algorithm::elementwise::collect(self, &input.into_view())
     }
 
     /// Allocates `len` zeroed items, aligned to at least 256 bytes so that the pointer can be cast.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let bytes = Seq.malloc::<u8>(16)?;
+    /// // SAFETY: the word lies within the memory, which is then freed once.
+    /// unsafe {
+    ///     assert_eq!(Seq.get_value(bytes.cast::<u64>().add(1))?, 0);
+    ///     Seq.free(bytes);
+    /// }
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn malloc<T: Element>(&self, len: usize) -> Result<Ptr<T, Self::System>> {
         Ptr::allocate(len, self.device(), |layout| self.allocate(layout, Contents::Zeroed))
     }
@@ -140,6 +190,11 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// An allocator that does as [`malloc`](Self::malloc) and [`free`](Self::free) do.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.allocator::<u8>(), Seq.allocator::<f64>());
+    /// ```
     fn allocator<T: Element>(&self) -> TaggedAllocator<T, Self::System> {
         TaggedAllocator::new(self.clone())
     }

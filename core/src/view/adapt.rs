@@ -12,40 +12,86 @@ use crate::{Element, Op, System, Vector};
 macro_rules! adaptors {
     () => {
         /// `op` of each item.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.reduce(vec![200u8, 100].map(op!(u32::from)), 0, Plus)?, 300);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         #[doc(alias = "transform_iterator")]
         fn map<F: Op<(Self::Item,)>>(self, op: F) -> Map<Self::View, F> {
             Map { inner: self.into_view(), op }
         }
 
         /// `(position, item)` for each item.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.collect(vec![7, 8].enumerate())?.to_vec()?, [(0, 7), (1, 8)]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         fn enumerate(self) -> Zip<(Counting<usize>, Self::View)> {
             let view = self.into_view();
             Zip((counting(0..view.len()), view))
         }
 
         /// The items from last to first.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// let mut suffix_sums = vec![1, 2, 3];
+        /// Seq.inclusive_scan_in_place((&mut suffix_sums).rev(), Plus)?;
+        /// assert_eq!(suffix_sums, [6, 5, 3]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         #[doc(alias = "reverse_iterator", alias = "reverse_copy")]
         fn rev(self) -> Rev<Self::View> {
             Rev::new(self.into_view())
         }
 
         /// The items at 0, `step`, `2 * step` and so on.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// let mut stripes = vec![0; 5];
+        /// Seq.fill((&mut stripes).step_by(2), 1)?;
+        /// assert_eq!(stripes, [1, 0, 1, 0, 1]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         #[doc(alias = "strided_iterator")]
         fn step_by(self, step: usize) -> StepBy<Self::View> {
             StepBy::new(self.into_view(), step)
         }
 
         /// The items in a range of positions.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.collect(counting(0..9).rev().slice(1..3))?.to_vec()?, [7, 6]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::View> {
             Window::new(self.into_view(), range)
         }
 
         /// Each item with the next: one fewer than there are items, or none.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.collect(counting(0..3).pairs())?.to_vec()?, [(0, 1), (1, 2)]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         fn pairs(self) -> Pairs<Self::View> {
             Pairs(self.into_view())
         }
 
         /// These items, then those of `second`.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.collect(constant(0, 1).chain(&[4, 5]))?.to_vec()?, [0, 4, 5]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         fn chain<B: IntoView<Item = Self::Item>>(self, second: B) -> Chain<Self::View, B::View> {
             Chain { first: self.into_view(), second: second.into_view() }
         }

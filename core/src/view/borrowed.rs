@@ -1,5 +1,6 @@
 use super::{On, spare_like};
-use crate::backend::{BadIndex, Exact, Radix, Sequence, Sink, Span, View, Visitor};
+use crate::backend::{BadIndex, Sequence, Sink, Span, View, Visitor};
+use crate::internal::{Exact, Radix};
 use crate::ir::{Builder, Node, Sym};
 use crate::sealed::Sealed;
 use crate::{Op, OpOn, Result};

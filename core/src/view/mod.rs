@@ -5,7 +5,7 @@
 //! or a step of zero is an error of that algorithm's call.
 
 mod adapt;
-mod borrowed;
+pub(crate) mod borrowed;
 mod chain;
 mod gather;
 mod generate;
@@ -17,8 +17,6 @@ mod zip;
 
 pub use adapt::{SinkExt, ViewExt};
 pub use borrowed::Borrowed;
-#[doc(hidden)]
-pub use borrowed::read_only;
 pub use chain::Chain;
 pub use gather::{Gather, gather};
 pub use generate::{Constant, Counting, Discard, constant, counting, discard};
@@ -35,6 +33,12 @@ use crate::sealed::Sealed;
 use crate::{Element, Result};
 
 /// What inputs and outputs have in common. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// assert_eq!(counting(0..10).step_by(4).len(), 3);
+/// assert!(counting(0..1).pairs().is_empty());
+/// ```
 pub trait Sequence: Sync + Sized {
     #[doc(hidden)]
     const SEALED: Sealed;
@@ -104,18 +108,36 @@ pub trait Sequence: Sync + Sized {
 }
 
 /// A sequence that can be read.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{BadIndex, View};
+///
+/// /// As a backend that runs on the host would read.
+/// unsafe fn last<V: View>(input: &V) -> Result<V::Item, BadIndex> {
+///     unsafe { input.read(input.len() - 1) }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be read from")]
 pub trait View: Sequence {
     /// Reads an item on the host. Only a view that holds a [`gather`] can fail; for the others
     /// the check compiles to nothing.
     ///
     /// # Safety
-    /// The view was passed to a [`Backend`](crate::backend::Backend) method whose memory the host
+    /// The view was passed to a [`Backend`] method whose memory the host
     /// can address, `index` is below its length, and no thread is writing that item.
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex>;
 }
 
 /// A sequence that can be written. Distinct indices are distinct places.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// /// As a backend that runs on the host would write.
+/// unsafe fn fill<O: impel::backend::Sink>(output: &O, item: O::Item) {
+///     (0..output.len()).for_each(|index| unsafe { output.write(index, item) })
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written to",
     note = "outputs are made from `&mut` borrows: `&mut v`, `v.slice_mut(..)`, `zip((&mut a, &mut b))`"
@@ -186,6 +208,15 @@ macro_rules! spare_like {
 pub(crate) use spare_like;
 
 /// A view, or a borrow of a vector, slice, array or `Vec`. Sealed.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn len_of(input: impl Input<Host>) -> usize {
+///     input.into_view().len()
+/// }
+///
+/// assert_eq!((len_of(&[1, 2]), len_of(counting(0..5))), (2, 5));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an input or output",
     note = "borrow it: `&v` to read, `&mut v` to write"
@@ -215,10 +246,33 @@ impl<V: Sequence> IntoView for V {
 }
 
 /// Anything that a policy of the system `S` can read.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn norm<P: ExecutionPolicy>(exec: &P, x: impl Input<P::System, Item = f32>) -> impel::Result<f32> {
+///     exec.reduce(x.map(op!(|x| x * x)), 0.0, Plus).map(f32::sqrt)
+/// }
+///
+/// assert_eq!((norm(&Seq, &[3.0, 4.0])?, norm(&Seq, constant(1.0, 9))?), (5.0, 3.0));
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait Input<S>: IntoView<View: View + On<S>> + adapt::Adaptable {}
 impl<S, I: IntoView<View: View + On<S>>> Input<S> for I {}
 
 /// Anything that a policy of the system `S` can write.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn number<P: ExecutionPolicy>(exec: &P, to: impl Output<P::System, Item = usize>) -> impel::Result<()> {
+///     let to = to.into_view();
+///     exec.copy(counting(0..to.len()), to)
+/// }
+///
+/// let mut places = vec![0; 3];
+/// number(&Seq, (&mut places).rev())?;
+/// assert_eq!(places, [2, 1, 0]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an output in `{S}` memory",
     note = "outputs are made from `&mut` borrows: `&mut v`, `v.slice_mut(..)`, `zip((&mut a, &mut b))`"

@@ -13,6 +13,14 @@ use crate::sealed::Sealed;
 use crate::{Element, Host, Result, System, Vector, host};
 
 /// A shared borrow of adjacent items in the system `S`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let v = Seq.upload(&[1, 2, 4, 8])?;
+/// let tail = v.slice(1..);
+/// assert_eq!((Seq.reduce(tail, 0, Plus)?, Seq.reduce(tail.slice(..2), 0, Plus)?), (14, 6));
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub struct Slice<'a, T, S> {
     span: Span<'a>,
     /// Set, with an empty span, when the slice was cut with a bad range.
@@ -21,6 +29,16 @@ pub struct Slice<'a, T, S> {
 }
 
 /// An exclusive borrow of adjacent items in the system `S`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let mut v = Seq.vector(5)?;
+/// let (mut front, back) = v.slice_mut(1..).split_at_mut(2);
+/// Seq.fill(front.slice_mut(1..), 7)?;
+/// Seq.copy(front, back)?;
+/// assert_eq!(v.to_vec()?, [0, 0, 7, 0, 7]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub struct SliceMut<'a, T, S> {
     shared: Slice<'a, T, S>,
     exclusive: PhantomData<&'a mut [T]>,

@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Table, Workers};
 use crate::Result;
-use crate::backend::{BadIndex, Order, Sink, Spare, View};
+use crate::backend::{BadIndex, Order, Sink, View};
+use crate::internal::Spare;
 use distribute::Blocks;
 pub use segments::sort_segments;
 

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Plan, Sorter};
-use crate::backend::{BadIndex, Order, Sink, View, covered};
+use crate::backend::{BadIndex, Order, Sink, View};
 use crate::host::{Table, Workers, partition_point};
+use crate::internal::covered;
 use crate::{Error, Result};
 
 const MOST_WINDOW: usize = 1 << 16;

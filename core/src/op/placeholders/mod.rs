@@ -27,6 +27,14 @@ use super::named::{BitAnd, BitOr, BitXor, Equal, Minus, Plus, Times};
 use crate::Element;
 
 /// A placeholder expression, which is an operator on every system.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::placeholders::_1;
+///
+/// assert_eq!(Seq.count_if(counting(0..10), _1.lt(2).or(_1.ge(7)))?, 5);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Expr<Node>(Node);
@@ -40,6 +48,14 @@ macro_rules! placeholders {
 placeholders!(_1 0, _2 1, _3 2, _4 3, _5 4, _6 5, _7 6, _8 7);
 
 /// A value in an expression. It is a kernel argument, so changing it compiles nothing.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::placeholders::{_1, val};
+///
+/// assert_eq!(Seq.reduce(counting(1..4).map(val(12) / _1), 0, Plus)?, 22);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub fn val<T: Element>(value: T) -> Expr<Copied<T>> {
     Expr(Copied(value))
 }
@@ -105,11 +121,27 @@ impl<L> Expr<L> {
     }
 
     /// `self && right`, which evaluates `right` only if it must.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::placeholders::_1;
+    ///
+    /// assert_eq!(Seq.count_if(&[0, 2, 9], _1.ne(0).and((8i32 / _1).gt(0)))?, 1);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn and<R: Operand>(self, right: R) -> Expr<Logic<false, L, R::Node>> {
         Expr(Logic(self.0, right.into_node()))
     }
 
     /// `self || right`, which evaluates `right` only if it must.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::placeholders::_1;
+    ///
+    /// assert!(Seq.all_of(&[0, 2, 4], _1.eq(0).or((8i32 % _1).eq(0)))?);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn or<R: Operand>(self, right: R) -> Expr<Logic<true, L, R::Node>> {
         Expr(Logic(self.0, right.into_node()))
     }
