@@ -69,7 +69,7 @@ pub unsafe fn sequential_scatter_reduce<I: IndexType, D: View + Sink, F: BinaryO
     // SAFETY: the caller's promise, and each index is checked.
     unsafe {
         if const { F::EXACT.is_none() } {
-            return crate::backend::derived_scatter_reduce(backend, moves, data, op);
+            return crate::internal::derived_scatter_reduce(backend, moves, data, op);
         }
         for position in 0..moves.len() {
             if let (true, index, value) = moves.read(position)? {
