@@ -8,6 +8,12 @@ struct MemoryPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/algorithms.md")]
 struct AlgorithmsPage;
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct GuidePage;
+#[cfg(all(doctest, feature = "mpi"))]
+#[doc = include_str!("../docs/clusters.md")]
+struct ClustersPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{

@@ -2,4 +2,6 @@
 
 mod emulator;
 
-impel_backend_tests::conformance!(|| emulator::policy(emulator::HOPPER));
+fn main() -> std::process::ExitCode {
+    impel_cuda_suite::run(|| emulator::policy(emulator::HOPPER))
+}

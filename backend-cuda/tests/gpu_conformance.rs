@@ -1,3 +1,5 @@
 //! The conformance suite on a real GPU. Without one, it is skipped.
 
-impel_backend_tests::conformance!(|| impel_cuda::CudaPar::new(0));
+fn main() -> std::process::ExitCode {
+    impel_cuda_suite::run(|| impel_cuda::CudaPar::new(0))
+}
