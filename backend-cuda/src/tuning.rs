@@ -175,24 +175,32 @@ const HOPPER: Tuning = Tuning {
     stream_threads: 256,
     stream_bytes: 32,
     count_threads: 1024,
-    count_bytes: 128 << 10,
+    count_bytes: 32 << 10,
     short_sweep_len: 1 << 22,
-    short_sweep: SweepTuning { ranks_by_atomics: true, ..SMALL_SWEEP },
+    // Most shapes lie within 5%.
+    short_sweep: SweepTuning { ranks_by_atomics: true, window: 16, ..SMALL_SWEEP },
+    // Long tiles matter most: half the length costs 15 to 25%. Votes and no prefetch each cost 2%.
     sweep: SweepTuning {
-        row_bytes: 112,
+        threads: 384,
+        row_bytes: 144,
         ranks_by_atomics: true,
+        window: 2,
         prefetch_bytes: 4 << 20,
-        ..SMALL_SWEEP
+        least_blocks: 2,
     },
+    // Two blocks with shorter tiles cost 4% on `u64`, and 10% on pairs.
     wide_sweep: SweepTuning {
-        row_bytes: 112,
+        threads: 1024,
+        row_bytes: 128,
         ranks_by_atomics: true,
+        window: 4,
         prefetch_bytes: 4 << 20,
-        ..SMALL_SWEEP
+        least_blocks: 1,
     },
-    merge_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
-    segment_sort: MergeTuning { threads: 512, row_bytes: 128, ways: 4, least_blocks: 2 },
-    merge: MergeTuning { row_bytes: 96, ..SMALL_MERGE },
+    // Four ways are as fast, and two cost 60%.
+    merge_sort: MergeTuning { threads: 256, row_bytes: 184, ways: 8, least_blocks: 3 },
+    segment_sort: MergeTuning { threads: 256, row_bytes: 96, ways: 4, least_blocks: 4 },
+    merge: MergeTuning { row_bytes: 128, ..SMALL_MERGE },
 };
 
 impl Tuning {

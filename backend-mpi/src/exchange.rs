@@ -47,6 +47,11 @@ impl<'a, P: ExecutionPolicy> Routes<'a, P> {
         let chunk_len = CHUNK_BYTES.div_ceil(size_of::<T>());
         let (mut received, mut stage) = cluster.step(|| {
             let mut received = local.vector(self.incoming.end())?;
+            if local.device() == DeviceId::HOST && !received.is_empty() {
+                // All the threads take the page faults now, or MPI's one would take them all.
+                let zero = received.get(0)?;
+                local.fill(&mut received, zero)?;
+            }
             let kept = items.by_ref().slice(self.outgoing.piece(own));
             local.copy(kept, received.slice_mut(self.incoming.piece(own)))?;
             let room = |edges: &Edges| chunk_len.min(edges.end() - edges.piece(own).len());

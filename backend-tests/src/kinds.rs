@@ -229,19 +229,19 @@ fn join_blocks(a: [u64; 128], mut b: [u64; 128]) -> [u64; 128] {
 kind! {
     /// With an exact operator.
     Words: u32, Guarded<u32, S>, lengths().filter(|len| ![255, 256, 1023, 1024, 33 * 16_384 + 1].contains(len)),
-    sorted: [0, 1, 2, 31, 32, 33, 96, 1537, 15_841, 15_842, 16_384, 70_001],
+    sorted: [0, 1, 2, 31, 32, 33, 96, 1537, 7843, 7844, 16_384, 70_001],
     key: |word| *word as u8, item: |key, noise| (noise as u32) << 8 | u32::from(key), join: Plus
 }
 kind! {
     /// Two vectors, with an operator that does not commute.
-    Zipped: (u32, u32), [Guarded<u32, S>; 2], [0, 1, 4096, 20_012, 33 * 4096 + 1], sorted: [0, 3, 7665, 40_001],
+    Zipped: (u32, u32), [Guarded<u32, S>; 2], [0, 1, 4096, 20_012, 33 * 4096 + 1], sorted: [0, 3, 5819, 47_001],
     key: |pair| pair.1 as u8,
     item: |key, noise| (noise as u32 | 1, (noise >> 32 << 8) as u32 | u32::from(key)),
     join: op!(compose)
 }
 kind! {
     /// With an operator that shows the grouping.
-    Structs: Padded, Guarded<Padded, S>, [0, 2, 33, 1024, 4096, 33 * 1024 + 2], sorted: [0, 2, 33, 11_000],
+    Structs: Padded, Guarded<Padded, S>, [0, 2, 33, 1024, 4096, 33 * 1024 + 2], sorted: [0, 2, 33, 14_200],
     key: |padded| padded.key,
     item: |key, noise| Padded { key, state: noise, small: [noise as u16; 5] },
     join: op!(|a: Padded, b: Padded| Padded { state: tangle(a.state, b.state), small: a.small, ..b })
