@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::backend::{Sink, View};
 
-const LINE_BYTES: usize = 64;
+pub(super) const LINE_BYTES: usize = 64;
 
 /// Results gather in an aligned buffer of this size before a `Store` moves them out.
 pub(super) const STAGE_BYTES: usize = 4 << 10;

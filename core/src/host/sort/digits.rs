@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{merging, move_items};
 use crate::Op;
 use crate::backend::{BadIndex, Order, Sink, View};
+use crate::host::cache::LINE_BYTES;
 
 pub const BINS: usize = 256;
 const MOST_DIGITS_AT_ONCE: usize = 4;
@@ -174,6 +175,18 @@ unsafe fn count<D: View>(
     Ok(())
 }
 
+/// Writes the next item of a bin, and asks for the cache line after it. The processor would not
+/// foresee that for so many bins.
+///
+/// # Safety
+/// As for `Sink::write`.
+#[inline(always)]
+pub unsafe fn append<O: Sink>(to: &O, place: usize, item: O::Item) {
+    // SAFETY: the caller's promise.
+    unsafe { to.write(place, item) };
+    to.prefetch(place + LINE_BYTES.div_ceil(size_of::<O::Item>()), 1);
+}
+
 /// Copies the items in the order of one digit. Gives whether the digits were as counted, without
 /// which the copy has gaps.
 unsafe fn scatter<V: View>(
@@ -194,7 +207,7 @@ unsafe fn scatter<V: View>(
             let item = from.read(at)?;
             let place = &mut next[usize::from(bits_from(order, item, low) as u8)];
             let taken = std::mem::replace(place, *place + 1);
-            to.write(start + taken.min(last) as usize, item);
+            append(to, start + taken.min(last) as usize, item);
         }
     }
     Ok(next[..BINS - 1] == starts[1..])

@@ -279,7 +279,7 @@ unsafe fn classify<D: View + Sink>(
             let item = data.read(at)?;
             let bin = usize::from(bits_from(order, item, low) as u8);
             let (buffer, count) = (buffers + bin * stride, usize::from(buffered[bin]));
-            spare.write(buffer + count, item);
+            digits::append(spare, buffer + count, item);
             buffered[bin] = count as u16 + 1;
             if count + 1 == len {
                 move_items((spare, buffer), (data, start + slot * len), len)?;
