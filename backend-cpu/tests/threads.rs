@@ -1,7 +1,7 @@
 //! `Par` under pools of every size, inside rayon, and with operators that misbehave.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
@@ -108,6 +108,20 @@ fn calls_and_operators_may_nest_in_rayon() -> Result<()> {
             (0..8).into_par_iter().try_for_each(|_| assert_counts(&Par::new(), add_by_rayon))
         })?;
     }
+    Ok(())
+}
+
+/// Two threads that wrote such a place could each leave a part, which a test would rarely see.
+#[test]
+fn a_scatter_writes_a_wide_place_once() -> Result<()> {
+    let (writes, mut places) = (AtomicUsize::new(0), [[0; 9]; 7]);
+    let counted = places.map_output(|at: usize| {
+        writes.fetch_add(1, Relaxed);
+        [at % 7; 9]
+    });
+    let sources = counting(0..100_000usize);
+    Par::in_pool(pool(4)).scatter(sources, sources.map(|at| at % 7), counted)?;
+    assert_eq!((writes.into_inner(), places), (7, std::array::from_fn(|place| [place; 9])));
     Ok(())
 }
 
