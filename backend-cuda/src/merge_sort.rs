@@ -1,8 +1,7 @@
 //! Plans and launches `kernels/sort_tiles.cu`, `kernels/sort_segments.cu` and the merges after them.
 
 use impel_core::backend::{Backend, Order, Sequence, Sink, View};
-use impel_core::internal::read_only;
-use impel_core::internal::{Spare, covered};
+use impel_core::internal::{Spare, covered, read_only};
 use impel_core::ops::Max;
 use impel_core::view::{ViewExt, discard};
 use impel_core::{Error, ExecutionPolicy, Result, Vector, op};
