@@ -4,7 +4,7 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use impel_core::backend::{
-    Backend, Contents, DeviceId, Memory, Order, ScanKind, SelectSystem, Sink, View,
+    Backend, Contents, DeviceId, Memory, Order, ScanKind, SelectSystem, SetOperation, Sink, View,
 };
 use once_cell::sync::OnceCell;
 
@@ -333,6 +333,17 @@ unsafe impl Backend for Auto {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { forward!(self.raw_merge(a, b, output, order)) }
+    }
+
+    unsafe fn raw_set_operation<T: Element>(
+        &self,
+        operation: SetOperation,
+        inputs: (&impl View<Item = T>, &impl View<Item = T>),
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { forward!(self.raw_set_operation(operation, inputs, output, order)) }
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {

@@ -36,13 +36,14 @@ fn scans_reductions_and_selections_take_under_one_percent() -> Result<()> {
     let par =
         Par::in_pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(16).build().unwrap()));
     let (items, even) = (counting(0..LEN as u32), |item: u32| item.is_multiple_of(2));
-    let calls: [&dyn Fn() -> Result<()>; 6] = [
+    let calls: [&dyn Fn() -> Result<()>; 7] = [
         &|| par.inclusive_scan(items, discard(), Plus),
         &|| par.reduce(items, 0, Plus).map(drop),
         &|| par.exclusive_scan_by_key(items, items, discard(), 0, Plus),
         &|| par.reduce_by_key(items, items, discard(), discard(), Plus).map(drop),
         &|| par.segmented_inclusive_scan(items, items.step_by(4), discard(), Plus),
         &|| par.copy_if(items, discard(), even).map(drop),
+        &|| par.set_union(items.slice(..LEN / 2), items.step_by(2), discard()).map(drop),
     ];
     for (number, call) in calls.into_iter().enumerate() {
         let before = ASKED.load(Relaxed);

@@ -213,7 +213,7 @@ fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
         if calls.load(Relaxed) < 2002 { (noise(), i * 300).1 } else { noise() % (2 * LEN) }
     });
     type Attempt<'a> = &'a dyn Fn(&mut [usize]) -> Result<()>;
-    let attempts: [Attempt; 7] = [
+    let attempts: [Attempt; 8] = [
         &|out| {
             par.partition_copy(items, out, discard().map_output(|i: usize| assert_item(i)), coin)
                 .map(drop)
@@ -224,6 +224,11 @@ fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
         },
         &|out| par.partition(&mut *out, coin).and(par.unique_by(out, |_, _| coin(0))).map(drop),
         &|out| par.reduce_by_key_by(items, items, discard(), out, |_, _| coin(0), Max).map(drop),
+        &|out| {
+            let (a, b) = (items.slice(LEN / 2..), items.slice(..LEN / 2));
+            par.set_difference_by(a, b, out.map_output(|i: usize| assert_item(i)), |_, _| coin(0))
+                .map(drop)
+        },
         &|out| par.segmented_inclusive_scan(items, offsets, out, Max),
         &|out| par.segmented_reduce(items, offsets, &mut out[..999], 0, Max),
         &|out| par.expand(offsets, out.map_output(|(segment, _): (usize, usize)| segment)),

@@ -16,7 +16,7 @@ KERNEL {
   u64 shifts[WAYS];
 #pragma unroll
   for (int run = 0; run < WAYS; run++) {
-    u64 begin = cut_of(cx, blockIdx.x, run), end = is_last_tile(runs) ? runs.start(run + 1) : cut_of(cx, blockIdx.x + 1, run);
+    u64 begin = cut_of(cx, blockIdx.x, run), end = end_of_piece(runs, blockIdx.x, run);
     if (is_broken) begin = first, end = first + (run == 0 ? runs.count : 0);
     if (run % 2 == 0) slot = (slot + ITEMS - 1) / ITEMS * ITEMS;
     pieces[run] = {slot, int(end - begin)};
@@ -36,6 +36,7 @@ KERNEL {
     for (int run = 2; run < WAYS; run += 2) gaps = i >= offsets[run] ? pieces[run].begin - offsets[run] : gaps;
     return i + gaps;
   };
+  if (!is_broken) prefetch_pieces(runs, blockIdx.x);
   runs.load(rows, position_of, slot_of);
 
   T row[ITEMS] = {};

@@ -1,5 +1,20 @@
 // Sorts a tile that lies in shared memory: each row in its thread's registers, and then runs of rows in pairs.
 
+// Sorts a segment whose parts before and after a seam are sorted.
+INLINE void insert_across(Context& cx, Rows& rows, Run segment, int seam) {
+  for (int from = seam; from < segment.begin + segment.len; from++) {
+    const T item = rows.items.get(from);
+    int to = from;
+    for (; to > segment.begin; to--) {
+      const T earlier = rows.items.get(to - 1);
+      if (!precedes(cx, item, earlier)) break;
+      rows.items.set(to, earlier);
+    }
+    if (to == from) return;
+    rows.items.set(to, item);
+  }
+}
+
 // `heads` has a bit for each item of the row that starts a segment, and `around(seam)` gives the slots
 // of the segment that holds the first item of a row. Only that one needs merging at that seam, as in
 // Baxter's segmented sort.
@@ -8,11 +23,13 @@ template <bool HAS_SEGMENTS, class Around> INLINE void sort_rows(Context& cx, Ro
 #pragma unroll
   for (int k = 0; k < ITEMS; k++) row[k] = rows.items.get(row_start() + k);
 
-  // Odd-even transposition, which is stable.
+  // Odd-even transposition, which is stable. It needs a round for each item of the longest segment.
   const int own = clamp_to(count - row_start(), ITEMS);
   const u32 apart = heads | ~0u << own;
+  int longest = HAS_SEGMENTS ? 1 : own;
+  for (u32 joined = ~apart & ~1u; HAS_SEGMENTS && joined; joined &= joined << 1) longest++;
 #pragma unroll 1
-  for (int round = 0; round < own; round += 2)
+  for (int round = 0; round < longest; round += 2)
 #pragma unroll
     for (int parity = 1; parity <= 2; parity++)
 #pragma unroll
@@ -22,7 +39,15 @@ template <bool HAS_SEGMENTS, class Around> INLINE void sort_rows(Context& cx, Ro
         row[k - 1] = swaps ? right : left, row[k] = swaps ? left : right;
       }
   store_row(rows, row);
-  __syncthreads();  // the rows are sorted
+
+  // A segment no longer than a row crosses one seam at most. If all are such, each is left to one thread.
+  const Run crossing = own > 0 ? around(threadIdx.x) : Run{row_start(), 0};
+  const bool crosses = crossing.begin < row_start();
+  if (!__syncthreads_or(!HAS_SEGMENTS || crosses && crossing.len > ITEMS)) {
+    if (crosses) insert_across(cx, rows, crossing, row_start());
+    __syncthreads();  // the segments are sorted
+    return;
+  }
 
 #pragma unroll 1
   for (int width = 1; width * ITEMS < count; width *= 2) {

@@ -35,6 +35,7 @@ struct Runs {
   INLINE u64 start(int run) const { return lesser(begin + run * run_len, end); }
 
   INLINE T item(u64 at) const { return to_data ? read<Spare>(cx, at) : read<Data>(cx, at); }
+  INLINE void prefetch(int, u64 at, u64 len) const { to_data ? Spare::prefetch(cx, at, len) : Data::prefetch(cx, at, len); }
   template <class PositionOf, class SlotOf> INLINE void load(Rows& rows, PositionOf position_of, SlotOf slot_of) const {
     if (to_data) load_tile(rows, count, [&](int i) { return read<Spare>(cx, position_of(i)); }, slot_of);
     else load_tile(rows, count, [&](int i) { return read<Data>(cx, position_of(i)); }, slot_of);

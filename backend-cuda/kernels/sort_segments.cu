@@ -33,6 +33,7 @@ KERNEL {
   }
   const int count = end - first;
   if (count < 2) return;
+  Offsets::prefetch(cx, first_entry, lesser<u64>(end_entry - first_entry, TILE));
   load_tile(shared.rows, count, [&](int i) { return read<Data>(cx, first + i); }, [](int i) { return i; });
 
   u32 heads = 0;

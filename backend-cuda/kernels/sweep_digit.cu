@@ -166,23 +166,12 @@ KERNEL {
   __syncthreads();  // each warp knows where its items go
 
   rank(cx, shared, items, digit);
-  if (BY_ATOMICS) __syncthreads();  // the check reads every warp's notes
-  const bool is_unstable = BY_ATOMICS && finds_disorder(shared);
-
   if (bin < BINS && tile > 0) {
     const Place before = look_back_in_bin(entry, parity);
     store_relaxed(entry, parity | THROUGH | (before + total));
     shared.shift[bin] = before - shared.shift[bin];
   }
-  if (!BY_ATOMICS) {
-    __syncthreads();  // the tile is sorted, and its bins' places known
-  } else if (__syncthreads_or(is_unstable)) {
-    rank_again(cx, shared, digit, [&](int place) {
-      const u64 at = first + lesser(place, count - 1);
-      if (from_data) return read<Data>(cx, at);
-      return read<Spare>(cx, at);
-    });
-  }
+  __syncthreads();  // the tile is sorted, and its bins' places known
   if (from_data) store<Data, Spare>(cx, shared, first, count, digit);
   else store<Spare, Data>(cx, shared, first, count, digit);
 }

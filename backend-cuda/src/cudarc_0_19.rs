@@ -18,6 +18,7 @@ use std::mem::{self, ManuallyDrop};
 use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;
 
+#[doc(no_inline)]
 pub use cudarc;
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut};
 use impel_core::backend::{Access, Backend, DeviceId, Span};

@@ -19,6 +19,7 @@ mod scatter;
 mod scatter_reduce;
 mod segments;
 mod select;
+mod sets;
 mod sort;
 mod stream;
 mod tile;

@@ -11,6 +11,7 @@ use crate::sort::{Draft, SORT_FILES, Sides, Traced};
 use crate::tuning::MergeTuning;
 use crate::{Cuda, CudaPar};
 
+pub const TWO_RUNS: &str = kernel_file!("two_runs.cuh");
 const CUT_THREADS: usize = 64;
 
 /// # Safety
@@ -25,73 +26,127 @@ pub unsafe fn merge<T: Element>(
     if const { size_of::<T>() > MOST_SORTED_BYTES } {
         return gpu.raw_as_one_call(|gpu| derived_merge(gpu, a, b, output, order));
     }
-    let (len, sides) =
-        (a.len() + b.len(), Sides { names: ["First", "Second"], views: (a, b), order });
-    let trace = || sides.trace().view("Output", output).number("SEAM");
-    let mut arguments = sides.arguments();
-    output.visit(&mut arguments);
-    arguments.push(&a.len());
-    gpu.raw_as_one_call(|gpu| {
-        let passes = Passes::new(gpu, gpu.tuning().merge, &trace, kernel_file!("two_runs.cuh"))?;
-        let tiles = passes.merge.require_room_for(len)?;
-        // SAFETY: the caller's promise; the arguments are in the order of the trace.
-        unsafe { passes.launch(gpu, arguments, &mut passes.cuts(gpu, tiles)?, (len, tiles), 1) }
+    let (len, sides) = (a.len() + b.len(), Sides::of_merge(a, b, order));
+    let passes = Passes::new(gpu, gpu.tuning().merge, &|| sides.trace_merge(output), TWO_RUNS)?;
+    let (tiles, arguments) = (passes.merge.require_room_for(len)?, sides.merge_arguments(output));
+    // SAFETY: the caller's promise; the arguments are in the order of the trace.
+    gpu.raw_as_one_call(|gpu| unsafe {
+        passes.launch(gpu, &arguments, &mut passes.cutter.table(gpu, tiles)?, (len, tiles), 1)
     })
+}
+
+/// The kernel that finds where each tile of a pass starts in each of its runs.
+pub struct Cutter {
+    kernel: &'static Kernel,
+    ways: usize,
+}
+
+impl Cutter {
+    /// `runs` is the source of its `Runs`, and `trace` gives the parameters which that needs.
+    pub fn new(
+        gpu: &CudaPar,
+        tuning: MergeTuning,
+        trace: &impl Fn() -> Traced,
+        runs: &str,
+        keeps_pairs: bool,
+    ) -> Result<Self> {
+        let kernel = gpu.kernel(0, &|| {
+            let draft =
+                Self::add_parameters(trace()).constant("KEEPS_PAIRS", keeps_pairs).draft()?;
+            let own = [kernel_file!("cut_runs.cu")];
+            plan_on_cuts(tuning, draft, "cut_runs", Some(CUT_THREADS), runs, &own)
+        })?;
+        Ok(Self { kernel, ways: tuning.ways })
+    }
+
+    /// Those that it shares with the kernel that follows it.
+    pub fn add_parameters(traced: Traced) -> Traced {
+        traced.buffer::<usize>("Cuts").number("TILES").number("PASS")
+    }
+
+    pub fn table(&self, gpu: &CudaPar, tiles: usize) -> Result<Vector<usize, Cuda>> {
+        gpu.vector((tiles + 1) * self.ways)
+    }
+
+    /// Gives the arguments of the kernel that follows it. Passes count from 1.
+    ///
+    /// # Safety
+    /// As for `CudaPar::launch`, with the arguments of the trace. The table is for that many tiles,
+    /// has served only earlier passes, and outlives the arguments that are given back.
+    pub unsafe fn launch(
+        &self,
+        gpu: &CudaPar,
+        arguments: &Arguments,
+        table: &mut Vector<usize, Cuda>,
+        (len, tiles): (usize, usize),
+        pass: usize,
+    ) -> Result<Arguments> {
+        let mut arguments = arguments.clone();
+        table.slice_mut(..).visit(&mut arguments);
+        arguments.push(&tiles);
+        arguments.push(&pass);
+        let blocks = Some(tiles.div_ceil(31 * self.kernel.warps()));
+        // SAFETY: the caller's promise.
+        unsafe { gpu.launch(self.kernel, &arguments, Call { len, blocks, ..Call::default() })? };
+        Ok(arguments)
+    }
 }
 
 /// The two kernels of a pass.
 pub struct Passes {
-    cut: &'static Kernel,
+    pub cutter: Cutter,
     merge: &'static Kernel,
-    ways: usize,
 }
 
 impl Passes {
-    /// `runs` is the source of their `Runs`, and `trace` gives the parameters which that needs.
+    /// As for `Cutter::new`.
     pub fn new(
         gpu: &CudaPar,
         tuning: MergeTuning,
         trace: &impl Fn() -> Traced,
         runs: &str,
     ) -> Result<Self> {
-        let plan = |name, threads, own| {
-            let draft = trace().buffer::<usize>("Cuts").number("TILES").number("PASS").draft()?;
-            plan_rows(tuning, draft, name, threads, &[runs, kernel_file!("cuts.cuh"), own])
-        };
-        Ok(Self {
-            cut: gpu
-                .kernel(0, &|| plan("cut_runs", Some(CUT_THREADS), kernel_file!("cut_runs.cu")))?,
-            merge: gpu.kernel(0, &|| plan("merge_runs", None, kernel_file!("merge_runs.cu")))?,
-            ways: tuning.ways,
-        })
-    }
-
-    pub fn cuts(&self, gpu: &CudaPar, tiles: usize) -> Result<Vector<usize, Cuda>> {
-        gpu.vector((tiles + 1) * self.ways)
+        let merge = gpu.kernel(0, &|| {
+            let draft = Cutter::add_parameters(trace()).draft()?;
+            plan_on_cuts(tuning, draft, "merge_runs", None, runs, &[kernel_file!("merge_runs.cu")])
+        })?;
+        Ok(Self { cutter: Cutter::new(gpu, tuning, trace, runs, false)?, merge })
     }
 
     /// Runs the passes from 1 to `last`.
     ///
     /// # Safety
-    /// As for `CudaPar::launch`, with the arguments of the trace, and new cuts for that many tiles.
+    /// As for `Cutter::launch`, with a new table.
     pub unsafe fn launch(
         &self,
         gpu: &CudaPar,
-        mut arguments: Arguments,
+        arguments: &Arguments,
         cuts: &mut Vector<usize, Cuda>,
         (len, tiles): (usize, usize),
         last: usize,
     ) -> Result<()> {
-        cuts.slice_mut(..).visit(&mut arguments);
-        arguments.push(&tiles);
-        let call = |blocks| Call { len, blocks: Some(blocks), ..Call::default() };
         // SAFETY: the caller's promise.
         (1..=last).try_for_each(|pass| unsafe {
-            let arguments = arguments.and(&pass);
-            gpu.launch(self.cut, &arguments, call(tiles.div_ceil(31 * self.cut.warps())))?;
-            gpu.launch(self.merge, &arguments, call(tiles))
+            let arguments = self.cutter.launch(gpu, arguments, cuts, (len, tiles), pass)?;
+            gpu.launch(self.merge, &arguments, Call { len, blocks: Some(tiles), ..Call::default() })
         })
     }
+}
+
+/// `plan_rows`, for a kernel that has a table of cuts in `runs`.
+pub fn plan_on_cuts(
+    tuning: MergeTuning,
+    mut draft: Draft,
+    name: &'static str,
+    own_threads: Option<usize>,
+    runs: &str,
+    own: &[&str],
+) -> Result<Program> {
+    let size = draft.data.item.size();
+    let tile_bytes = tuning.shape(size, draft.weight).tile_len() * size;
+    draft.generator.constant("PREFETCH_TILES", tuning.prefetch_bytes / tile_bytes);
+    let shared = [runs, kernel_file!("cuts.cuh"), kernel_file!("merge_path.cuh")];
+    plan_rows(tuning, draft, name, own_threads, &[&shared, own].concat())
 }
 
 /// Finishes a kernel on the tiles of `kernels/merge_rows.cuh`. One with `own_threads` only finds its

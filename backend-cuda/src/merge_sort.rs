@@ -149,7 +149,8 @@ impl Later {
             return Ok(Self(None));
         }
         let passes = Passes::new(gpu, tuning, trace, RUNS)?;
-        let (cuts, last) = (passes.cuts(gpu, most_tiles)?, (longest - 1).ilog(tuning.ways) + 1);
+        let (cuts, last) =
+            (passes.cutter.table(gpu, most_tiles)?, (longest - 1).ilog(tuning.ways) + 1);
         Ok(Self(Some((passes, cuts, last as usize))))
     }
 
@@ -173,7 +174,7 @@ impl Later {
                 Call { len, blocks: Some(tiles), ..Call::default() },
             )?;
             let Some((passes, mut cuts, last)) = self.0 else { return Ok(()) };
-            passes.launch(gpu, arguments, &mut cuts, (len, tiles), last)
+            passes.launch(gpu, &arguments, &mut cuts, (len, tiles), last)
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use std::alloc::Layout;
 
-use impel_core::backend::{Backend, Contents, DeviceId, Memory, Order, ScanKind, Sink, View};
+use impel_core::backend::{
+    Backend, Contents, DeviceId, Memory, Order, ScanKind, SetOperation, Sink, View,
+};
 use impel_core::{BinaryOp, Element, IndexType, Result, SharedResource};
 
 use crate::runtime::DeviceMemory;
 use crate::{
     Cuda, CudaPar, by_key, elementwise, merge, merge_sort, scan, scatter, scatter_reduce, segments,
-    select, sort,
+    select, sets, sort,
 };
 
 // SAFETY: each kernel stays within its arguments, and is noted on their memory.
@@ -201,6 +203,17 @@ unsafe impl Backend for CudaPar {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { merge::merge(self, a, b, output, order) }
+    }
+
+    unsafe fn raw_set_operation<T: Element>(
+        &self,
+        operation: SetOperation,
+        inputs: (&impl View<Item = T>, &impl View<Item = T>),
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<usize> {
+        // SAFETY: the caller's promise.
+        unsafe { sets::set_operation(self, operation, inputs, output, order) }
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {

@@ -133,13 +133,11 @@ fn plan_sweep(
     let cost = generator.cost(*key);
     let items = fitting.min(copies_within_budget(cost.weight)).max(least);
     generator.constant("KEY_MAY_WAVER", cost.may_waver);
-    generator.constant("BY_ATOMICS", tuning.ranks_by_atomics);
     generator.least_blocks = if items <= fitting { tuning.least_blocks } else { 1 };
     generator.constant("WINDOW", tuning.window);
     generator.constant("PREFETCH_TILES", tuning.prefetch_bytes / (threads * items * size));
-    let slot_bytes = size + if tuning.ranks_by_atomics { 2 } else { 0 };
     generator.shared_bytes =
-        threads * items * slot_bytes + threads / 32 * BINS * 4 + (BINS + 16) * entry_bytes + 32;
+        threads * items * size + threads / 32 * BINS * 4 + (BINS + 16) * entry_bytes + 32;
     let own =
         [kernel_file!("ticket.cuh"), kernel_file!("ranking.cuh"), kernel_file!("sweep_digit.cu")];
     finish(draft, radix, "sweep_digit", (threads, items), &own)

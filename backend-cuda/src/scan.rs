@@ -113,6 +113,9 @@ unsafe fn run<V: View, F: BinaryOp<V::Item>>(
                 plan_scan(tuning.short_scan, generator, views, op, Heads::Nowhere)
             }
             Family::Scan => plan_scan(tuning.scan, generator, views, op, Heads::Nowhere),
+            Family::Reduce if size_of::<V::Item>() > 8 => {
+                plan_reduce(tuning.wide_reduce, generator, views, op)
+            }
             Family::Reduce => plan_reduce(tuning.reduce, generator, views, op),
         }
     };

@@ -30,14 +30,30 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
 
 /// The first parameters of a kernel that moves items between two sides by an order.
 pub struct Sides<'a, A, B, O> {
-    pub names: [&'static str; 2],
-    pub views: (&'a A, &'a B),
-    pub order: &'a O,
+    names: [&'static str; 2],
+    views: (&'a A, &'a B),
+    order: &'a O,
 }
 
 impl<'a, T: Element, A: Sequence<Item = T>, B: Sequence, O: Order<T>> Sides<'a, A, B, O> {
     pub fn of_sort(data: &'a A, spare: &'a B, order: &'a O) -> Self {
         Self { names: ["Data", "Spare"], views: (data, spare), order }
+    }
+
+    pub fn of_merge(first: &'a A, second: &'a B, order: &'a O) -> Self {
+        Self { names: ["First", "Second"], views: (first, second), order }
+    }
+
+    /// With what `kernels/two_runs.cuh` needs.
+    pub fn trace_merge(&self, output: &impl Sequence) -> Traced {
+        self.trace().view("Output", output).number("SEAM")
+    }
+
+    pub fn merge_arguments(&self, output: &impl Sequence) -> Arguments {
+        let mut arguments = self.arguments();
+        output.visit(&mut arguments);
+        arguments.push(&self.views.0.len());
+        arguments
     }
 
     pub fn arguments(&self) -> Arguments {

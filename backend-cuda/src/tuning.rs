@@ -24,8 +24,6 @@ pub struct SweepTuning {
     pub threads: usize,
     /// The bytes of registers in which each thread holds its items.
     pub row_bytes: usize,
-    /// Whether the GPU serves a warp's atomics in the order of its lanes. Only speed depends on it.
-    pub ranks_by_atomics: bool,
     /// How many tiles it looks back at with each read.
     pub window: usize,
     pub prefetch_bytes: usize,
@@ -40,6 +38,7 @@ pub struct MergeTuning {
     pub row_bytes: usize,
     /// How many runs a pass merges: 2, 4 or 8.
     pub ways: usize,
+    pub prefetch_bytes: usize,
     pub least_blocks: usize,
 }
 
@@ -77,6 +76,8 @@ pub struct Tuning {
     pub short_scan: TileTuning,
     pub scan: TileTuning,
     pub reduce: TileTuning,
+    /// For items of more than 8 bytes, of which the rows of `reduce` would hold too few.
+    pub wide_reduce: TileTuning,
     pub select: TileTuning,
     /// For scans and reductions by key.
     pub runs: TileTuning,
@@ -101,6 +102,7 @@ pub struct Tuning {
     pub merge_sort: MergeTuning,
     pub segment_sort: MergeTuning,
     pub merge: MergeTuning,
+    pub sets: MergeTuning,
 }
 
 const SMALL: TileTuning = TileTuning {
@@ -111,16 +113,10 @@ const SMALL: TileTuning = TileTuning {
     least_blocks: 0,
 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
-const SMALL_SWEEP: SweepTuning = SweepTuning {
-    threads: 512,
-    row_bytes: 64,
-    ranks_by_atomics: false,
-    window: 8,
-    prefetch_bytes: 0,
-    least_blocks: 2,
-};
+const SMALL_SWEEP: SweepTuning =
+    SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, least_blocks: 2 };
 const SMALL_MERGE: MergeTuning =
-    MergeTuning { threads: 256, row_bytes: 64, ways: 2, least_blocks: 4 };
+    MergeTuning { threads: 256, row_bytes: 64, ways: 2, prefetch_bytes: 0, least_blocks: 4 };
 const SMALL_MERGE_SORT: MergeTuning =
     MergeTuning { row_bytes: 96, ways: 4, least_blocks: 2, ..SMALL_MERGE };
 
@@ -130,6 +126,7 @@ const DEFAULT: Tuning = Tuning {
     short_scan: SMALL,
     scan: SMALL,
     reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
+    wide_reduce: SMALL,
     select: SMALL,
     runs: SMALL,
     reduce_segments: SMALL,
@@ -147,6 +144,7 @@ const DEFAULT: Tuning = Tuning {
     merge_sort: SMALL_MERGE_SORT,
     segment_sort: SMALL_MERGE_SORT,
     merge: SMALL_MERGE,
+    sets: SMALL_MERGE,
 };
 
 /// Measured on an H100 with `cargo bench --bench peers`.
@@ -157,6 +155,8 @@ const HOPPER: Tuning = Tuning {
     scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
     // A prefetch only slows it.
     reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
+    // The shape above takes twice as long to find a least item.
+    wide_reduce: LARGE,
     // Rows of 256 bytes cost 3%, and no prefetch 4% more.
     select: TileTuning {
         row_bytes: 352,
@@ -168,39 +168,39 @@ const HOPPER: Tuning = Tuning {
     // A prefetch costs 7 to 15%, and six blocks with shorter batches 5%.
     runs: TileTuning { least_blocks: 5, ..LARGE },
     reduce_segments: LARGE,
-    // From 256 to 1,024 threads, all shapes lie within 5%.
-    fold_threads: 512,
+    // Half the threads in twice the blocks cost 10% on floats, and 2% on bytes.
+    fold_threads: 1024,
     fold_bytes: 32,
-    fold_blocks: 4,
+    fold_blocks: 2,
     stream_threads: 256,
     stream_bytes: 32,
     count_threads: 1024,
     count_bytes: 32 << 10,
     short_sweep_len: 1 << 22,
     // Most shapes lie within 5%.
-    short_sweep: SweepTuning { ranks_by_atomics: true, window: 16, ..SMALL_SWEEP },
-    // Long tiles matter most: half the length costs 15 to 25%. Votes and no prefetch each cost 2%.
+    short_sweep: SweepTuning { window: 16, ..SMALL_SWEEP },
+    // Long tiles matter most: half the length costs 15 to 25%.
     sweep: SweepTuning {
-        threads: 384,
-        row_bytes: 144,
-        ranks_by_atomics: true,
-        window: 2,
+        threads: 256,
+        row_bytes: 256,
+        window: 4,
         prefetch_bytes: 4 << 20,
         least_blocks: 2,
     },
-    // Two blocks with shorter tiles cost 4% on `u64`, and 10% on pairs.
+    // Two blocks with shorter tiles cost 6% on `u64`, and 17% on pairs.
     wide_sweep: SweepTuning {
-        threads: 1024,
-        row_bytes: 128,
-        ranks_by_atomics: true,
+        threads: 512,
+        row_bytes: 320,
         window: 4,
         prefetch_bytes: 4 << 20,
         least_blocks: 1,
     },
     // Four ways are as fast, and two cost 60%.
-    merge_sort: MergeTuning { threads: 256, row_bytes: 184, ways: 8, least_blocks: 3 },
-    segment_sort: MergeTuning { threads: 256, row_bytes: 96, ways: 4, least_blocks: 4 },
-    merge: MergeTuning { row_bytes: 128, ..SMALL_MERGE },
+    merge_sort: MergeTuning { row_bytes: 184, ways: 8, least_blocks: 3, ..SMALL_MERGE },
+    segment_sort: MergeTuning { least_blocks: 5, ..SMALL_MERGE_SORT },
+    // Ten shapes lie within 4%. A prefetch of 6 MiB costs 12%.
+    merge: MergeTuning { row_bytes: 92, prefetch_bytes: 1 << 19, least_blocks: 5, ..SMALL_MERGE },
+    sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, least_blocks: 5, ..SMALL_MERGE },
 };
 
 impl Tuning {

@@ -78,6 +78,7 @@ const SWEPT: usize = 50_000;
 
 fn sort_by_digits(gpu: &CudaPar) -> Result<()> {
     gpu.sort(&mut gpu.vector::<u32>(5 << 20)?)?;
+    gpu.sort(&mut gpu.vector::<f64>(5 << 20)?)?;
     gpu.sort(&mut gpu.vector::<(i8, f16, [f32; 3])>(SWEPT)?)?;
     gpu.sort_by_key_by(&mut gpu.vector::<i128>(SWEPT)?, &mut gpu.vector::<u8>(SWEPT)?, Greater)
 }
@@ -106,6 +107,7 @@ fn sort_by_merging(gpu: &CudaPar) -> Result<()> {
 fn merge_and_search(gpu: &CudaPar) -> Result<()> {
     let (sorted, mut output) = (gpu.vector::<f64>(4)?, gpu.vector(8)?);
     gpu.merge(&sorted, sorted.rev(), &mut output)?;
+    gpu.set_union(&sorted, sorted.rev(), &mut output)?;
     gpu.upper_bound(&sorted, &output, &mut gpu.vector::<u32>(8)?)?;
     gpu.shuffle(&mut output, 1)?;
     gpu.segmented_sort(&mut output, &gpu.upload(&[0u8, 8])?)

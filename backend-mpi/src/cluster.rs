@@ -11,6 +11,7 @@ use crate::ranks::Ranks;
 use crate::{exchange, scan, sort};
 
 /// What names the ranks of a [`Cluster`]: a borrowed `SimpleCommunicator` of the `mpi` crate. Sealed.
+/// See [`Cluster::new`] for an example.
 pub trait Communicator: Into<Ranks> {}
 impl Communicator for &SimpleCommunicator {}
 

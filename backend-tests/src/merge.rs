@@ -11,6 +11,7 @@ cases_of_kinds!(
     [merges, set_operations, searches],
     values_follow_their_keys,
     a_long_input_is_searched_through_samples,
+    items_match_across_the_cuts_between_tiles,
     set_operations_see_only_real_items,
     bad_lengths_are_errors,
     unsorted_input_stays_within_the_output,
@@ -182,6 +183,24 @@ fn values_follow_their_keys<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         Vec::from_iter((0..2 * LEN).map(|i| (if i < LEN { i / 3 } else { (i - LEN) / 2 }, i)));
     expected.sort();
     assert_holds(&exec.collect(zip((&keys, values.rev())))?, &expected)
+}
+
+/// One item has no match, so every even cut falls within a pair. Some leave the last tile nothing.
+fn items_match_across_the_cuts_between_tiles<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in [3969, 8193, 20_000] {
+        let items = Vec::from_iter((1..=len).map(|at| 3 * at));
+        let sides = (&Words::store(exec, &items)?, &Words::store(exec, &items[1..])?);
+        let results = [&items[..], &items[1..], &items[..1], &items[..1]];
+        for (number, expected) in results.into_iter().enumerate() {
+            let mut output = Words::blank(exec, expected.len())?;
+            assert_eq!(
+                set_operation(exec, number, sides, &mut output, wary_less())?,
+                expected.len()
+            );
+            output.assert_starts_with(expected)?;
+        }
+    }
+    Ok(())
 }
 
 fn set_operations_see_only_real_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {

@@ -10,6 +10,7 @@ cases_of_kinds!(
     [sorts, segmented_sorts, top_ks, shuffles],
     any_view_is_sorted,
     large_values_follow_their_keys,
+    short_segments_of_every_length,
     any_number_of_segments_may_be_empty,
     bad_arguments_move_nothing,
     a_broken_order_loses_no_item,
@@ -62,6 +63,16 @@ fn segmented_sorts<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
         }
         // Items outside all segments stay.
         check_segments::<P, K>(exec, len, &[len / 5, len / 4, len - len / 7])?;
+    }
+    Ok(())
+}
+
+/// A GPU's thread takes 23 words, and sorts another way once a segment is longer.
+fn short_segments_of_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for longest in [3, 8, 23, 25] {
+        let offsets =
+            offsets_of(&Vec::from_iter((0..900).map(|at| 1 + mix(at) as usize % longest)));
+        check_segments::<P, Words>(exec, offsets[900], &offsets)?;
     }
     Ok(())
 }
@@ -243,7 +254,8 @@ pub fn assert_rearranged(outcome: Result<()>, mut found: Vec<u32>, expected: &[u
 
 fn a_broken_order_loses_no_item<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let items = Vec::from_iter(0..100_000);
-    let offsets = exec.upload(&[0u32, 10, 3000, 3001, 90_000, 100_000])?;
+    let ends = (0..12_000u32).step_by(10).chain([15_000, 15_001, 90_000, 100_000]);
+    let offsets = exec.upload(&Vec::from_iter(ends))?;
     for less in (0..4).map(broken_order) {
         let mut data = Words::store(exec, &items)?;
         assert_rearranged(exec.sort_by(data.data(), less), data.read()?, &items)?;

@@ -45,6 +45,15 @@ fn reversed_and_sliced<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         for skip in 0..8 {
             let expected = Vec::from_iter(items.iter().copied().rev().skip(skip).take(len));
             assert_holds(&exec.collect(vector.rev().slice(skip..skip + len))?, &expected)?;
+
+            // A slice of a slice is still plain memory, which a backend may copy as such.
+            let (mut output, mut expected) = (vector.try_clone()?, items.clone());
+            exec.copy(
+                ViewExt::slice(&vector, 1..).slice(skip..skip + len),
+                (&mut output).slice(8..),
+            )?;
+            expected[8..].copy_from_slice(&items[1 + skip..][..len]);
+            assert_holds(&output, &expected)?;
         }
     }
     Ok(())

@@ -289,6 +289,21 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         algorithm::merge::derived_merge(self, a, b, output, order)
     }
 
+    /// Writes the items that a set operation keeps, as far as there is room. It gives their number, or
+    /// fails with [`Error::OutputTooShort`]. A broken order may leave any of the items, but no more.
+    ///
+    /// # Safety
+    /// As for [`raw_merge`](Self::raw_merge).
+    unsafe fn raw_set_operation<T: Element>(
+        &self,
+        operation: SetOperation,
+        inputs: (&impl View<Item = T>, &impl View<Item = T>),
+        output: &impl Sink<Item = T>,
+        order: &impl Order<T>,
+    ) -> Result<usize> {
+        algorithm::sets::derived_set_operation(self, operation, inputs, output, order)
+    }
+
     /// Runs the steps of one algorithm. A backend that waits at the end of each primitive may give
     /// them one that does not, and wait once.
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
@@ -336,6 +351,30 @@ impl<T: Copy> ScanKind<T> {
     }
 }
 
+/// Which items of two sorted sequences are kept; see
+/// [`ExecutionPolicy::set_union`](crate::ExecutionPolicy::set_union) for how they match.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::SetOperation::{self, *};
+///
+/// /// A backend may skip the rest of the second sequence once the first has run out.
+/// fn ends_with_the_first(operation: SetOperation) -> bool {
+///     matches!(operation, Intersection | Difference)
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetOperation {
+    /// All of the first, and those of the second that match none.
+    Union,
+    /// Those of the first that match one.
+    Intersection,
+    /// Those of the first that match none.
+    Difference,
+    /// Those of either that match none.
+    SymmetricDifference,
+}
+
 /// An index past the end. It converts to [`Error::IndexOutOfRange`].
 ///
 /// ```
@@ -363,7 +402,7 @@ impl From<BadIndex> for Error {
     }
 }
 
-/// How a call may use a buffer.
+/// How a call may use a buffer. See [`Visitor`] for an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     /// It is borrowed shared.

@@ -3,6 +3,15 @@ use std::alloc::Layout;
 use crate::system::DeviceId;
 
 /// The result of anything that allocates or may touch a device.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn total(items: &[u32]) -> impel::Result<u32> {
+///     Seq.reduce(items, 0, Plus)
+/// }
+///
+/// assert_eq!(total(&[1, 2]), Ok(3));
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The policy and its vectors stay usable afterwards.

@@ -69,6 +69,7 @@ pub mod internal {
     pub use crate::algorithm::merge::derived_merge;
     pub use crate::algorithm::scatter::derived_scatter_reduce;
     pub use crate::algorithm::segments::covered;
+    pub use crate::algorithm::sets::{derived_set_operation, kept_bits};
     pub use crate::algorithm::sort::MOST_SORTED_BYTES;
     pub use crate::memory::Spare;
     pub use crate::op::{Exact, order::Radix};

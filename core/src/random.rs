@@ -69,6 +69,12 @@ impl Philox {
     }
 
     /// The next word.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert_ne!(Philox::new(1, 2).next_u32(), Philox::new(1, 3).next_u32());
+    /// ```
     pub fn next_u32(&mut self) -> u32 {
         if self.words_left == 0 {
             self.words = self.block();
@@ -115,6 +121,12 @@ impl Philox {
     }
 
     /// As [`range_u32`](Self::range_u32).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!(Philox::new(1, 2).range_u64(1 << 40..1 << 41) >= 1 << 40);
+    /// ```
     pub fn range_u64(&mut self, range: Range<u64>) -> u64 {
         assert!(range.start < range.end);
         let span = range.end - range.start;
@@ -127,12 +139,24 @@ impl Philox {
     }
 
     /// As [`range_u32`](Self::range_u32).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!(Philox::new(1, 2).range_i32(-3..4).abs() <= 3);
+    /// ```
     pub fn range_i32(&mut self, range: Range<i32>) -> i32 {
         assert!(range.start < range.end);
         range.start.wrapping_add(self.range_u32(0..range.end.abs_diff(range.start)) as i32)
     }
 
     /// As [`range_u32`](Self::range_u32).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!(Philox::new(1, 2).range_i64(i64::MIN..0) < 0);
+    /// ```
     pub fn range_i64(&mut self, range: Range<i64>) -> i64 {
         assert!(range.start < range.end);
         range.start.wrapping_add(self.range_u64(0..range.end.abs_diff(range.start)) as i64)
@@ -150,6 +174,12 @@ impl Philox {
     }
 
     /// A multiple of 2^-53 in `0.0..1.0`, each equally likely.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!((0.0..1.0).contains(&Philox::new(1, 2).uniform_f64()));
+    /// ```
     pub fn uniform_f64(&mut self) -> f64 {
         (self.next_u64() >> 11) as f64 * (f64::EPSILON / 2.0)
     }
@@ -169,6 +199,12 @@ impl Philox {
     }
 
     /// As [`normal_f32`](Self::normal_f32). It lies within 8.6.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::random::Philox;
+    /// assert!(Philox::new(1, 2).normal_f64().abs() < 8.6);
+    /// ```
     pub fn normal_f64(&mut self) -> f64 {
         let radius = (-2.0 * (1.0 - self.uniform_f64()).ln()).sqrt();
         radius * (std::f64::consts::TAU * self.uniform_f64()).cos()

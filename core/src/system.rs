@@ -70,14 +70,35 @@ impl fmt::Display for DeviceId {
 
 /// Stands for the system of slices and `Vec`s. It is no [`System`], which lets every system have
 /// a route to it without overlapping the route to itself.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::{Contiguous, backend::Plain};
+///
+/// fn is_plain(_: &impl Contiguous<System = Plain>) {}
+/// is_plain(&vec![1, 2]);
+/// ```
 #[derive(Debug)]
 pub enum Plain {}
 
 /// What [`select_system`] gives for two containers of the system `S`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let (a, b) = (Seq.upload(&[1])?, Seq.upload(&[2])?);
+/// let _: impel::Same<Host> = select_system(&a, &b);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Same<S>(PhantomData<S>);
 
 /// What [`select_system`] gives for a source in the system `A` and a destination in `B`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let _: impel::Cross<Host, Host> = select_system(&[1, 2], &Seq.vector::<i32>(2)?);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Cross<A, B>(PhantomData<(A, B)>);
 

@@ -152,9 +152,7 @@ __attribute__((noinline)) bool step(unsigned thread) {
 // Gives each warp a random head start, so that a missing barrier shows.
 void advance(Block& block) {
   s.machine.block.x = block.index;
-  // In odd blocks the lanes nearly always keep their order, so that a check of it has rare slips to find.
-  const bool keeps_order = block.index % 2 == 1 && s.random() % 64 != 0;
-  const unsigned warps = s.threads / 32, warp_order = s.random() % warps, lane_order = keeps_order ? 0 : s.random() % 32;
+  const unsigned warps = s.threads / 32, warp_order = s.random() % warps, lane_order = s.random() % 32;
   bool any_ran = false;
   for (unsigned w = 0; w < warps; w++)
     for (unsigned rounds = 1 + s.random() % 12, ran = true; rounds > 0 && ran; rounds--) {

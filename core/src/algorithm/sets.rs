@@ -1,27 +1,80 @@
-//! Set operations, as a merge, a scan over its runs of equal items, and a selection.
+//! Set operations. The derived form is a merge, a scan over its runs of equal items, and a selection.
 
 use super::compose::{Then, first, not};
 use super::merge::{joint_len, merge};
 use super::previous::heads;
 use super::sort::by;
 use super::{Borrowed, check, select};
-use crate::backend::{Backend, Sink, View};
+use crate::backend::{Backend, Order, SetOperation, Sink, View};
 use crate::op::order::By;
 use crate::view::{SinkExt, ViewExt, Zip};
 use crate::{Element, Op, Result, Vector, op};
 
-/// Which items of two sorted sequences a set operation keeps. Among equal items, the nth of one
-/// sequence matches the nth of the other.
+/// Writes the items that are kept, and gives their number.
+pub fn select<T: Element>(
+    backend: &impl Backend,
+    operation: SetOperation,
+    (a, b): (&impl View<Item = T>, &impl View<Item = T>),
+    output: &impl Sink<Item = T>,
+    less: impl Op<(T, T), Output = bool>,
+) -> Result<usize> {
+    let (len, order) = (joint_len(backend, a, b)?, by(less));
+    check::view(backend, output).and(check::order(backend, &order))?;
+    if len == 0 {
+        return Ok(0);
+    }
+    // SAFETY: checked above.
+    let count = unsafe { backend.raw_set_operation(operation, (a, b), output, &order)? };
+    check::holds("the output", output, count)
+}
+
+/// From the lowest bit up: whether it keeps the items of the first sequence that are matched, those
+/// that are not, and those of the second that are not.
+pub fn kept_bits(operation: SetOperation) -> usize {
+    match operation {
+        SetOperation::Union => 0b111,
+        SetOperation::Intersection => 0b001,
+        SetOperation::Difference => 0b010,
+        SetOperation::SymmetricDifference => 0b110,
+    }
+}
+
+/// The default of [`Backend::raw_set_operation`].
+pub fn derived_set_operation<T: Element>(
+    backend: &impl Backend,
+    operation: SetOperation,
+    (a, b): (&impl View<Item = T>, &impl View<Item = T>),
+    output: &impl Sink<Item = T>,
+    order: &impl Order<T>,
+) -> Result<usize> {
+    backend.raw_as_one_call(|backend| {
+        let marked = match operation {
+            SetOperation::Union => Marked::new(backend, (a, b), UNION, order)?,
+            SetOperation::Intersection => Marked::new(backend, (b, a), MATCHED, order)?,
+            SetOperation::Difference => Marked::new(backend, (b, a), UNMATCHED, order)?,
+            SetOperation::SymmetricDifference => {
+                let only_a = Marked::new(backend, (b, a), UNMATCHED, order)?.into_kept(backend)?;
+                let only_b = Marked::new(backend, (a, b), UNMATCHED, order)?.into_kept(backend)?;
+                let len = check::holds("the output", output, only_a.len() + only_b.len())?;
+                let sides = (&only_a.slice(..), &only_b.slice(..));
+                return merge(backend, sides, &Borrowed(output).slice(..len), order).map(|()| len);
+            }
+        };
+        select::copy_tagged(backend, &Zip((marked.flags.slice(..), marked.items.slice(..))), output)
+    })
+}
+
+/// Which items of two merged sequences are kept.
 #[derive(Clone, Copy, Element)]
-pub struct Kept {
+struct Kept {
     first: bool,
     matched_second: bool,
     unmatched_second: bool,
 }
 
-pub const UNION: Kept = Kept { first: true, matched_second: false, unmatched_second: true };
-pub const MATCHED: Kept = Kept { first: false, matched_second: true, unmatched_second: false };
-pub const UNMATCHED: Kept = Kept { first: false, matched_second: false, unmatched_second: true };
+const UNION: Kept = Kept { first: true, matched_second: false, unmatched_second: true };
+const MATCHED: Kept = Kept { first: false, matched_second: true, unmatched_second: false };
+const UNMATCHED: Kept = Kept { first: false, matched_second: false, unmatched_second: true };
 
 /// The two sequences merged, with a flag for each item that is kept.
 struct Marked<B: Backend, T> {
@@ -34,7 +87,7 @@ impl<B: Backend, T: Element> Marked<B, T> {
         backend: &B,
         (first, second): (&impl View<Item = T>, &impl View<Item = T>),
         kept: Kept,
-        less: &impl Op<(T, T), Output = bool>,
+        order: &impl Order<T>,
     ) -> Result<Self> {
         let len = joint_len(backend, first, second)?;
         // SAFETY: the merge writes every item, or the vectors are dropped.
@@ -43,15 +96,10 @@ impl<B: Backend, T: Element> Marked<B, T> {
         let first = Borrowed(first).map(op!(|item: T| (item, false)));
         let second = Borrowed(second).map(op!(|item: T| (item, true)));
         let merged = Zip((items.slice_mut(..), flags.slice_mut(..)));
-        merge(backend, (&first, &second), &merged, &By(self::first(), Borrowed(less)))?;
-        if len > 0 {
-            mark(backend, &items, &mut flags, kept, less)?;
-        }
+        let tagged_order = By(Then(self::first(), Borrowed(order.key())), Borrowed(order.less()));
+        merge(backend, (&first, &second), &merged, &tagged_order)?;
+        mark(backend, &items, &mut flags, kept, order)?;
         Ok(Self { flags, items })
-    }
-
-    fn write(&self, backend: &B, output: &impl Sink<Item = T>) -> Result<usize> {
-        select::copy_tagged(backend, &Zip((self.flags.slice(..), self.items.slice(..))), output)
     }
 
     fn into_kept(self, backend: &B) -> Result<Vector<T, B::System>> {
@@ -70,10 +118,11 @@ fn mark<B: Backend, T: Element>(
     items: &Vector<T, B::System>,
     flags: &mut Vector<bool, B::System>,
     kept: Kept,
-    less: &impl Op<(T, T), Output = bool>,
+    order: &impl Order<T>,
 ) -> Result<()> {
     type Lead = (isize, bool);
-    let (heads, flags) = (heads(items.slice(..), Then(Borrowed(less), not())), flags.slice_mut(..));
+    let (keys, flags) = (items.slice(..).map(Borrowed(order.key())), flags.slice_mut(..));
+    let heads = heads(keys, Then(Borrowed(order.less()), not()));
     let leads = Borrowed(&flags)
         .map(op!(|is_second: bool| (if is_second { -1isize } else { 1 }, is_second)));
     let marks = Borrowed(&flags).map_output(op!(|(lead, is_second): Lead| match is_second {
@@ -82,37 +131,6 @@ fn mark<B: Backend, T: Element>(
         true => kept.unmatched_second,
     }));
     let add = op!(|a: Lead, b: Lead| (a.0 + b.0, b.1));
-    // SAFETY: the vectors are the backend's own and not empty, and the merge has checked `less`.
+    // SAFETY: the vectors are the backend's own and not empty, and the merge has checked the order.
     unsafe { backend.raw_scan_runs(&heads, &leads, &marks, None, &add) }
-}
-
-/// Writes the items that are kept, and gives their number.
-pub fn select<T: Element>(
-    backend: &impl Backend,
-    sequences: (&impl View<Item = T>, &impl View<Item = T>),
-    output: &impl Sink<Item = T>,
-    kept: Kept,
-    less: &impl Op<(T, T), Output = bool>,
-) -> Result<usize> {
-    check::view(backend, output)?;
-    backend.raw_as_one_call(|backend| {
-        Marked::new(backend, sequences, kept, less)?.write(backend, output)
-    })
-}
-
-pub fn symmetric_difference<T: Element>(
-    backend: &impl Backend,
-    (a, b): (&impl View<Item = T>, &impl View<Item = T>),
-    output: &impl Sink<Item = T>,
-    less: &impl Op<(T, T), Output = bool>,
-) -> Result<usize> {
-    check::view(backend, output)?;
-    backend.raw_as_one_call(|backend| {
-        let only_a = Marked::new(backend, (b, a), UNMATCHED, less)?.into_kept(backend)?;
-        let only_b = Marked::new(backend, (a, b), UNMATCHED, less)?.into_kept(backend)?;
-        let len = check::holds("the output", output, only_a.len() + only_b.len())?;
-        let (sides, output) =
-            ((&only_a.slice(..), &only_b.slice(..)), Borrowed(output).slice(..len));
-        merge(backend, sides, &output, &by(Borrowed(less))).map(|()| len)
-    })
 }

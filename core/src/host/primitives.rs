@@ -108,5 +108,16 @@ macro_rules! host_primitives {
             // SAFETY: the caller's promise.
             unsafe { $crate::host::merge(self, a, b, output, order) }
         }
+
+        unsafe fn raw_set_operation<T: $crate::Element>(
+            &self,
+            operation: $crate::backend::SetOperation,
+            inputs: (&impl View<Item = T>, &impl View<Item = T>),
+            output: &impl Sink<Item = T>,
+            order: &impl $crate::backend::Order<T>,
+        ) -> Result<usize> {
+            // SAFETY: the caller's promise.
+            unsafe { $crate::host::set_operation(self, operation, inputs, output, order) }
+        }
     };
 }

@@ -119,10 +119,10 @@ impl<T: Element, V: View<Item = (bool, T)>, Y: Sink<Item = T>, N: Sink<Item = T>
                 })
             };
             fill(yes, kept..claimed)?;
-            self.write_out(yes, claimed, self.yes, before);
+            write_out(self.items, yes, claimed, self.yes, before);
             if !N::ANY_LEN {
                 fill(no, tile.len() - kept..tile.len() - claimed)?;
-                self.write_out(no, tile.len() - claimed, self.no, tile.start - before);
+                write_out(self.items, no, tile.len() - claimed, self.no, tile.start - before);
             }
         }
         if tile.end == self.items.len() {
@@ -150,28 +150,28 @@ impl<T: Element, V: View<Item = (bool, T)>, Y, N: Sink> Partition<'_, V, Y, N> {
             Ok(kept.count_ones() as usize)
         }
     }
+}
 
-    /// # Safety
-    /// `side` holds `count` items, and those places of `output` are this thread's alone.
-    unsafe fn write_out<O: Sink>(
-        &self,
-        side: *const O::Item,
-        count: usize,
-        output: &O,
-        first: usize,
-    ) {
-        let count = count.min(output.len().saturating_sub(first));
-        // SAFETY: the caller's promise, and only what fits is written.
-        unsafe {
-            match output.as_mut_ptr() {
-                _ if count == 0 => {}
-                Some(items) => Store::new(bypasses_cache(self.items, output)).copy(
-                    side,
-                    items.add(first),
-                    count,
-                ),
-                None => (0..count).for_each(|at| output.write(first + at, side.add(at).read())),
+/// Writes what a tile has picked from `input`, as far as there is room.
+///
+/// # Safety
+/// `picked` holds `count` items, and those places of `output` are this thread's alone.
+pub(super) unsafe fn write_out<O: Sink>(
+    input: &impl View,
+    picked: *const O::Item,
+    count: usize,
+    output: &O,
+    first: usize,
+) {
+    let count = count.min(output.len().saturating_sub(first));
+    // SAFETY: the caller's promise, and only what fits is written.
+    unsafe {
+        match output.as_mut_ptr() {
+            _ if count == 0 => {}
+            Some(items) => {
+                Store::new(bypasses_cache(input, output)).copy(picked, items.add(first), count)
             }
+            None => (0..count).for_each(|at| output.write(first + at, picked.add(at).read())),
         }
     }
 }

@@ -10,6 +10,17 @@ const TILE_BYTES: usize = 8 << 10;
 /// Scans on the calling thread in the combining order, for a backend whose memory the host can
 /// address. It takes a few dozen kibibytes from `scratch`.
 ///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{ScanKind, sequential_scan};
+///
+/// let (mut sums, scratch) = (Seq.vector::<u32>(3)?, impel::SharedResource::GLOBAL);
+/// let kind = ScanKind::Exclusive(0);
+/// unsafe { sequential_scan(&scratch, &counting(1..4), &sums.slice_mut(..), kind, &Plus)? };
+/// assert_eq!(sums.as_slice(), [0, 1, 3]);
+/// # Ok::<(), impel::Error>(())
+/// ```
+///
 /// # Safety
 /// As for [`Backend::raw_scan`](crate::backend::Backend::raw_scan), and the host can address all
 /// the memory that the arguments hold.

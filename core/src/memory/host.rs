@@ -2,7 +2,7 @@ use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use super::{Block, Contents, Memory, SharedResource, Span};
+use super::{Block, Contents, Memory, SharedResource, Span, huge_pages};
 use crate::system::DeviceId;
 use crate::{Error, Host, Result};
 
@@ -20,6 +20,7 @@ impl HostMemory {
             // SAFETY: the size is not zero. Fresh pages then need no writing.
             let address = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })
                 .ok_or(Error::out_of_memory(layout, DeviceId::HOST))?;
+            huge_pages::advise(address, layout.size());
             return Ok(Box::new(Self(Block { address, layout, resource: resource.clone() })));
         }
         let block = Block::new(resource, DeviceId::HOST, layout)?;

@@ -4,6 +4,7 @@ mod allocator;
 mod block;
 mod copy;
 mod host;
+mod huge_pages;
 mod limited;
 mod ptr;
 mod resource;
@@ -31,6 +32,15 @@ use crate::system::DeviceId;
 use crate::{Error, Result};
 
 /// What a new allocation must hold.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{Backend, Contents};
+///
+/// let memory = Seq.allocate(std::alloc::Layout::new::<u8>(), Contents::Zeroed)?;
+/// assert_eq!(unsafe { memory.address().read() }, 0);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contents {
     /// All bytes zero.

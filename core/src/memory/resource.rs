@@ -201,6 +201,7 @@ unsafe impl MemoryResource<AnySystem> for GlobalAllocator {
         }
         // SAFETY: the size is not zero.
         NonNull::new(unsafe { alloc::alloc(layout) })
+            .inspect(|&address| super::huge_pages::advise(address, layout.size()))
             .ok_or(Error::out_of_memory(layout, DeviceId::HOST))
     }
 

@@ -4,6 +4,26 @@ use super::Memory;
 use crate::system::DeviceId;
 
 /// A borrowed range of bytes on some device.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// use impel::backend::{Access, DeviceId, Span, Visitor};
+///
+/// struct Check;
+///
+/// impl Visitor for Check {
+///     fn value<T: Element>(&mut self, _: &T) {}
+///
+///     fn buffer(&mut self, span: Span<'_>, _: usize, access: Access) {
+///         assert_eq!((span.offset(), span.bytes(), span.device()), (4, 8, DeviceId::HOST));
+///         assert_eq!(span.address(), span.owner().unwrap().address().wrapping_add(4));
+///         assert_eq!(access, Access::Read);
+///     }
+/// }
+///
+/// Seq.vector::<u32>(3)?.slice(1..).visit(&mut Check);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
     owner: Option<&'a dyn Memory>,

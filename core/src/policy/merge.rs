@@ -120,8 +120,8 @@ macro_rules! merge_methods {
         /// and gives their number. Among items that tie, the first of `a` matches the first of `b`, the
         /// second the second, and so on. So an item that comes m and n times comes max(m, n) times.
         ///
-        /// Each set operation takes scratch the size of both inputs, and a byte for each item. Unsorted
-        /// input gives some of its items, or [`BrokenOrder`](crate::Error::BrokenOrder).
+        /// Unsorted input gives some of its items, or [`BrokenOrder`](crate::Error::BrokenOrder). On a GPU,
+        /// items of more than 128 bytes take scratch of up to twice the size of the inputs.
         ///
         /// ```
         /// # use impel_core as impel;
@@ -161,7 +161,7 @@ macro_rules! merge_methods {
             L: OpOn<Self::System, (A::Item, A::Item), Output = bool>,
         {
             let (a, b, output) = (a.into_view(), b.into_view(), output.into_view());
-            algorithm::sets::select(self, (&a, &b), &output, algorithm::sets::UNION, &less)
+            algorithm::sets::select(self, SetOperation::Union, (&a, &b), &output, less)
         }
 
         /// Writes the items of `a` that match one of `b`, and gives their number; see
@@ -205,7 +205,7 @@ macro_rules! merge_methods {
             L: OpOn<Self::System, (A::Item, A::Item), Output = bool>,
         {
             let (a, b, output) = (a.into_view(), b.into_view(), output.into_view());
-            algorithm::sets::select(self, (&b, &a), &output, algorithm::sets::MATCHED, &less)
+            algorithm::sets::select(self, SetOperation::Intersection, (&a, &b), &output, less)
         }
 
         /// Writes the items of `a` that match none of `b`, and gives their number; see
@@ -249,11 +249,11 @@ macro_rules! merge_methods {
             L: OpOn<Self::System, (A::Item, A::Item), Output = bool>,
         {
             let (a, b, output) = (a.into_view(), b.into_view(), output.into_view());
-            algorithm::sets::select(self, (&b, &a), &output, algorithm::sets::UNMATCHED, &less)
+            algorithm::sets::select(self, SetOperation::Difference, (&a, &b), &output, less)
         }
 
         /// Writes the items of either sequence that match none of the other, and gives their number; see
-        /// [`set_union`](Self::set_union). It takes twice the scratch of that.
+        /// [`set_union`](Self::set_union).
         ///
         /// ```
         /// # use impel_core as impel;
@@ -299,7 +299,13 @@ macro_rules! merge_methods {
             L: OpOn<Self::System, (A::Item, A::Item), Output = bool>,
         {
             let (a, b, output) = (a.into_view(), b.into_view(), output.into_view());
-            algorithm::sets::symmetric_difference(self, (&a, &b), &output, &less)
+            algorithm::sets::select(
+                self,
+                SetOperation::SymmetricDifference,
+                (&a, &b),
+                &output,
+                less,
+            )
         }
     };
 }

@@ -28,7 +28,7 @@ use std::ops::RangeBounds;
 use crate::algorithm;
 use crate::algorithm::extremes::LessOrNan;
 use crate::algorithm::sort::Whole;
-use crate::backend::{Backend, Contents, ScanKind, Sequence};
+use crate::backend::{Backend, Contents, ScanKind, Sequence, SetOperation};
 use crate::op::order::By;
 use crate::ops::{Equal, Less};
 use crate::view::{Map, discard};
@@ -45,6 +45,18 @@ type Placed<T> = (usize, T);
 /// Arguments run: inputs, outputs, initial value, operator. An output must be exactly as long as
 /// the result, if that is known beforehand, and otherwise long enough. A `_by` twin takes the order
 /// or equality as its first operator. A call returns when its work is done, unless the policy is a GPU's `nosync()`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// fn median<P: ExecutionPolicy>(exec: &P, items: &[u32]) -> impel::Result<u32> {
+///     let mut items = exec.upload(items)?;
+///     exec.sort(&mut items)?;
+///     items.get(items.len() / 2)
+/// }
+///
+/// assert_eq!(median(&Seq, &[9, 1, 4])?, 4);
+/// # Ok::<(), impel::Error>(())
+/// ```
 ///
 /// # The combining order
 ///
@@ -173,6 +185,13 @@ pub trait ExecutionPolicy: Backend {
 
     /// Frees what [`malloc`](Self::malloc) gave.
     ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let ptr = Seq.malloc::<u32>(4)?;
+    /// unsafe { Seq.free(ptr) };
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    ///
     /// # Safety
     /// `ptr` comes from `malloc`, perhaps cast, and its memory is not used again.
     unsafe fn free<T: Element>(&self, ptr: Ptr<T, Self::System>) {
@@ -181,6 +200,13 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Reads the item at `ptr` to the host.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut items = Seq.upload(&[3, 1, 4])?;
+    /// assert_eq!(unsafe { Seq.get_value(items.ptr().add(2))? }, 4);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     ///
     /// # Safety
     /// `ptr` points to a valid item that nothing is writing.

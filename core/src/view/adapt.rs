@@ -135,6 +135,14 @@ impl<T: Element, S: System> ViewExt for &SliceMut<'_, T, S> {}
 impl<T: Element, S: System> ViewExt for &mut SliceMut<'_, T, S> {}
 
 /// The adaptor that only outputs have.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let mut signs = vec![false; 2];
+/// Seq.inclusive_scan(&[3, -4], signs.map_output(op!(|sum: i32| sum < 0)), Plus)?;
+/// assert_eq!(signs, [false, true]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 pub trait SinkExt: IntoView {
     /// An output that stores `op` of each item written to it.
     ///

@@ -6,6 +6,14 @@ use crate::sealed::Sealed;
 use crate::{Op, OpOn, Result};
 
 /// A view or an operator that is lent to a call; see [`Sequence::by_ref`] and [`OpOn::by_ref`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let mut items = counting(1..4);
+/// let lent: impel::view::Borrowed<_> = items.by_ref();
+/// assert_eq!(Seq.reduce(lent, 0, Plus)?, 6);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[must_use]
 pub struct Borrowed<'a, T>(pub(crate) &'a T);
 

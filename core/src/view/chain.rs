@@ -5,6 +5,13 @@ use crate::sealed::Sealed;
 use crate::{Error, Result};
 
 /// The view of [`ViewExt::chain`](super::ViewExt::chain).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Chain<_, _> = counting(0..2).chain(&[7]);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [0, 1, 7]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Chain<A, B> {

@@ -5,6 +5,13 @@ use crate::sealed::Sealed;
 use crate::{IndexType, Result};
 
 /// The view of [`gather`]. It is no output, since repeated indices would race.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Gather<_, _> = gather(&[5, 6], &[1u8, 1, 0]);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [6, 6, 5]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Gather<V, I> {

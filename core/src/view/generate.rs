@@ -10,6 +10,13 @@ use crate::sealed::Sealed;
 use crate::{Element, Error, Integer, Result};
 
 /// The view of [`counting`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Counting<_> = counting(2..4);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [2, 3]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Counting<T> {
@@ -66,6 +73,13 @@ impl<T: Integer> View for Counting<T> {
 impl<T, S> On<S> for Counting<T> {}
 
 /// The view of [`constant`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Constant<_> = constant(7, 2);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [7, 7]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Constant<T> {
@@ -120,6 +134,13 @@ impl<T: Element> View for Constant<T> {
 impl<T, S> On<S> for Constant<T> {}
 
 /// The output of [`discard`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let nowhere: impel::view::Discard<_> = discard();
+/// assert_eq!(Seq.unique_copy(&[1, 1, 2], nowhere)?, 2);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Discard<T>(PhantomData<T>);

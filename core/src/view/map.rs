@@ -9,6 +9,13 @@ use crate::sealed::Sealed;
 use crate::{Element, Op, OpOn, Result};
 
 /// The view of [`ViewExt::map`](super::ViewExt::map).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Map<_, _> = counting(0..3).map(op!(|x| x * 2));
+/// assert_eq!(Seq.collect(view)?.as_slice(), [0, 2, 4]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Map<V, F> {
@@ -55,6 +62,15 @@ impl<V: View, F: Op<(V::Item,)>> View for Map<V, F> {
 impl<S, V: Sequence + On<S>, F: OpOn<S, (V::Item,)>> On<S> for Map<V, F> {}
 
 /// The output of [`SinkExt::map_output`](super::SinkExt::map_output), which takes items of `T`.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let mut halves = vec![0; 2];
+/// let output: impel::view::MapOutput<_, _, i32> = halves.map_output(op!(|x: i32| x / 2));
+/// Seq.copy(&[4, 6], output)?;
+/// assert_eq!(halves, [2, 3]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[must_use]
 pub struct MapOutput<O, F, T> {
     pub(super) inner: O,

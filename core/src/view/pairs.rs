@@ -5,6 +5,13 @@ use crate::ir::{Builder, Node, Ty};
 use crate::sealed::Sealed;
 
 /// The view of [`ViewExt::pairs`](super::ViewExt::pairs).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Pairs<_> = counting(0..3).pairs();
+/// assert_eq!(Seq.collect(view)?.as_slice(), [(0, 1), (1, 2)]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Pairs<V>(pub(super) V);

@@ -3,7 +3,7 @@
 use std::ops::{Bound, Range, RangeBounds};
 
 use super::{On, Sequence, Sink, View};
-use crate::backend::{BadIndex, Visitor};
+use crate::backend::{BadIndex, Span, Visitor};
 use crate::ir::{Builder, Node};
 use crate::sealed::Sealed;
 use crate::{Error, Result};
@@ -48,6 +48,13 @@ pub(super) fn resolve(
 }
 
 /// The view of [`ViewExt::slice`](super::ViewExt::slice).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Window<_> = counting(0..9).slice(3..5);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [3, 4]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Window<V> {
@@ -66,6 +73,13 @@ impl<V: Sequence> Window<V> {
 }
 
 /// The view of [`ViewExt::rev`](super::ViewExt::rev).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Rev<_> = counting(0..3).rev();
+/// assert_eq!(Seq.collect(view)?.as_slice(), [2, 1, 0]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Rev<V> {
@@ -80,6 +94,13 @@ impl<V: Sequence> Rev<V> {
 }
 
 /// The view of [`ViewExt::step_by`](super::ViewExt::step_by).
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::StepBy<_> = counting(0..9).step_by(4);
+/// assert_eq!(Seq.collect(view)?.as_slice(), [0, 4, 8]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct StepBy<V> {
@@ -95,7 +116,7 @@ impl<V: Sequence> StepBy<V> {
 }
 
 macro_rules! reindex {
-    ($View:ident by $param:ident, |$it:ident, $index:ident| $position:expr, adjacent: $adjacent:literal, unless $flaw:expr) => {
+    ($View:ident by $param:ident, |$it:ident, $index:ident| $position:expr, adjacent: $adjacent:literal, in order: $in_order:literal, unless $flaw:expr) => {
         impl<V> $View<V> {
             /// Wraps, because a prefetch or a discarded item may lie past the end.
             #[inline(always)]
@@ -123,6 +144,12 @@ macro_rules! reindex {
             fn check(&self) -> Result<()> {
                 let $it = self;
                 $it.inner.check().and($flaw.map_or(Ok(()), Err))
+            }
+
+            #[inline]
+            fn as_span(&self) -> Option<Span<'_>> {
+                let whole = self.inner.as_span().filter(|_| $in_order)?;
+                Some(whole.part::<V::Item>(self.position(0), self.len))
             }
 
             #[inline]
@@ -175,6 +202,6 @@ macro_rules! reindex {
         impl<S, V: On<S>> On<S> for $View<V> {}
     };
 }
-reindex!(Window by offset, |it, index| it.offset.wrapping_add(index), adjacent: true, unless it.flaw.map(Error::from));
-reindex!(Rev by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), adjacent: true, unless None);
-reindex!(StepBy by step, |it, index| index.wrapping_mul(it.step), adjacent: false, unless (it.step == 0).then_some(Error::ZeroStep));
+reindex!(Window by offset, |it, index| it.offset.wrapping_add(index), adjacent: true, in order: true, unless it.flaw.map(Error::from));
+reindex!(Rev by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), adjacent: true, in order: false, unless None);
+reindex!(StepBy by step, |it, index| index.wrapping_mul(it.step), adjacent: false, in order: false, unless (it.step == 0).then_some(Error::ZeroStep));

@@ -7,6 +7,13 @@ use crate::sealed::Sealed;
 use crate::{Error, Result};
 
 /// The view of [`zip`].
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// let view: impel::view::Zip<_> = zip((&[5, 6], counting(0..2)));
+/// assert_eq!(Seq.collect(view)?.as_slice(), [(5, 0), (6, 1)]);
+/// # Ok::<(), impel::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Zip<Parts>(pub(crate) Parts);
