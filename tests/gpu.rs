@@ -77,6 +77,30 @@ fn the_scan_family_has_the_hosts_bits(gpu: &CudaPar) -> Result<()> {
     Ok(())
 }
 
+/// Long enough for the longest tiles, with items of each size that shapes them differently.
+fn long_sorts_are_stable(gpu: &CudaPar) -> Result<()> {
+    fn check<T: Element + PartialEq, K: Ordered + Ord>(
+        gpu: &CudaPar,
+        item: fn(u32) -> T,
+        key: impl OpOn<Cuda, (T,), Output = K>,
+        key_on_host: fn(&T) -> K,
+    ) -> Result<()> {
+        let word = |at: u32| at.wrapping_mul(at).wrapping_mul(0x9E37_79B1).rotate_left(13);
+        let mut items = Vec::from_iter((0..(1 << 22) + 54_321).map(word).map(item));
+        let mut data = gpu.upload(&items)?;
+        gpu.sort_on(&mut data, key)?;
+        items.sort_by_key(key_on_host);
+        assert!(data.to_vec()? == items, "items of {} bytes", size_of::<T>());
+        Ok(())
+    }
+    check(gpu, |word| word as u8, op!(|x: u8| x >> 2), |x| x >> 2)?;
+    check(gpu, |word| word, op!(|x: u32| x % 100_003), |x| x % 100_003)?;
+    check(gpu, |word| [word as u16, 1, (word >> 16) as u16], op!(|x: [u16; 3]| x[2]), |x| x[2])?;
+    check(gpu, |word| (word as i16, word), op!(|x: (i16, u32)| x.0), |x| x.0)?;
+    check(gpu, |word| -i128::from(word) << 60, op!(|x: i128| x), |&x| x)?;
+    check(gpu, |word| [word; 10], op!(|x: [u32; 10]| x[9] >> 9), |x| x[9] >> 9)
+}
+
 /// Runs `work` on four streams at once.
 fn on_four_streams(work: impl Fn(&CudaPar) -> Result<()> + Sync) -> Result<()> {
     std::thread::scope(|scope| {
@@ -167,6 +191,7 @@ fn main() {
         }),
         trial("f64_bits_equal_the_hosts", |gpu| check_bits(gpu, f64::from, f64::to_bits)),
         trial("the_scan_family_has_the_hosts_bits", the_scan_family_has_the_hosts_bits),
+        trial("long_sorts_are_stable", long_sorts_are_stable),
         trial("rounding_repeats_on_busy_streams", rounding_repeats_on_busy_streams),
         trial("long_scans_end_on_four_streams", long_scans_end_on_four_streams),
         trial("a_vector_outlives_its_policy", a_vector_outlives_its_policy),
