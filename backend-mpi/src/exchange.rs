@@ -11,6 +11,7 @@ use crate::ranks::Edges;
 
 /// Far below MPI's limit on a message, and enough for a GPU's copy to go through its pinned chunks.
 const CHUNK_BYTES: usize = 8 << 20;
+const PAGE_BYTES: usize = 4096;
 
 pub fn rebalance<P: ExecutionPolicy, T: Element>(
     cluster: &Cluster<P>,
@@ -50,7 +51,7 @@ impl<'a, P: ExecutionPolicy> Routes<'a, P> {
             if local.device() == DeviceId::HOST && !received.is_empty() {
                 // All the threads take the page faults now, or MPI's one would take them all.
                 let zero = received.get(0)?;
-                local.fill(&mut received, zero)?;
+                local.fill((&mut received).step_by((PAGE_BYTES / size_of::<T>()).max(1)), zero)?;
             }
             let kept = items.by_ref().slice(self.outgoing.piece(own));
             local.copy(kept, received.slice_mut(self.incoming.piece(own)))?;
