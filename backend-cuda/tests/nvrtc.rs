@@ -107,7 +107,7 @@ fn sort_by_merging(gpu: &CudaPar) -> Result<()> {
 fn merge_and_search(gpu: &CudaPar) -> Result<()> {
     let (sorted, mut output) = (gpu.vector::<f64>(4)?, gpu.vector(8)?);
     gpu.merge(&sorted, sorted.rev(), &mut output)?;
-    gpu.set_union(&sorted, sorted.rev(), &mut output)?;
+    gpu.set_union(&sorted, sorted.rev(), discard())?;
     gpu.upper_bound(&sorted, &output, &mut gpu.vector::<u32>(8)?)?;
     gpu.shuffle(&mut output, 1)?;
     gpu.segmented_sort(&mut output, &gpu.upload(&[0u8, 8])?)
