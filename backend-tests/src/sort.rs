@@ -69,7 +69,7 @@ fn segmented_sorts<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
 
 /// A GPU's thread takes 23 words, and sorts another way once a segment is longer.
 fn short_segments_of_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for longest in [3, 8, 23, 25] {
+    for longest in [3, 8, 23, 24, 45] {
         let offsets =
             offsets_of(&Vec::from_iter((0..900).map(|at| 1 + mix(at) as usize % longest)));
         check_segments::<P, Words>(exec, offsets[900], &offsets)?;
