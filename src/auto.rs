@@ -98,6 +98,13 @@ impl Auto {
     ///
     /// # Errors
     /// Only if `IMPEL_BACKEND` names a backend that is unknown, not enabled or unable to start.
+    ///
+    /// ```
+    /// # use impel::prelude::*;
+    /// let exec = Auto::new()?;
+    /// assert!(["seq", "cpu", "cuda"].contains(&exec.name()));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn new() -> Result<Self> {
         if let Some(name) = std::env::var_os("IMPEL_BACKEND").filter(|name| !name.is_empty()) {
             return Ok(Self { chosen: Chosen::named(&name.to_string_lossy())?, why_not_gpu: None });
@@ -112,6 +119,14 @@ impl Auto {
     }
 
     /// Why the GPU was passed over. `None` if it was chosen, or if `IMPEL_BACKEND` made the choice.
+    ///
+    /// ```
+    /// # use impel::prelude::*;
+    /// if let Some(reason) = Auto::new()?.why_not_gpu() {
+    ///     eprintln!("running on the host: {reason}");
+    /// }
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn why_not_gpu(&self) -> Option<&Error> {
         self.why_not_gpu.as_deref()
     }

@@ -40,6 +40,13 @@ pub struct Par {
 impl Par {
     /// Uses the pool that is current at each call: the global one, or that of an enclosing
     /// `ThreadPool::install`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_cpu::Par;
+    /// assert_eq!(Par::new().reduce(counting(0..1000), 0, Plus)?, 499_500);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }

@@ -64,6 +64,15 @@ impl CudaPar {
     /// [`NoDriver`](impel_core::Error::NoDriver), [`NoDevice`](impel_core::Error::NoDevice),
     /// [`NoCompiler`](impel_core::Error::NoCompiler) and
     /// [`VersionMismatch`](impel_core::Error::VersionMismatch) each say what to install.
+    ///
+    /// ```no_run
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_cuda::{CudaPar, Stream};
+    /// match CudaPar::new(0) {
+    ///     Ok(gpu) => assert_eq!(gpu.name(), "cuda"),
+    ///     Err(why) => eprintln!("no GPU: {why}"),
+    /// }
+    /// ```
     pub fn new(ordinal: usize) -> Result<Self> {
         Stream::new(ordinal).map(Self::from)
     }
@@ -110,6 +119,14 @@ impl CudaPar {
     }
 
     /// The stream that it runs on.
+    ///
+    /// ```no_run
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_cuda::{CudaPar, Stream};
+    /// let gpu = CudaPar::new(0)?;
+    /// let behind_it = CudaPar::new(0)?.on(gpu.stream());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn stream(&self) -> &Stream {
         &self.stream
     }

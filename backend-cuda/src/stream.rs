@@ -49,6 +49,13 @@ impl Stream {
     ///
     /// # Errors
     /// As for [`CudaPar::new`](crate::CudaPar::new).
+    ///
+    /// ```no_run
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_cuda::{CudaPar, Stream};
+    /// let second_gpu = CudaPar::new(0)?.on(Stream::new(1)?);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn new(ordinal: usize) -> Result<Self> {
         Queue::create(Device::open(ordinal)?).map(Self::of)
     }
@@ -89,6 +96,16 @@ impl Stream {
     /// # Safety
     /// As for [`slice_from_raw_parts`](Self::slice_from_raw_parts), and nothing else reads the
     /// items either.
+    ///
+    /// ```no_run
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # let gpu = impel_cuda::CudaPar::new(0)?;
+    /// let owner = gpu.vector::<u32>(2)?;
+    /// // SAFETY: the items are valid, outlive the slice and are not borrowed.
+    /// gpu.fill(unsafe { gpu.stream().slice_from_raw_parts_mut(owner.ptr().raw(), 2) }, 7)?;
+    /// assert_eq!(owner.to_vec()?, [7, 7]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub unsafe fn slice_from_raw_parts_mut<'a, T: Element>(
         &'a self,
         address: *mut T,

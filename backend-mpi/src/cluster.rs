@@ -11,7 +11,14 @@ use crate::ranks::Ranks;
 use crate::{exchange, scan, sort};
 
 /// What names the ranks of a [`Cluster`]: a borrowed `SimpleCommunicator` of the `mpi` crate. Sealed.
-/// See [`Cluster::new`] for an example.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel_mpi::{Cluster, Communicator};
+/// fn one_thread_each(ranks: impl Communicator) -> Cluster<Seq> {
+///     Cluster::new(ranks, Seq)
+/// }
+/// ```
 pub trait Communicator: Into<Ranks> {}
 impl Communicator for &SimpleCommunicator {}
 
@@ -100,7 +107,18 @@ impl<P: ExecutionPolicy> Cluster<P> {
     }
 
     /// Writes this rank's part of the [`exclusive_scan`](ExecutionPolicy::exclusive_scan) of all the
-    /// parts. See [`Cluster`] for an example.
+    /// parts.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel_mpi::{Cluster, mpi_0_8 as mpi};
+    /// # let universe = mpi::initialize().unwrap();
+    /// # let cluster = Cluster::new(&universe.world(), Seq);
+    /// let mut highest_before = [0; 3];
+    /// cluster.exclusive_scan(&[4, 1, 3], &mut highest_before, 0, Max)?;
+    /// assert_eq!(highest_before[1..], [4, 4]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[doc(alias = "MPI_Exscan")]
     pub fn exclusive_scan<I, O, F>(&self, input: I, output: O, init: I::Item, op: F) -> Result<()>
     where

@@ -25,30 +25,82 @@ use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, Sys
 /// or else before anything that later uses or frees the same [`Memory`]. One that fails leaves
 /// valid items in its output. A backend of the system [`Host`](crate::Host) has the device
 /// [`DeviceId::HOST`], and leaves no work for later.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel::{backend::*, view::IntoView};
+/// fn describe<B: Backend>(backend: &B) -> String {
+///     format!("{} on {}", B::NAME, backend.device())
+/// }
+///
+/// assert!(describe(&Seq).starts_with("seq on "));
+/// ```
 pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// A short lower-case name, such as `"cuda"`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(Seq::NAME, "seq");
+    /// ```
     const NAME: &'static str;
 
     /// The memory space that it runs in.
     type System: System;
 
     /// The device whose memory it can use.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(Seq.device(), DeviceId::HOST);
+    /// ```
     fn device(&self) -> DeviceId;
 
     /// The resource from which it takes all its memory, scratch included.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(Seq.raw_resource().device(), Seq.device());
+    /// ```
     fn raw_resource(&self) -> SharedResource<Self::System>;
 
     /// The same backend with another resource.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let nothing = impel::SharedResource::new(impel::LimitedResource::bytes(Seq.resource(), 0));
+    /// assert!(Seq.raw_with_resource(nothing).vector::<u8>(1).is_err());
+    /// ```
     #[must_use]
     fn raw_with_resource(&self, resource: SharedResource<Self::System>) -> Self;
 
     /// Allocates on its device, from its resource. The size may be zero.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let memory = Seq.allocate(std::alloc::Layout::new::<u64>(), Contents::Any)?;
+    /// assert!(memory.address().cast::<u64>().is_aligned());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
 
     /// Writes each item of `input` to the same position of `output`.
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut out = [0; 3];
+    /// unsafe { Seq.raw_copy(&counting(1..4), &(&mut out).into_view())? };
+    /// assert_eq!(out, [1, 2, 3]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
         &self,
         input: &V,
@@ -59,6 +111,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (mut out, kind) = ([0; 3], ScanKind::Exclusive(10));
+    /// unsafe { Seq.raw_scan(&counting(1..4), &(&mut out).into_view(), kind, &Plus)? };
+    /// assert_eq!(out, [10, 11, 13]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
         &self,
         input: &V,
@@ -72,6 +133,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (moves, mut out) = ([(true, 1, 7), (false, 99, 8)], [0; 2]);
+    /// unsafe { Seq.raw_scatter(&(&moves).into_view(), &(&mut out).into_view())? };
+    /// assert_eq!(out, [0, 7]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
     where
         V: View<Item = (bool, usize, O::Item)>,
@@ -81,6 +151,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut data = [1, 2];
+    /// unsafe { Seq.raw_update(&(&mut data).into_view(), &|x: i32| -x)? };
+    /// assert_eq!(data, [-1, -2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_update<D, F>(&self, data: &D, op: &F) -> Result<()>
     where
         D: View + Sink,
@@ -94,6 +173,13 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(unsafe { Seq.raw_reduce(&counting(1..4), Some(10), &Plus)? }, 16);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
         &self,
         input: &V,
@@ -108,6 +194,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut total = [0];
+    /// unsafe { Seq.raw_reduce_into(&counting(1..4), &(&mut total).into_view(), 10, &Plus)? };
+    /// assert_eq!(total, [16]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
         &self,
         input: &V,
@@ -127,6 +222,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (items, mut yes) = (zip((&[true, false, true], &[1, 2, 3])), [0; 1]);
+    /// let count = unsafe { Seq.raw_partition(&items, &(&mut yes).into_view(), &discard())? };
+    /// assert_eq!((count, yes), (2, [1]));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_partition<T: Element>(
         &self,
         items: &impl View<Item = (bool, T)>,
@@ -142,6 +246,16 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// # Safety
     /// The arguments have passed the safe layer's checks. Each of `items` is the item of `data` at
     /// its position, tagged by reading no more than that and the one before. `no` is long enough.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (items, mut data) = (zip((&[false, true, true], &[1, 2, 3])), [1, 2, 3]);
+    /// let front = (&mut data).into_view();
+    /// let count = unsafe { Seq.raw_partition_in_place(&items, &front, &discard())? };
+    /// assert_eq!(data[..count], [2, 3]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_partition_in_place<D: View + Sink>(
         &self,
         items: &impl View<Item = (bool, D::Item)>,
@@ -158,6 +272,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// # Safety
     /// The arguments have passed the safe layer's checks, and the first flag is set. The output may be
     /// the values, and overlaps nothing else.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (heads, mut out) = ((&[true, false, true]).into_view(), [0; 3]);
+    /// unsafe { Seq.raw_scan_runs(&heads, &counting(1..4), &(&mut out).into_view(), None, &Plus)? };
+    /// assert_eq!(out, [1, 3, 3]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_scan_runs<T: Element>(
         &self,
         heads: &impl View<Item = bool>,
@@ -175,6 +298,16 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// As for [`raw_scan_runs`](Self::raw_scan_runs), and no output overlaps an input.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (heads, mut totals) = ((&[true, false, true]).into_view(), [0; 2]);
+    /// let (keys, values) = ((&counting(0..3), &discard()), (&counting(4..7), &(&mut totals).into_view()));
+    /// assert_eq!(unsafe { Seq.raw_reduce_runs(&heads, keys, values, &Plus)? }, 2);
+    /// assert_eq!(totals, [9, 6]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_reduce_runs<K: View, V: View>(
         &self,
         heads: &impl View<Item = bool>,
@@ -192,6 +325,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap. There is an offset,
     /// though there may be no value.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (offsets, mut out) = ((&[0, 2, 3]).into_view(), [0; 3]);
+    /// unsafe { Seq.raw_scan_segments(&counting(1..4), &offsets, &(&mut out).into_view(), None, &Plus)? };
+    /// assert_eq!(out, [1, 3, 3]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_scan_segments<T: Element>(
         &self,
         values: &impl View<Item = T>,
@@ -210,6 +352,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// As for [`raw_scan_segments`](Self::raw_scan_segments).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (offsets, mut out) = ((&[0, 0, 3]).into_view(), [0; 2]);
+    /// unsafe { Seq.raw_reduce_segments(&counting(1..4), &offsets, &(&mut out).into_view(), 10, &Plus)? };
+    /// assert_eq!(out, [10, 16]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_reduce_segments<T: Element>(
         &self,
         values: &impl View<Item = T>,
@@ -228,6 +379,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// As for [`raw_scan_segments`](Self::raw_scan_segments).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut out = [(9, 9); 3];
+    /// unsafe { Seq.raw_expand(&(&[0, 2, 2, 3]).into_view(), &(&mut out).into_view())? };
+    /// assert_eq!(out, [(0, 0), (0, 1), (2, 0)]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_expand(
         &self,
         offsets: &impl View<Item = usize>,
@@ -241,6 +401,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let (moves, mut data) = ([(true, 1u32, 7), (false, 99, 8), (true, 1, 2)], [10; 2]);
+    /// unsafe { Seq.raw_scatter_reduce(&(&moves).into_view(), &(&mut data).into_view(), &Plus)? };
+    /// assert_eq!(data, [10, 19]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
         &self,
         moves: &impl View<Item = (bool, I, D::Item)>,
@@ -256,6 +425,15 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and an item takes at most 128 bytes.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// /// A host backend may leave a short input to one thread.
+    /// unsafe fn sort_short<D: View + Sink>(data: &D, order: &impl Order<D::Item>) -> impel::Result<()> {
+    ///     unsafe { Seq.raw_sort(data, order) }
+    /// }
+    /// ```
     unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
         algorithm::sort::derived_sort(self, data, order)
     }
@@ -265,6 +443,18 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// As for both of those.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// /// Sorts each `width` items, of which the data has a whole number.
+    /// unsafe fn sort_rows<D>(data: &D, width: usize, order: &impl Order<D::Item>) -> impel::Result<()>
+    /// where
+    ///     D: View + Sink,
+    /// {
+    ///     unsafe { Seq.raw_sort_segments(data, &counting(0..data.len() + 1).step_by(width), order) }
+    /// }
+    /// ```
     unsafe fn raw_sort_segments<D: View + Sink>(
         &self,
         data: &D,
@@ -279,6 +469,20 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap. One input may be empty.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// /// Puts `new` after the items that it ties with. The output has one more place than the input.
+    /// unsafe fn insert<T: Element>(
+    ///     sorted: &impl View<Item = T>,
+    ///     new: T,
+    ///     output: &impl Sink<Item = T>,
+    ///     order: &impl Order<T>,
+    /// ) -> impel::Result<()> {
+    ///     unsafe { Seq.raw_merge(sorted, &constant(new, 1), output, order) }
+    /// }
+    /// ```
     unsafe fn raw_merge<T: Element>(
         &self,
         a: &impl View<Item = T>,
@@ -294,6 +498,14 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ///
     /// # Safety
     /// As for [`raw_merge`](Self::raw_merge).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// unsafe fn count_shared<V: View>(a: &V, b: &V, order: &impl Order<V::Item>) -> impel::Result<usize> {
+    ///     unsafe { Seq.raw_set_operation(SetOperation::Intersection, (a, b), &discard(), order) }
+    /// }
+    /// ```
     unsafe fn raw_set_operation<T: Element>(
         &self,
         operation: SetOperation,
@@ -306,16 +518,37 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
 
     /// Runs the steps of one algorithm. A backend that waits at the end of each primitive may give
     /// them one that does not, and wait once.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut data = [3, 1, 2];
+    /// Seq.raw_as_one_call(|exec| exec.sort(&mut data).and_then(|()| exec.reverse(&mut data)))?;
+    /// assert_eq!(data, [3, 2, 1]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         steps(self)
     }
 
     /// Waits for the work that it has left for later, and reports a fault in that.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert!(Seq.raw_synchronize().is_ok()); // a host backend leaves nothing
+    /// ```
     fn raw_synchronize(&self) -> Result<()> {
         Ok(())
     }
 
     /// The name of the backend that does the work, for a policy that picks one at run time.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(Seq.raw_name(), Seq::NAME);
+    /// ```
     fn raw_name(&self) -> &'static str {
         Self::NAME
     }
@@ -338,6 +571,12 @@ pub enum ScanKind<T> {
 
 impl<T: Copy> ScanKind<T> {
     /// The prefix before the first item.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(ScanKind::Inclusive(Some(5)).init(), ScanKind::Exclusive(5).init());
+    /// ```
     pub fn init(&self) -> Option<T> {
         match *self {
             Self::Inclusive(init) => init,
@@ -346,6 +585,12 @@ impl<T: Copy> ScanKind<T> {
     }
 
     /// Whether an item is left out of its own prefix.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert!(!ScanKind::Inclusive(Some(0)).is_exclusive());
+    /// ```
     pub fn is_exclusive(&self) -> bool {
         matches!(self, Self::Exclusive(_))
     }
@@ -390,6 +635,12 @@ pub struct BadIndex {
 
 impl BadIndex {
     /// Fails unless `index` is below `len`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert!(BadIndex::check(2, 3).is_ok() && BadIndex::check(3, 3).is_err());
+    /// ```
     #[inline(always)]
     pub fn check(index: usize, len: usize) -> Result<(), Self> {
         if index < len { Ok(()) } else { Err(Self { index, len }) }
@@ -402,7 +653,16 @@ impl From<BadIndex> for Error {
     }
 }
 
-/// How a call may use a buffer. See [`Visitor`] for an example.
+/// How a call may use a buffer, as a [`Visitor`] is told.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// # use impel::{backend::*, view::IntoView};
+/// /// Whether two uses of one buffer must keep their order.
+/// fn conflict(earlier: Access, later: Access) -> bool {
+///     earlier == Access::ReadWrite || later == Access::ReadWrite
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     /// It is borrowed shared.

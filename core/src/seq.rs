@@ -20,6 +20,11 @@ pub struct Seq {
 }
 
 /// The [`Seq`](struct@Seq) policy on the global allocator.
+///
+/// ```
+/// # use impel_core::{self as impel, prelude::*};
+/// assert_eq!(Seq.name(), "seq");
+/// ```
 #[expect(non_upper_case_globals, reason = "it is written as a unit struct would be")]
 pub const Seq: Seq = Seq { resource: SharedResource::GLOBAL };
 

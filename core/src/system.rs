@@ -50,9 +50,21 @@ pub struct DeviceId {
 
 impl DeviceId {
     /// The process's own memory.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::backend::DeviceId;
+    /// assert_eq!(Seq.resource().device(), DeviceId::HOST);
+    /// ```
     pub const HOST: Self = Self::new("host", 0);
 
     /// The device with this number among those of a kind, such as `"cuda"`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::backend::DeviceId;
+    /// assert_ne!(DeviceId::new("cuda", 0), DeviceId::new("cuda", 1));
+    /// ```
     pub const fn new(kind: &'static str, ordinal: usize) -> Self {
         Self { kind, ordinal }
     }
@@ -144,6 +156,15 @@ pub unsafe trait SelectSystem<To> {
     ///
     /// # Safety
     /// The spans are equally long and do not overlap, and `to` may be written.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::backend::{SelectSystem, Span};
+    ///
+    /// unsafe fn download<S: SelectSystem<Host>>(from: Span<'_>, to: Span<'_>) -> impel::Result<()> {
+    ///     unsafe { S::transfer(from, to) }
+    /// }
+    /// ```
     unsafe fn transfer(from: Span<'_>, to: Span<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { transfer(from, to) }

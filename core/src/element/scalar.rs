@@ -52,12 +52,32 @@ pub trait Num:
     + RemAssign
 {
     /// Zero.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(<f32 as Num>::ZERO, 0.0);
+    /// ```
     const ZERO: Self;
     /// One.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(<u8 as Num>::ONE, 1);
+    /// ```
     const ONE: Self;
     /// The least finite value.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(<f32 as Num>::MIN, -f32::MAX);
+    /// ```
     const MIN: Self;
     /// The greatest finite value.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(<i8 as Num>::MAX, 127);
+    /// ```
     const MAX: Self;
 
     #[doc(hidden)]

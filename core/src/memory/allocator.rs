@@ -40,6 +40,18 @@ impl<T: Element, S: System> TaggedAllocator<T, S> {
     }
 
     /// Allocates `len` zeroed items, aligned for any element.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let allocator = Seq.allocator::<u32>();
+    /// let p = allocator.allocate(2)?;
+    /// // SAFETY: `p` has two items, and is freed once.
+    /// unsafe {
+    ///     assert_eq!(Seq.get_value(p.add(1))?, 0);
+    ///     allocator.deallocate(p, 2);
+    /// }
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn allocate(&self, len: usize) -> Result<Ptr<T, S>> {
         Ptr::allocate(len, self.device, &*self.allocate)
     }
@@ -48,12 +60,25 @@ impl<T: Element, S: System> TaggedAllocator<T, S> {
     ///
     /// # Safety
     /// An equal allocator gave `ptr` for `len` items, and the memory is not used again.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let p = Seq.allocator::<u32>().allocate(2)?;
+    /// // SAFETY: the allocators serve one device, and `p` is not used again.
+    /// unsafe { Seq.allocator::<u32>().deallocate(p, 2) };
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub unsafe fn deallocate(&self, ptr: Ptr<T, S>, _len: usize) {
         // SAFETY: the caller's promise.
         unsafe { ptr.free() }
     }
 
     /// The same allocator for another item type.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.allocator::<u8>().rebind::<u64>().max_size(), isize::MAX as usize / 8);
+    /// ```
     pub fn rebind<U: Element>(&self) -> TaggedAllocator<U, S> {
         TaggedAllocator {
             device: self.device,

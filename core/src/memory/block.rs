@@ -30,6 +30,13 @@ unsafe impl<S> Sync for Block<S> {}
 
 impl<S> Block<S> {
     /// Allocates from `resource`, which must serve `device`. The size may be zero.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::{Block, DeviceId}, std::alloc::Layout};
+    /// let elsewhere = Block::new(&Seq.resource(), DeviceId::new("cuda", 0), Layout::new::<u64>());
+    /// assert!(matches!(elsewhere, Err(impel::Error::WrongDevice { .. })));
+    /// ```
     pub fn new(resource: &SharedResource<S>, device: DeviceId, layout: Layout) -> Result<Self> {
         if resource.device() != device {
             return Err(Error::WrongDevice { expected: device, found: resource.device() });
@@ -40,12 +47,29 @@ impl<S> Block<S> {
     }
 
     /// Where it starts, in its device's address space.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::{Block, DeviceId}, std::alloc::Layout};
+    /// let empty = Block::new(&Seq.resource(), DeviceId::HOST, Layout::new::<[u64; 0]>())?;
+    /// assert!(!empty.address().is_null());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[inline]
     pub fn address(&self) -> *mut u8 {
         self.address.as_ptr()
     }
 
     /// The resource that gave it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::{Block, DeviceId}, std::alloc::Layout};
+    /// let block = Block::new(&Seq.resource(), DeviceId::HOST, Layout::new::<u64>())?;
+    /// let larger = Block::new(block.resource(), DeviceId::HOST, Layout::new::<u128>())?;
+    /// assert_ne!(larger.address(), block.address());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn resource(&self) -> &SharedResource<S> {
         &self.resource
     }

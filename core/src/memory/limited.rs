@@ -29,6 +29,12 @@ pub struct LimitedResource<R> {
 
 impl<R> LimitedResource<R> {
     /// Has at most this many bytes out at a time.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 8));
+    /// assert!(exec.vector::<u32>(2).is_ok() && exec.vector::<u32>(3).is_err());
+    /// ```
     pub fn bytes(upstream: R, most_bytes: usize) -> Self {
         Self { upstream, most_bytes, in_use: 0.into(), allocations_left: usize::MAX.into() }
     }

@@ -72,30 +72,84 @@ pub enum Contents {
 pub unsafe trait Memory: Any + Send + Sync {
     /// Where the allocation starts, in its device's address space. Never null, and aligned as
     /// it was asked to be.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::*, std::alloc::Layout};
+    /// # let memory = Seq.allocate(Layout::new::<u32>(), Contents::Zeroed)?;
+    /// assert!(memory.address().cast::<u32>().is_aligned());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn address(&self) -> *mut u8;
 
     /// The device that holds it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::*, std::alloc::Layout};
+    /// # let memory = Seq.allocate(Layout::new::<u32>(), Contents::Zeroed)?;
+    /// assert_eq!(memory.device(), DeviceId::HOST);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn device(&self) -> DeviceId;
 
     /// Makes another allocation from the same source. The size may be zero.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::*, std::alloc::Layout};
+    /// # let memory = Seq.allocate(Layout::new::<u32>(), Contents::Zeroed)?;
+    /// let larger = memory.allocate_alike(Layout::new::<u64>(), Contents::Any)?;
+    /// assert_eq!(larger.device(), memory.device());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn allocate_alike(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
 
     /// Copies bytes in from the host.
     ///
     /// # Safety
     /// Both ranges are in bounds, and nothing else uses the one written.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::*, std::alloc::Layout};
+    /// # let memory = Seq.allocate(Layout::new::<u32>(), Contents::Zeroed)?;
+    /// unsafe { memory.upload(2, [7].as_ptr(), 1)? };
+    /// assert_eq!(unsafe { memory.address().add(2).read() }, 7);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()>;
 
     /// Copies bytes out to the host.
     ///
     /// # Safety
     /// As for [`upload`](Self::upload).
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::backend::*, std::alloc::Layout};
+    /// # let memory = Seq.allocate(Layout::new::<u32>(), Contents::Zeroed)?;
+    /// let mut bytes = [9; 3];
+    /// unsafe { memory.download(1, bytes.as_mut_ptr(), 2)? }; // from zeroed memory
+    /// assert_eq!(bytes, [0, 0, 9]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()>;
 
     /// Copies bytes in from an allocation on the same device, which may be this one.
     ///
     /// # Safety
     /// As for [`upload`](Self::upload), and the ranges do not overlap.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::backend::{Memory, Span};
+    ///
+    /// /// Copies the span to just behind itself, where its owner must have room.
+    /// unsafe fn repeat(span: Span<'_>, owner: &dyn Memory) -> impel::Result<()> {
+    ///     unsafe { owner.copy_from(span.offset() + span.bytes(), span) }
+    /// }
+    /// ```
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()>;
 }
 

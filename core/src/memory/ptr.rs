@@ -79,6 +79,14 @@ impl<T: Element, S: System> Ptr<T, S> {
     }
 
     /// The pointer `count` items further on.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[5, 6, 7])?;
+    /// // SAFETY: the item lies within the vector.
+    /// assert_eq!(unsafe { Seq.get_value(v.ptr().add(2))? }, 7);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[must_use]
     #[expect(clippy::should_implement_trait, reason = "named after the raw pointers' method")]
     pub fn add(self, count: usize) -> Self {
@@ -104,6 +112,14 @@ impl<T: Element, S: System> Ptr<T, S> {
     /// # Safety
     /// They are aligned, valid and within one allocation, and nothing frees or writes them
     /// during `'a`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[5, 6, 7])?;
+    /// // SAFETY: the items lie within the vector, which nothing changes.
+    /// assert_eq!(Seq.reduce(unsafe { v.ptr().add(1).as_slice(2) }, 0, Plus)?, 13);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub unsafe fn as_slice<'a>(self, len: usize) -> Slice<'a, T, S> {
         // SAFETY: the caller's promise.
         unsafe { Slice::new(self.span(len)) }
@@ -114,6 +130,15 @@ impl<T: Element, S: System> Ptr<T, S> {
     /// # Safety
     /// As for [`as_slice`](Self::as_slice), and nothing else reads them either. A pointer from
     /// [`Vector::ptr`](crate::Vector::ptr) may be written through while the vector is not borrowed.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[5, 6, 7])?;
+    /// // SAFETY: the items lie within the vector, which is not borrowed.
+    /// Seq.fill(unsafe { v.ptr().as_mut_slice(2) }, 0)?;
+    /// assert_eq!(v.to_vec()?, [0, 0, 7]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub unsafe fn as_mut_slice<'a>(self, len: usize) -> SliceMut<'a, T, S> {
         // SAFETY: the caller's promise.
         unsafe { SliceMut::new(self.span(len)) }

@@ -45,23 +45,64 @@ use crate::{Error, Host, Result};
 #[doc(alias = "memory_resource")]
 pub unsafe trait MemoryResource<S>: Send + Sync + 'static {
     /// The device that the memory is on.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// assert_eq!(SharedResource::GLOBAL.device(), DeviceId::HOST);
+    /// ```
     fn device(&self) -> DeviceId;
 
     /// Allocates, or fails with [`Error::OutOfMemory`]. impel never asks for zero bytes.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// let refused = LimitedResource::bytes(Seq.resource(), 4).allocate(Layout::new::<u64>());
+    /// assert!(matches!(refused, Err(impel::Error::OutOfMemory { bytes: 8, .. })));
+    /// ```
     fn allocate(&self, layout: Layout) -> Result<NonNull<u8>>;
 
     /// Takes memory back.
     ///
     /// # Safety
     /// This resource gave `address` for `layout`, and the memory is no longer in use.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// let (resource, layout) = (Seq.resource(), Layout::new::<u64>());
+    /// let address = resource.allocate(layout)?;
+    /// // SAFETY: it is this resource's, and is not used again.
+    /// unsafe { resource.deallocate(address, layout) };
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout);
 
     /// How much memory it has out and how much it holds, if it keeps count.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// let unused = LimitedResource::bytes(Seq.resource(), 100);
+    /// assert_eq!(unused.usage(), Some(impel::Usage { in_use: 0, reserved: 0 }));
+    /// ```
     fn usage(&self) -> Option<Usage> {
         None
     }
 
     /// Gives up the memory that it holds but does not have out.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// /// Leaves the memory of dropped vectors to other programs.
+    /// fn rest(exec: &impl ExecutionPolicy) -> impel::Result<()> {
+    ///     exec.resource().trim()
+    /// }
+    /// # rest(&Seq)?;
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     fn trim(&self) -> Result<()> {
         Ok(())
     }
@@ -104,17 +145,42 @@ pub struct SharedResource<S> {
 
 impl SharedResource<Host> {
     /// The program's global allocator, which host policies use by default.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// let unlimited = Seq.with_resource(SharedResource::GLOBAL);
+    /// assert_eq!(unlimited.vector::<u8>(1000)?.len(), 1000);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub const GLOBAL: Self = Self { shared: None, system: PhantomData };
 }
 
 impl<S: 'static> SharedResource<S> {
     /// Takes over `resource`.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// let budget = SharedResource::new(LimitedResource::bytes(Seq.resource(), 100));
+    /// let _held = Seq.with_resource(budget.clone()).vector::<u8>(60)?;
+    /// assert_eq!(budget.usage().map(|usage| usage.in_use), Some(60));
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn new(resource: impl MemoryResource<S>) -> Self {
         Self { shared: Some(Arc::new(Untyped(resource, PhantomData))), system: PhantomData }
     }
 
     /// The same resource under another system, for a backend that wraps another. Its device
     /// stays the same, and is checked at each allocation.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
+    /// struct Mine;
+    ///
+    /// assert_eq!(Seq.resource().cast::<Mine>().device(), DeviceId::HOST);
+    /// ```
     pub fn cast<T>(self) -> SharedResource<T> {
         SharedResource { shared: self.shared, system: PhantomData }
     }

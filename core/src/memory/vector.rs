@@ -53,11 +53,23 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// The number of items.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(Seq.vector::<f32>(3)?.len(), 3);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn len(&self) -> usize {
         self.len
     }
 
     /// Whether there are no items.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(Seq.vector::<f32>(0)?.is_empty());
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }

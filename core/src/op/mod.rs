@@ -50,6 +50,14 @@ pub trait Op<A>: Sync {
     ///
     /// # Safety
     /// The host can address all the memory that it captures.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::Op;
+    ///
+    /// // SAFETY: it captures no memory.
+    /// assert_eq!(unsafe { Max.apply((2, 5)) }, 5);
+    /// ```
     unsafe fn apply(&self, arguments: A) -> Self::Output;
 
     /// With `RADIX`, the bits by which the first argument ascends.
@@ -60,6 +68,17 @@ pub trait Op<A>: Sync {
     }
 
     /// Shows a backend every value and buffer that it captures, always in the same order.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use impel::backend::{Sink, Visitor};
+    ///
+    /// /// Gathers the arguments of a kernel.
+    /// fn visit_all<O: Sink>(output: &O, op: &impl impel::BinaryOp<O::Item>, arguments: &mut impl Visitor) {
+    ///     output.visit(arguments);
+    ///     op.visit(arguments);
+    /// }
+    /// ```
     #[inline]
     fn visit(&self, _visitor: &mut impl Visitor) {}
 

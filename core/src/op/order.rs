@@ -29,15 +29,40 @@ pub trait Order<T>: Sync {
     type Less: Op<(Self::Key, Self::Key), Output = bool>;
 
     /// The operator that gives an item's key.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{Op, backend::{Order, Visitor}};
+    /// unsafe fn key_of<T, O: Order<T>>(order: &O, item: T) -> O::Key {
+    ///     unsafe { order.key().apply((item,)) }
+    /// }
+    /// ```
     fn key(&self) -> &impl Op<(T,), Output = Self::Key>;
 
     /// Whether one key goes before another.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{Op, backend::{Order, Visitor}};
+    /// unsafe fn is_below<T, O: Order<T>>(order: &O, item: T, bar: O::Key) -> bool {
+    ///     unsafe { order.less().apply((order.key().apply((item,)), bar)) }
+    /// }
+    /// ```
     fn less(&self) -> &Self::Less;
 
     /// Whether `a` goes before `b`, on the host.
     ///
     /// # Safety
     /// As for [`Op::apply`].
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{Op, backend::{Order, Visitor}};
+    /// /// A tie goes to the first, as in a stable merge.
+    /// unsafe fn earlier<T: Copy>(order: &impl Order<T>, first: T, second: T) -> T {
+    ///     if unsafe { order.precedes(second, first) } { second } else { first }
+    /// }
+    /// ```
     #[inline(always)]
     unsafe fn precedes(&self, a: T, b: T) -> bool {
         // SAFETY: the caller's promise.
@@ -45,6 +70,16 @@ pub trait Order<T>: Sync {
     }
 
     /// Shows a backend what the key's operator captures, and then the comparator.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{Op, backend::{Order, Visitor}};
+    /// /// Gathers the arguments of a sorting kernel.
+    /// fn visit_all<D: Sequence>(data: &D, order: &impl Order<D::Item>, arguments: &mut impl Visitor) {
+    ///     data.visit(arguments);
+    ///     order.visit(arguments);
+    /// }
+    /// ```
     fn visit(&self, visitor: &mut impl Visitor) {
         self.key().visit(visitor);
         self.less().visit(visitor);

@@ -125,7 +125,11 @@ pub trait ExecutionPolicy: Backend {
     /// The same policy, with its vectors and scratch taken from `resource`. It may keep some
     /// scratch between calls, until it and its clones are dropped.
     ///
-    /// See [`LimitedResource`](crate::LimitedResource) for an example.
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 1 << 20));
+    /// assert!(exec.vector::<u8>(2 << 20).is_err());
+    /// ```
     #[must_use]
     fn with_resource(&self, resource: impl MemoryResource<Self::System>) -> Self {
         self.raw_with_resource(SharedResource::new(resource))

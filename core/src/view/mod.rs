@@ -52,9 +52,19 @@ pub trait Sequence: Sync + Sized {
 
     /// The number of items, which is `usize::MAX` for [`discard()`]. It means nothing if the view was
     /// made from bad arguments.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert_eq!(counting(0..3).chain(counting(0..4)).len(), 7);
+    /// ```
     fn len(&self) -> usize;
 
     /// Whether there are no items.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// assert!(constant(1, 0).is_empty());
+    /// ```
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -84,6 +94,24 @@ pub trait Sequence: Sync + Sized {
     }
 
     /// Shows a backend every value and buffer that the view holds, always in the same order.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// struct CountBuffers(usize);
+    ///
+    /// impl Visitor for CountBuffers {
+    ///     fn value<T: Element>(&mut self, _: &T) {}
+    ///
+    ///     fn buffer(&mut self, _: Span<'_>, _: usize, _: Access) {
+    ///         self.0 += 1;
+    ///     }
+    /// }
+    ///
+    /// let mut buffers = CountBuffers(0);
+    /// zip((&[1, 2], counting(0..2), &[3, 4])).visit(&mut buffers);
+    /// assert_eq!(buffers.0, 2);
+    /// ```
     fn visit(&self, visitor: &mut impl Visitor);
 
     /// Reports bad arguments that the view was made from.
@@ -126,6 +154,12 @@ pub trait View: Sequence {
     /// # Safety
     /// The view was passed to a [`Backend`] method whose memory the host
     /// can address, `index` is below its length, and no thread is writing that item.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(unsafe { counting(10..20).rev().read(0) }, Ok(19));
+    /// ```
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex>;
 }
 
@@ -181,6 +215,14 @@ pub trait Sink: Sequence {
     ///
     /// # Safety
     /// As for [`View::read`], and no other thread is reading that item either.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// let mut items = vec![0; 3];
+    /// unsafe { (&mut items).rev().write(0, 7) };
+    /// assert_eq!(items, [0, 0, 7]);
+    /// ```
     unsafe fn write(&self, index: usize, item: Self::Item);
 
     /// # Safety
@@ -231,6 +273,12 @@ pub trait IntoView: Sized {
     type View: Sequence<Item = Self::Item>;
 
     /// Makes the view.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// # use impel::{backend::*, view::IntoView};
+    /// assert_eq!(Sequence::len(&(&vec![1, 2]).into_view()), 2);
+    /// ```
     fn into_view(self) -> Self::View;
 }
 

@@ -61,6 +61,13 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     }
 
     /// A range of the slice. A bad range is an error of the call that uses it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let v = Seq.upload(&[1, 2, 4, 8])?;
+    /// assert_eq!(Seq.reduce(v.slice(1..).slice(..2), 0, Plus)?, 6);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[must_use]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
         match resolve(range, self.span.bytes() / size_of::<T>()) {
@@ -99,17 +106,44 @@ impl<'a, T: Element, S> SliceMut<'a, T, S> {
     }
 
     /// Narrows the borrow to a range. A bad range is an error of the call that uses it.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.vector::<u8>(4)?;
+    /// Seq.fill(v.slice_mut(1..).slice(..2), 7)?;
+    /// assert_eq!(v.to_vec()?, [0, 7, 7, 0]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     #[must_use]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
         Self::over(self.shared.slice(range))
     }
 
     /// Borrows a range again, so that this slice can be used afterwards.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[9, 3, 2, 1])?;
+    /// let mut tail = v.slice_mut(1..);
+    /// Seq.fill(tail.slice_mut(..1), 0)?;
+    /// Seq.sort(tail)?;
+    /// assert_eq!(v.to_vec()?, [9, 0, 1, 2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, S> {
         SliceMut::over(self.shared.slice(range))
     }
 
     /// The items before `mid`, and the rest.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut v = Seq.upload(&[1, 2, 0, 0])?;
+    /// let (front, back) = v.slice_mut(..).split_at_mut(2);
+    /// Seq.copy(front, back)?;
+    /// assert_eq!(v.to_vec()?, [1, 2, 1, 2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
     pub fn split_at_mut(self, mid: usize) -> (Self, Self) {
         (Self::over(self.shared.slice(..mid)), Self::over(self.shared.slice(mid..)))
     }

@@ -42,6 +42,13 @@ pub struct Expr<Node>(Node);
 macro_rules! placeholders {
     ($($name:ident $index:literal),+) => {$(
         #[doc = concat!("The argument, or the field, at position ", $index, ".")]
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, placeholders::*, prelude::*};
+        /// let rows = vec![(0, 1, 2, 3, 4, 5, 6, 7)];
+        #[doc = concat!("assert_eq!(Seq.reduce(rows.map(", stringify!($name), "), 0, Plus)?, ", $index, ");")]
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         pub const $name: Expr<Argument<$index>> = Expr(Argument);
     )+};
 }
@@ -108,6 +115,13 @@ impl<E> std::ops::Not for Expr<E> {
 macro_rules! comparisons {
     ($($method:ident $Op:ident $sign:literal),+) => {$(
         #[doc = concat!("`self ", $sign, " right`.")]
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, placeholders::*, prelude::*};
+        #[doc = concat!("let count = Seq.count_if(counting(0..10), _1.", stringify!($method), "(3))?;")]
+        #[doc = concat!("assert_eq!(count, (0..10).filter(|&x| x ", $sign, " 3).count());")]
+        /// # Ok::<(), impel::Error>(())
+        /// ```
         pub fn $method<R: Operand>(self, right: R) -> Expr<Binary<$Op, L, R::Node>> {
             Expr(Binary($Op, self.0, right.into_node()))
         }
