@@ -4,7 +4,15 @@
 //! [`ExecutionPolicy`](crate::ExecutionPolicy). The crate `impel-backend-tests` then checks it. The
 //! example `custom_backend` of the `impel` crate is a whole one.
 
+mod arguments;
+mod required_only;
+mod visitor;
+
 use std::alloc::Layout;
+
+pub use arguments::{BadIndex, ScanKind, SetOperation};
+pub use required_only::RequiredOnly;
+pub use visitor::{Access, Visitor};
 
 use crate::algorithm;
 pub use crate::host::sequential_scan;
@@ -12,7 +20,7 @@ pub use crate::memory::{Block, Contents, Memory, Span};
 pub use crate::op::order::Order;
 pub use crate::system::{DeviceId, Plain, SelectSystem};
 pub use crate::view::{Sequence, Sink, View};
-use crate::{BinaryOp, Element, Error, IndexType, Op, Result, SharedResource, System};
+use crate::{BinaryOp, Element, IndexType, Op, Result, SharedResource, System};
 
 /// The primitives from which every algorithm is derived.
 ///
@@ -320,7 +328,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     }
 
     /// [`raw_scan_runs`](Self::raw_scan_runs) over the segments between offsets. It checks them
-    /// itself, and fails with [`Error::Unsorted`] or [`Error::OffsetPastEnd`].
+    /// itself, and fails with [`Error::Unsorted`](crate::Error::Unsorted) or [`Error::OffsetPastEnd`](crate::Error::OffsetPastEnd).
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap. There is an offset,
@@ -421,7 +429,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     }
 
     /// Sorts stably. Whatever the order answers, it keeps every item, though it may fail with
-    /// [`Error::BrokenOrder`]. If the order panics or faults, it need only leave valid items.
+    /// [`Error::BrokenOrder`](crate::Error::BrokenOrder). If the order panics or faults, it need only leave valid items.
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and an item takes at most 128 bytes.
@@ -465,7 +473,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     }
 
     /// Merges, with ties to `a`. Whatever the order, it writes each item once, or fails with
-    /// [`Error::BrokenOrder`].
+    /// [`Error::BrokenOrder`](crate::Error::BrokenOrder).
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks, and do not overlap. One input may be empty.
@@ -494,7 +502,7 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     }
 
     /// Writes the items that a set operation keeps, as far as there is room. It gives their number, or
-    /// fails with [`Error::OutputTooShort`]. A broken order may leave any of the items, but no more.
+    /// fails with [`Error::OutputTooShort`](crate::Error::OutputTooShort). A broken order may leave any of the items, but no more.
     ///
     /// # Safety
     /// As for [`raw_merge`](Self::raw_merge).
@@ -551,217 +559,5 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// ```
     fn raw_name(&self) -> &'static str {
         Self::NAME
-    }
-}
-
-/// Which prefixes a scan writes.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let kind = impel::backend::ScanKind::Exclusive(0);
-/// assert!(kind.is_exclusive() && kind.init() == Some(0));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ScanKind<T> {
-    /// Each item's own, starting from a seed if there is one.
-    Inclusive(Option<T>),
-    /// That of the items before each, starting from a seed.
-    Exclusive(T),
-}
-
-impl<T: Copy> ScanKind<T> {
-    /// The prefix before the first item.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{backend::*, view::IntoView};
-    /// assert_eq!(ScanKind::Inclusive(Some(5)).init(), ScanKind::Exclusive(5).init());
-    /// ```
-    pub fn init(&self) -> Option<T> {
-        match *self {
-            Self::Inclusive(init) => init,
-            Self::Exclusive(init) => Some(init),
-        }
-    }
-
-    /// Whether an item is left out of its own prefix.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{backend::*, view::IntoView};
-    /// assert!(!ScanKind::Inclusive(Some(0)).is_exclusive());
-    /// ```
-    pub fn is_exclusive(&self) -> bool {
-        matches!(self, Self::Exclusive(_))
-    }
-}
-
-/// Which items of two sorted sequences are kept; see
-/// [`ExecutionPolicy::set_union`](crate::ExecutionPolicy::set_union) for how they match.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// use impel::backend::SetOperation::{self, *};
-///
-/// /// A backend may skip the rest of the second sequence once the first has run out.
-/// fn ends_with_the_first(operation: SetOperation) -> bool {
-///     matches!(operation, Intersection | Difference)
-/// }
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SetOperation {
-    /// All of the first, and those of the second that match none.
-    Union,
-    /// Those of the first that match one.
-    Intersection,
-    /// Those of the first that match none.
-    Difference,
-    /// Those of either that match none.
-    SymmetricDifference,
-}
-
-/// An index past the end. It converts to [`Error::IndexOutOfRange`].
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let error = impel::Error::from(impel::backend::BadIndex::check(3, 3).unwrap_err());
-/// assert_eq!(error.to_string(), "index 3 is out of range for 3 items");
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BadIndex {
-    index: usize,
-    len: usize,
-}
-
-impl BadIndex {
-    /// Fails unless `index` is below `len`.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{backend::*, view::IntoView};
-    /// assert!(BadIndex::check(2, 3).is_ok() && BadIndex::check(3, 3).is_err());
-    /// ```
-    #[inline(always)]
-    pub fn check(index: usize, len: usize) -> Result<(), Self> {
-        if index < len { Ok(()) } else { Err(Self { index, len }) }
-    }
-}
-
-impl From<BadIndex> for Error {
-    fn from(BadIndex { index, len }: BadIndex) -> Self {
-        Self::IndexOutOfRange { index, len }
-    }
-}
-
-/// How a call may use a buffer, as a [`Visitor`] is told.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// # use impel::{backend::*, view::IntoView};
-/// /// Whether two uses of one buffer must keep their order.
-/// fn conflict(earlier: Access, later: Access) -> bool {
-///     earlier == Access::ReadWrite || later == Access::ReadWrite
-/// }
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// It is borrowed shared.
-    Read,
-    /// It is borrowed exclusively.
-    ReadWrite,
-}
-
-/// Receives the run-time contents of a view or an operator.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// use impel::backend::{Access, Span, Visitor};
-///
-/// struct BytesRead(usize);
-///
-/// impl Visitor for BytesRead {
-///     fn value<T: Element>(&mut self, _: &T) {}
-///
-///     fn buffer(&mut self, span: Span<'_>, _: usize, access: Access) {
-///         self.0 += if access == Access::Read { span.bytes() } else { 0 };
-///     }
-/// }
-///
-/// let mut read = BytesRead(0);
-/// zip((&[1u32, 2], &mut [0u8; 2])).visit(&mut read);
-/// assert_eq!(read.0, 8);
-/// ```
-pub trait Visitor {
-    /// A captured value, or a view's own number.
-    fn value<T: Element>(&mut self, value: &T);
-
-    /// A buffer of `len` items.
-    fn buffer(&mut self, span: Span<'_>, len: usize, access: Access);
-}
-
-/// A backend cut down to its required methods, so that tests can run the derived algorithms on it.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let mut items = [3, 1, 2];
-/// impel::backend::RequiredOnly(Seq).sort(&mut items)?;
-/// assert_eq!(items, [1, 2, 3]);
-/// # Ok::<(), impel::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct RequiredOnly<B>(pub B);
-
-// SAFETY: each method forwards to a backend.
-unsafe impl<B: Backend> Backend for RequiredOnly<B> {
-    const NAME: &'static str = B::NAME;
-    type System = B::System;
-
-    fn device(&self) -> DeviceId {
-        self.0.device()
-    }
-
-    fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
-        self.0.allocate(layout, contents)
-    }
-
-    fn raw_resource(&self) -> SharedResource<B::System> {
-        self.0.raw_resource()
-    }
-
-    fn raw_with_resource(&self, resource: SharedResource<B::System>) -> Self {
-        Self(self.0.raw_with_resource(resource))
-    }
-
-    fn raw_synchronize(&self) -> Result<()> {
-        self.0.raw_synchronize()
-    }
-
-    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.raw_copy(input, output) }
-    }
-
-    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-        kind: ScanKind<V::Item>,
-        op: &F,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.raw_scan(input, output, kind, op) }
-    }
-
-    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
-    where
-        V: View<Item = (bool, usize, O::Item)>,
-        O: Sink,
-    {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.raw_scatter(moves, output) }
     }
 }
