@@ -2,9 +2,7 @@
 // flight at once, since faults in a look-back show only then.
 #include "fibers.h"
 
-#include <setjmp.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -16,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "stacks.h"
+
 namespace {
 
 constexpr unsigned MOST_RESIDENT_BLOCKS = 72;
@@ -23,7 +23,7 @@ constexpr size_t STACK_BYTES = (1 << 20) + 4096 + 64, MOST_SHARED_BYTES = 48 << 
 constexpr long MOST_WAITS_WITHOUT_PROGRESS = 20'000'000;
 
 struct Fiber {
-  jmp_buf resume;
+  void* resume;
   enum { READY, BLOCKED, DONE } state;
 };
 
@@ -44,6 +44,11 @@ struct Block {
   size_t shared_bytes;
 };
 
+// One turn for each ready lane of a warp.
+struct Round {
+  unsigned first_thread, lane_order, lanes_seen;
+};
+
 struct Scheduler {
   std::minstd_rand random{1};
   Block blocks[MOST_RESIDENT_BLOCKS];
@@ -52,9 +57,10 @@ struct Scheduler {
   void** parameters;
   unsigned threads, launched_bytes;
   long waits;
-  jmp_buf home;
+  void* home;
   Block* block;
   Fiber* fiber;
+  Round round;
 };
 
 // Never destroyed, as a detached thread may be launching while the process ends.
@@ -65,8 +71,19 @@ Scheduler& s = *new Scheduler;
   std::abort();
 }
 
+bool pick_next_lane() {
+  while (s.round.lanes_seen < 32) {
+    s.machine.thread.x = s.round.first_thread + (s.round.lanes_seen++ ^ s.round.lane_order);
+    s.fiber = s.block->fibers[s.machine.thread.x].get();
+    if (s.fiber->state == Fiber::READY) return true;
+  }
+  return false;
+}
+
+// A lane hands over straight to the next, which halves the switches.
 void yield() {
-  if (!_setjmp(s.fiber->resume)) _longjmp(s.home, 1);
+  void** const from = &s.fiber->resume;
+  switch_stacks(from, pick_next_lane() ? s.fiber->resume : s.home);
 }
 
 void release(unsigned first, unsigned count) {
@@ -108,27 +125,23 @@ void* shared(const void* key, unsigned long bytes) {
   return pages.data();
 }
 
-// A fiber serves one thread after another, so that its context is made only once.
+// A fiber serves one thread after another, so that its stack is made only once.
 void serve() {
   for (;;) {
-    yield();
     s.kernel(&s.machine, s.parameters);
     s.fiber->state = Fiber::DONE;
     s.block->live--;
     s.waits = 0;
+    yield();
   }
 }
 
 void add_fiber(Block& block) {
-  s.fiber = block.fibers.emplace_back(new Fiber).get();
-  ucontext_t context;
-  getcontext(&context);
-  context.uc_stack.ss_sp = mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (context.uc_stack.ss_sp == MAP_FAILED) fail("no memory for a stack");
+  void* stack = mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) fail("no memory for a stack");
   // Stacks that all end at the same offset in a page would fight over one set of the cache.
-  context.uc_stack.ss_size = STACK_BYTES - block.fibers.size() % 64 * 64;
-  makecontext(&context, serve, 0);
-  if (!_setjmp(s.home)) setcontext(&context);
+  char* top = static_cast<char*>(stack) + STACK_BYTES - block.fibers.size() % 64 * 64;
+  block.fibers.emplace_back(new Fiber{prepare_stack(top, serve), Fiber::DONE});
 }
 
 void start(Block& block, unsigned index) {
@@ -141,11 +154,11 @@ void start(Block& block, unsigned index) {
   release(0, s.threads);
 }
 
-__attribute__((noinline)) bool step(unsigned thread) {
-  s.fiber = s.block->fibers[thread].get();
-  if (s.fiber->state != Fiber::READY) return false;
-  s.machine.thread.x = thread;
-  if (!_setjmp(s.home)) _longjmp(s.fiber->resume, 1);
+// Says whether any lane was ready.
+bool run_round(unsigned warp, unsigned lane_order) {
+  s.round = {warp * 32, lane_order, 0};
+  if (!pick_next_lane()) return false;
+  switch_stacks(&s.home, s.fiber->resume);
   return true;
 }
 
@@ -155,11 +168,7 @@ void advance(Block& block) {
   const unsigned warps = s.threads / 32, warp_order = s.random() % warps, lane_order = s.random() % 32;
   bool any_ran = false;
   for (unsigned w = 0; w < warps; w++)
-    for (unsigned rounds = 1 + s.random() % 12, ran = true; rounds > 0 && ran; rounds--) {
-      ran = false;
-      for (unsigned lane = 0; lane < 32; lane++) ran |= step((w + warp_order) % warps * 32 + (lane ^ lane_order));
-      any_ran |= ran;
-    }
+    for (unsigned rounds = 1 + s.random() % 12; rounds > 0 && run_round((w + warp_order) % warps, lane_order); rounds--) any_ran = true;
   if (!any_ran) fail("a barrier or shuffle that some threads never reach");
 }
 

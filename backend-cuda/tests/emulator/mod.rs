@@ -19,12 +19,14 @@ pub const TURING: usize = 1;
 pub const BLACKWELL: usize = 2;
 pub const PASCAL: usize = 3;
 
-pub const IS_SUPPORTED: bool = cfg!(target_os = "linux");
+pub const IS_SUPPORTED: bool =
+    cfg!(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")));
 
-const SOURCES: [(&str, &str); 6] = [
+const SOURCES: [(&str, &str); 7] = [
     ("cuda.h", include_str!("cuda.h")),
     ("fibers.h", include_str!("fibers.h")),
     ("fibers.cpp", include_str!("fibers.cpp")),
+    ("stacks.h", include_str!("stacks.h")),
     ("streams.h", include_str!("streams.h")),
     ("driver.cpp", include_str!("driver.cpp")),
     ("nvrtc.cpp", include_str!("nvrtc.cpp")),
@@ -62,14 +64,7 @@ fn build(name: &str, sources: &[&str], defines: &[&str]) -> PathBuf {
     let compiler = std::env::var("CXX").unwrap_or("c++".into());
     create_once(&path, |output| {
         let mut command = Command::new(&compiler);
-        command.current_dir(&*FOLDER).args([
-            "-std=c++17",
-            "-O2",
-            "-U_FORTIFY_SOURCE",
-            "-shared",
-            "-fPIC",
-            "-pthread",
-        ]);
+        command.current_dir(&*FOLDER).args(["-std=c++17", "-O2", "-shared", "-fPIC", "-pthread"]);
         command.args([
             format!("-DCOMPILER={compiler:?}"),
             format!("-DFOLDER={:?}", *FOLDER),
@@ -106,7 +101,9 @@ pub fn load_nvrtc() {
 
 pub fn policy(ordinal: usize) -> Result<CudaPar> {
     if !IS_SUPPORTED {
-        return Err(Error::NoDriver("the emulator runs on Linux only".into()));
+        return Err(Error::NoDriver(
+            "the emulator runs only on Linux, for x86-64 or AArch64".into(),
+        ));
     }
     load_driver(&[]);
     load_nvrtc();
