@@ -28,6 +28,8 @@ cases![
     output_is_captured,
     gather_as_an_output,
     seed_of_another_type,
+    items_that_are_no_elements,
+    named_operator_on_a_struct,
     signed_indices,
     unsupported_syntax
 ];

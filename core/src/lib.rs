@@ -57,10 +57,10 @@ pub mod __private {
     pub use crate::ir::{
         BinOp, Builder, Callee, Field, Member, Passing, Probe, Receiver, Sym, Ty, UnOp,
     };
-    pub use crate::op::builtin;
     pub use crate::op::capture::{AnyVariable, Variable};
     pub use crate::op::lambda::{DeviceFn, Signature};
     pub use crate::op::placeholders::node::Spread;
+    pub use crate::op::{builtin, rivals};
 }
 
 /// What impel's own backends share. The `impel` crate does not export it, and it may change.

@@ -9,7 +9,8 @@ use syn::{
 
 use crate::Root;
 use crate::lower::{
-    Lowering, TRACE_LINTS, hygienic, method_trace_name, self_name, trace_name, unsupported,
+    Lowering, TRACE_LINTS, hygienic, method_trace_name, places_name, self_name, trace_name,
+    unsupported,
 };
 
 /// Keeps the item even when it cannot be traced, so that the one error stands alone.
@@ -71,8 +72,8 @@ fn traced_impl(root: Root, block: &mut ItemImpl) -> Result<Tokens> {
         let head = quote!(#(#conditions)* #hidden #visibility);
         let function = Function::new(root, &item.sig, &item.block)?;
         let trace = function.trace(&trace_name(&item.sig.ident), None, Tokens::new())?;
-        let method = function.method_trace().map(|method| quote!(#head #method));
-        traces.extend(quote!(#head #trace #method));
+        let methods = function.method_hooks().into_iter().flatten();
+        traces.extend(std::iter::once(trace).chain(methods).map(|item| quote!(#head #item)));
     }
     let (ty, (generics, _, bounds)) = (&block.self_ty, block.generics.split_for_impl());
     Ok(quote!(impl #generics #ty #bounds { #traces }))
@@ -177,8 +178,8 @@ impl<'a> Function<'a> {
         })
     }
 
-    /// The method that a method call finds by its receiver's type.
-    fn method_trace(&self) -> Option<Tokens> {
+    /// The methods that a method call finds by its receiver's type.
+    fn method_hooks(&self) -> Option<[Tokens; 2]> {
         let (Self { root, result, .. }, passing, types) =
             (self, self.passing.as_ref()?, &self.types[1..]);
         let (name, trace, turbofish) = (
@@ -188,7 +189,14 @@ impl<'a> Function<'a> {
         );
         let (generics, _, bounds) = self.signature.generics.split_for_impl();
         let [builder, receiver, arguments] = ["builder", "receiver", "arguments"].map(hygienic);
-        Some(quote! {
+        let (places, rivals) =
+            (places_name(&self.signature.ident), quote!(#root::__private::rivals));
+        let places = quote! {
+            fn #places<__R>(&self, #receiver: #root::__private::Sym<__R>) -> #rivals::Places<__R, #rivals::#passing> {
+                #rivals::Places::of(#receiver)
+            }
+        };
+        let trace = quote! {
             fn #name #generics (
                 &self,
                 #builder: &#root::__private::Builder,
@@ -198,6 +206,7 @@ impl<'a> Function<'a> {
                 let #arguments = #builder.with_receiver(#receiver, #root::__private::Passing::#passing, #arguments);
                 Self::#trace #turbofish (#builder, #root::__private::Callee::of(self), #arguments)
             }
-        })
+        };
+        Some([trace, places])
     }
 }

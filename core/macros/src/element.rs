@@ -44,9 +44,6 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
             }
         }
 
-        #attributes
-        impl #parameters #root::__private::builtin::Derived for #name #arguments #bounds {}
-
         #more
     })
 }
@@ -56,19 +53,16 @@ fn record(root: Root, input: &mut DeriveInput, data: &DataStruct) -> Result<Toke
     if data.fields.is_empty() {
         return Err(Error::new_spanned(&input.ident, "an element needs at least one field"));
     }
-    if let Some(packed) = representations(input).find(|word| word.to_string() == "packed") {
-        return Err(Error::new_spanned(
-            packed,
-            "a packed struct cannot be an element: a GPU faults on unaligned fields",
-        ));
-    }
     let bounds = &mut input.generics.make_where_clause().predicates;
     bounds.push(parse_quote!(Self: ::core::marker::Copy + 'static));
     let mut fields = Vec::new();
     for (member, field) in data.fields.members().zip(&data.fields) {
         let (name, ty) = (member_name(&member), &field.ty);
         bounds.push(syn::parse2(quote_spanned!(ty.span()=> #ty: #root::Element))?);
-        fields.push(quote!(#root::__private::Field::of::<#ty>(#name, ::core::mem::offset_of!(Self, #member))));
+        // A GPU faults on an unaligned field, and the compiler lends only fields that are aligned.
+        let aligned =
+            quote_spanned!(ty.span()=> let _ = |packed: &Self| { let _field = &packed.#member; };);
+        fields.push(quote!({ #aligned #root::__private::Field::of::<#ty>(#name, ::core::mem::offset_of!(Self, #member)) }));
     }
     Ok(quote!(#root::__private::Ty::record::<Self>(&[#(#fields),*])))
 }
@@ -85,7 +79,7 @@ fn enumeration(root: Root, input: &DeriveInput, data: &DataEnum) -> Result<(Toke
     }
     let name = &input.ident;
     let integer = representations(input)
-        .find(|word| word.to_string().starts_with(['u', 'i']))
+        .find(|word| word.to_string().trim_start_matches("r#").starts_with(['u', 'i']))
         .ok_or_else(|| {
             Error::new_spanned(
                 name,

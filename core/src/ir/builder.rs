@@ -100,12 +100,12 @@ impl Builder {
         self.call_erased(name, typeid::of::<F>(), arguments.erase(), R::ty(), &body).retype()
     }
 
-    /// Refuses a plain function that hides a device function of the same name, whose trace the
-    /// macro has found in its place.
+    /// Refuses a function that hides another of the same name, whose trace the macro has found in
+    /// its place.
     pub fn expect_callee(&self, name: &str, traced: Callee, called: Callee) {
         if traced != called {
             self.refuse(
-                format!("the function `{name}`, which hides one marked `#[device]`,"),
+                format!("the function `{name}`, which hides one that device code has,"),
                 Ty::Unit,
             );
         }
@@ -178,7 +178,7 @@ impl Builder {
     }
 
     /// Makes `finish` fail, and gives a stand-in so that tracing can run to its end.
-    pub(super) fn refuse(&self, what: String, ty: Ty) -> Sym<()> {
+    pub(crate) fn refuse(&self, what: String, ty: Ty) -> Sym<()> {
         self.0.borrow_mut().refusal.get_or_insert(what);
         self.sym(self.local(ty))
     }

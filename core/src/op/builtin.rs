@@ -1,5 +1,6 @@
 //! The types that each of the standard library's methods is traced for. The macros name these as
 //! bounds, so a user's own trait method of the same name is an error, not a different meaning.
+//! A bound lies on the receiver, which errors should name, and asks about what that refers to.
 
 use crate::element::local::{AnyOption, AnyRange};
 use crate::ir::{Builder, Callee, Sym};
@@ -12,8 +13,8 @@ macro_rules! classes {
             label = "not a device function",
             note = "mark a type's own `impl` block with `#[device]`; impel's docs/operators.md lists the built-in methods"
         )]
-        pub trait $Class {}
-        $(impl $Class for $member {})*
+        pub trait $Class<Peeled = Self> {}
+        $(#[diagnostic::do_not_recommend] impl<R> $Class<$member> for R {})*
     )+};
 }
 
@@ -35,34 +36,40 @@ classes! {
     Nothing: ;
 }
 
-impl<T: Integer> Extremes for T {}
-impl<T: Element, const N: usize> Items for [T; N] {}
-impl<T: Scalar> Primitive for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Integer, R> Extremes<T> for R {}
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize, R> Items<[T; N]> for R {}
+#[diagnostic::do_not_recommend]
+impl<T: Scalar, R> Primitive<T> for R {}
 
 #[cfg(feature = "half")]
 mod halves {
     use super::{AnyFloat, Extremes, Half};
     use half::{bf16, f16};
 
-    impl AnyFloat for f16 {}
-    impl AnyFloat for bf16 {}
-    impl Half for f16 {}
-    impl Half for bf16 {}
-    impl Extremes for f16 {}
-    impl Extremes for bf16 {}
+    impl<R> AnyFloat<f16> for R {}
+    impl<R> AnyFloat<bf16> for R {}
+    impl<R> Half<f16> for R {}
+    impl<R> Half<bf16> for R {}
+    impl<R> Extremes<f16> for R {}
+    impl<R> Extremes<bf16> for R {}
 }
-
-/// A type with `#[derive(Element)]`.
-pub trait Derived {}
 
 /// Keeps users' own `impl From` out.
 #[diagnostic::on_unimplemented(
     message = "device code has `from` between numbers only",
     note = "write the conversion as a `#[device] fn`"
 )]
-pub trait FromPrimitive<Arguments> {}
+pub trait FromPrimitive<Arguments> {
+    fn callee() -> Callee;
+}
 #[diagnostic::do_not_recommend]
-impl<T: Scalar, R> FromPrimitive<(T,)> for R {}
+impl<T: Scalar, R: From<T>> FromPrimitive<(T,)> for R {
+    fn callee() -> Callee {
+        Callee::of(&<R as From<T>>::from)
+    }
+}
 
 #[diagnostic::on_unimplemented(
     message = "this function is not marked `#[device]`",

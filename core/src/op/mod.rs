@@ -7,6 +7,8 @@ pub mod lambda;
 pub mod named;
 pub mod order;
 pub mod placeholders;
+#[doc(hidden)]
+pub mod rivals;
 
 use crate::backend::Visitor;
 use crate::ir::{Builder, Sym};
@@ -125,7 +127,8 @@ pub enum Exact {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{A}` that can run on `{S}`",
-    note = "if it is a plain closure, wrap it in `op!(..)`; if it captures a host slice, `upload` that first"
+    note = "an operator must take the items' types: `Plus` and `Times` take numbers, and `Min`, `Max` and `Less` also tuples and arrays of them",
+    note = "a vector or slice that it captures must lie in `{S}` memory, where `upload` puts it"
 )]
 pub trait OpOn<S, A>: Op<A> {
     #[doc(hidden)]
@@ -192,8 +195,8 @@ macro_rules! closure {
                 self($(arguments.$i),+)
             }
 
-            fn trace(&self, _: &Builder, _: Sym<($($T,)+)>) -> Sym<R> {
-                unreachable!("only the host runs plain closures, and it does not trace")
+            fn trace(&self, builder: &Builder, _: Sym<($($T,)+)>) -> Sym<R> {
+                builder.refuse("a closure outside `op!`".into(), R::ty()).retype()
             }
         }
 

@@ -260,8 +260,9 @@ pub(crate) use spare_like;
 /// assert_eq!((len_of(&[1, 2]), len_of(counting(0..5))), (2, 5));
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an input or output",
-    note = "borrow it: `&v` to read, `&mut v` to write"
+    message = "`{Self}` is not a sequence of impel elements",
+    note = "its items must be numbers, `bool`, tuples, arrays or types with `#[derive(Element)]`",
+    note = "a vector, array or slice of those goes by reference: `&v` to read, `&mut v` to write"
 )]
 pub trait IntoView: Sized {
     #[doc(hidden)]

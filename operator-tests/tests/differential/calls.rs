@@ -11,6 +11,8 @@ pub fn cases() -> Vec<Case> {
     vec![
         ("calls_cross_crates".into(), calls_cross_crates),
         ("a_hidden_device_function_is_refused".into(), a_hidden_device_function_is_refused),
+        ("traits_that_come_later_are_no_rivals".into(), traits_that_come_later_are_no_rivals),
+        ("source_is_shown_whatever_is_captured".into(), source_is_shown_whatever_is_captured),
         ("a_field_behind_deref_is_refused".into(), a_field_behind_deref_is_refused),
         ("an_escaping_borrow_is_refused".into(), an_escaping_borrow_is_refused),
     ]
@@ -39,6 +41,37 @@ fn a_hidden_device_function_is_refused(gpu: &CudaPar) -> Result<()> {
     }
     let refused = gpu.reduce(constant(1, 1).map(op!(|x| next(x) * 2)), 0, Plus);
     assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("`next`")));
+    Ok(())
+}
+
+fn traits_that_come_later_are_no_rivals(gpu: &CudaPar) -> Result<()> {
+    #[expect(dead_code, reason = "Rust finds the type's own methods first")]
+    trait Later {
+        fn wrapping_add(&self, _: u8) -> u8 {
+            0
+        }
+        fn is_some(&mut self) -> bool {
+            false
+        }
+    }
+    impl Later for u8 {}
+    impl Later for Option<u8> {}
+    let add = op!(|x: u8| {
+        let (some, mut pair) = (Some(x), [1, 0]);
+        let (both, twice) = (&mut pair, &&x.leading_zeros());
+        both.swap(0, 1);
+        x.wrapping_add(some.is_some() as u8 * both[1]) + twice.count_ones() as u8
+    });
+    assert_eq!(gpu.reduce(constant(7, 1).map(add), 0, Plus)?, 10);
+    Ok(())
+}
+
+fn source_is_shown_whatever_is_captured(_: &CudaPar) -> Result<()> {
+    let (table, more) = (vec![1u32, 2], Seq.upload(&[3u32])?);
+    let source = impel_cuda::operator_source(&op!(|at: usize| table[at] + more[0]))?;
+    assert!(source.contains("cx.args.param1"), "{source}");
+    let plain = impel_cuda::operator_source(&|x: u32| x);
+    assert!(matches!(plain, Err(Error::Unsupported(what)) if what.contains("op!")));
     Ok(())
 }
 

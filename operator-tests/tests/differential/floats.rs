@@ -2,6 +2,11 @@
 
 use crate::table::Case;
 
+unsafe extern "C" {
+    safe fn asinh(x: f64) -> f64;
+    safe fn acosh(x: f64) -> f64;
+}
+
 /// What every float type has.
 macro_rules! common {
     ($Bits:ty, $infinity:expr) => {
@@ -90,8 +95,16 @@ macro_rules! float {
                     a.log(b) => 6, a.powf(b) => 5, a.powi(b as i32) => 1, a.cbrt() => 4, a.hypot(b) => 4,
                     a.sin() => 3, a.cos() => 3, a.tan() => 5, a.sin_cos().0 => 3, a.sin_cos().1 => 3,
                     a.asin() => 3, a.acos() => 3, a.atan() => 3, a.atan2(b) => 4,
-                    a.sinh() => 5, a.cosh() => 4, a.tanh() => 4, a.asinh() => 6, a.acosh() => 2, a.atanh() => 3,
+                    a.sinh() => 5, a.cosh() => 4, a.tanh() => 4, a.atanh() => 3,
                 ]
+            }
+
+            /// Older Rusts compute these by formulas that overflow and cancel, so C's are the reference.
+            pub fn inverse_hyperbolic(gpu: &impel_cuda::CudaPar) -> impel::Result<()> {
+                let rows = ["a.asinh()", "a.acosh()"].map(|text| crate::table::Row { text, distance: ulps, most: 4 });
+                let inputs = Vec::from_iter(inputs(500_000).into_iter().map(|it| it.0).chain([1.0 + T::EPSILON]));
+                let host = |a: T| [super::asinh, super::acosh].map(|of| bits(of(a.into()) as T));
+                crate::table::compare(gpu, &rows, &inputs, impel::op!(|a: T| [bits(a.asinh()), bits(a.acosh())]), host)
             }
         }
     };
@@ -141,8 +154,8 @@ pub fn cases() -> Vec<Case> {
         };
     }
     named! {
-        single: operators casts methods transcendental;
-        double: operators casts methods transcendental;
+        single: operators casts methods transcendental inverse_hyperbolic;
+        double: operators casts methods transcendental inverse_hyperbolic;
         f16: operators conversions;
         bf16: operators conversions;
     }

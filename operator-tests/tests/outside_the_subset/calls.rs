@@ -42,4 +42,6 @@ fn main() {
     let _ = Seq.transform_in_place(&mut *v, op!(|x| u32::from(Meters(x))));
     let _ = Seq.transform_in_place(&mut *v, op!(|x| x.sqrt()));
     let _ = Seq.transform_in_place(&mut *v, op!(|x| x.ilog10()));
+    let table = vec![1u32];
+    let _ = Seq.transform_in_place(&mut *v, op!(|x| x + table.is_sorted() as u32));
 }

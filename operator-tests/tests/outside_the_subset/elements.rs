@@ -10,6 +10,10 @@ struct Named {
 struct Packed(u8, u32);
 
 #[derive(Clone, Copy, Element)]
+#[repr(C, r#packed(2))]
+struct PackedByAnotherSpelling<T>(u8, T);
+
+#[derive(Clone, Copy, Element)]
 enum NoRepr {
     A,
 }

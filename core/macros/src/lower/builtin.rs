@@ -39,6 +39,15 @@ const CLASSES: &[(&str, &str)] = &[
     ("Items", "len is_empty swap"),
 ];
 
+/// How the built-in method takes its receiver.
+pub fn passing_of(name: &str) -> &'static str {
+    match name {
+        "swap" | "iter_mut" => "Exclusive",
+        "len" | "is_empty" | "iter" | "is_some" | "is_none" | "contains" => "Shared",
+        _ => "ByValue",
+    }
+}
+
 /// `Nothing` for a name that only a `#[device] impl` can have.
 pub fn class_of(name: &str) -> &'static str {
     let class = CLASSES.iter().find(|(_, names)| names.split(' ').any(|listed| listed == name));

@@ -22,6 +22,11 @@ pub fn method_trace_name(name: &Ident) -> Ident {
     format_ident!("__method_{}", name.unraw(), span = name.span())
 }
 
+/// The method that gives the places in which a trait's method could come before `name`.
+pub fn places_name(name: &Ident) -> Ident {
+    format_ident!("__places_{}", name.unraw(), span = name.span())
+}
+
 /// Errs on the side of yes, which costs only a copy of the receiver.
 fn may_assign(tokens: Tokens) -> bool {
     tokens.into_iter().any(|token| match token {
@@ -41,15 +46,13 @@ impl Lowering {
         if names_variant(&path.path, "Some") && call.args.len() == 1 {
             let (statements, values) = self.evaluate(&call.args)?;
             let traced = self.typed_as(
-                quote!(#path(#(#values.value())*)),
+                constructed(path, &[quote!(#(#values.value())*)]),
                 quote!(#builder.option(::core::option::Option::Some(#(#values.erase())*))),
             );
             return Ok(quote!({ #statements #traced }));
         }
         if names_a_constant(name) {
-            // Only a tuple struct can be built with braces too, so a function so named is refused.
-            let fields = (0..call.args.len()).map(syn::Index::from);
-            return self.positional(&call.args, |values| quote!(#path { #(#fields: #values),* }));
+            return self.positional(&call.args, |values| constructed(path, values));
         }
         match path.path.get_ident() {
             Some(name) if self.locals.contains(name) => {
@@ -85,17 +88,13 @@ impl Lowering {
 
         let (builder, support, arguments) = (&self.builder, &self.support, self.arguments(&values));
         let (trace, may_assign) = (method_trace_name(method), may_assign(args.to_token_stream()));
-        let fallback = self.fallback(
-            method,
-            &trace,
-            quote!(&self, builder: &#support::Builder, receiver: #support::Receiver),
-            quote!(Some(receiver)),
-        );
+        let fallback = self.method_fallback(method);
         let traced = quote_spanned!(method.span()=> (&*#this.probe()).#trace #turbofish (#builder, #receiver, #arguments));
         let real_call = quote!(#this.value().#method #turbofish (#real_arguments));
-        let rivals =
-            turbofish.is_none().then(|| self.rule_out_rivals(method, args.len(), &real_call));
-        let traced = self.typed_as(quote!(#rivals { #real_call }), traced);
+        let places = places_name(method);
+        let places = quote_spanned!(method.span()=> (&*#this.probe()).#places(#this));
+        let rivals = self.rule_out_rivals(method, &places);
+        let traced = self.typed_as(quote!({ #rivals #real_call }), traced);
         Ok(quote!({
             let #this = #place;
             let #receiver = #builder.receiver(#this, #may_assign);
@@ -104,29 +103,28 @@ impl Lowering {
         }))
     }
 
-    /// A trait's method can come before the one that is traced: before a struct's own `&self`
-    /// method, or an array's, which is really its slice's. Making the call with one more trait
-    /// in scope turns that into an error of ambiguity. It gives the start of an `if` chain.
-    fn rule_out_rivals(&self, method: &Ident, arity: usize, real_call: &Tokens) -> Tokens {
-        let support = &self.support;
-        let types = Vec::from_iter((0..arity).map(|index| format_ident!("A{index}")));
-        let rival = |receiver: Tokens, class: Tokens| {
-            quote!(if false {
-                trait RenameTheTraitMethodForDeviceCode: Sized {
-                    fn #method<R, #(#types),*>(#receiver, #(_: #types),*) -> R {
-                        loop {}
-                    }
-                }
-                impl<T: #support::builtin::#class> RenameTheTraitMethodForDeviceCode for T {}
-                #real_call
-            } else)
-        };
-        let mut rivals = rival(quote!(self), quote!(Derived));
-        if builtin::class_of(&method.to_string()) == "Items" {
-            rivals
-                .extend([rival(quote!(self), quote!(Items)), rival(quote!(&self), quote!(Items))]);
-        }
-        rivals
+    /// A block that fails to compile if a trait has `method` in one of these places, which core's
+    /// `op/rivals.rs` explains.
+    pub(super) fn rule_out_rivals(&self, method: &Ident, places: &Tokens) -> Tokens {
+        let names = Vec::from_iter(
+            (0..9).map(|at| format_ident!("__impel_place_{at}", span = method.span())),
+        );
+        let (outer, inner) = names.split_at(3);
+        quote_spanned!(method.span()=> {
+            struct __Clear {
+                is_not_a_traits_method: (),
+            }
+            impl __Clear {
+                fn #method(self) -> __Clear { self }
+            }
+            trait DereferenceOrRenameTheTraitMethodForDeviceCode: ::core::marker::Sized {
+                fn #method(self) -> __Clear { loop {} }
+            }
+            impl<T> DereferenceOrRenameTheTraitMethodForDeviceCode for T {}
+            let (#(#outer,)* __impel_places) = #places.outer::<__Clear>();
+            let (#(#inner,)*) = __impel_places.inner::<__Clear>();
+            #(#names.#method().is_not_a_traits_method;)*
+        })
     }
 
     /// An expression for the function that traces the one at `path`.
@@ -150,41 +148,81 @@ impl Lowering {
         if !belongs_to_type(path) {
             return quote_spanned!(name.span()=> use #support::builtin::Unmarked as __Callee;);
         }
-        self.fallback(
-            name,
-            &trace_name(name),
-            quote!(builder: &#support::Builder, _: #support::Callee),
-            quote!(None),
-        )
+        let (fallback, owner) =
+            (self.function_fallback(name), path.path.segments.iter().nth_back(1));
+        // A module named after a number type would lend its functions that type's traces.
+        match owner.map(|owner| &owner.ident).filter(|owner| !names_a_constant(owner)) {
+            Some(owner) if path.qself.is_none() => {
+                let arguments = &path.path.segments.last().expect("it has a name").arguments;
+                let check = (!is_conversion(name)).then(|| {
+                    quote_spanned!(name.span()=> #support::rivals::same_function(&#path, &<#owner>::#name #arguments);)
+                });
+                quote!(#fallback #check)
+            }
+            _ => fallback,
+        }
     }
 
-    /// A trait that gives every type the trace of the standard library's `name`, with a bound that
-    /// only the right types meet. A `#[device] impl` is inherent, so it takes precedence.
-    fn fallback(
-        &self,
-        name: &Ident,
-        trace: &Ident,
-        parameters: Tokens,
-        receiver: Tokens,
-    ) -> Tokens {
-        let (support, name) = (&self.support, name.unraw().to_string());
-        let class = format_ident!("{}", builtin::class_of(&name));
-        let conversion = match &*name {
-            "from" => quote!(__Result: #support::builtin::FromPrimitive<__Arguments>),
-            // On references, `Ord` has these three too.
-            "into" | "min" | "max" | "clamp" => quote!(__Result: #support::builtin::Primitive),
-            _ => Tokens::new(),
-        };
+    /// A trait that gives every type the trace of the standard library's method `name`, with a bound
+    /// that only the right types meet. A `#[device] impl` is inherent, so it takes precedence.
+    fn method_fallback(&self, name: &Ident) -> Tokens {
+        let (support, text) = (&self.support, name.unraw().to_string());
+        let (trace, places) = (method_trace_name(name), places_name(name));
+        let [class, passing] =
+            [builtin::class_of, builtin::passing_of].map(|of| format_ident!("{}", of(&text)));
+        let conversion = (text == "into")
+            .then(|| quote!(__Result: #support::builtin::Primitive, Self: ::core::convert::Into<__Result>));
+        let class = if text == "from" { format_ident!("Nothing") } else { class };
         quote! {
-            trait __Builtin: Sized {
+            trait __Builtin: ::core::marker::Sized {
                 #[inline]
                 #[track_caller]
-                fn #trace<__Arguments, __Result: #support::DeviceValue>(#parameters, arguments: #support::Sym<__Arguments>) -> #support::Sym<__Result>
+                fn #trace<__Arguments, __Result: #support::DeviceValue>(&self, builder: &#support::Builder, receiver: #support::Receiver, arguments: #support::Sym<__Arguments>) -> #support::Sym<__Result>
+                where
+                    #conversion
+                {
+                    builder.builtin(#text, ::core::option::Option::Some(receiver), arguments)
+                }
+
+                fn #places<__R>(&self, receiver: #support::Sym<__R>) -> #support::rivals::Places<__R, #support::rivals::#passing>
+                where
+                    __R: #support::builtin::#class<Self>,
+                {
+                    #support::rivals::Places::of(receiver)
+                }
+            }
+            impl<T> __Builtin for T {}
+        }
+    }
+
+    /// The same for a call by path. A type's own function comes before any trait's there, but the
+    /// conversions are traits' functions, and an array has none of its own.
+    fn function_fallback(&self, name: &Ident) -> Tokens {
+        let (support, text, trace) = (&self.support, name.unraw().to_string(), trace_name(name));
+        let class = Some(builtin::class_of(&text)).filter(|&class| class != "Items");
+        let class = format_ident!("{}", class.unwrap_or("Nothing"));
+        let (conversion, traced) = match &*text {
+            "from" => (
+                quote!(__Result: #support::builtin::FromPrimitive<__Arguments>),
+                quote!(__Result::callee()),
+            ),
+            "into" => (
+                quote!(__Result: #support::builtin::Primitive, Self: ::core::convert::Into<__Result>),
+                quote!(#support::Callee::of(&<Self as ::core::convert::Into<__Result>>::into)),
+            ),
+            _ => (Tokens::new(), quote!(callee)),
+        };
+        quote! {
+            trait __Builtin: ::core::marker::Sized {
+                #[inline]
+                #[track_caller]
+                fn #trace<__Arguments, __Result: #support::DeviceValue>(builder: &#support::Builder, callee: #support::Callee, arguments: #support::Sym<__Arguments>) -> #support::Sym<__Result>
                 where
                     Self: #support::builtin::#class,
                     #conversion
                 {
-                    builder.builtin(#name, ::core::option::Option::#receiver, arguments)
+                    builder.expect_callee(#text, #traced, callee);
+                    builder.builtin(#text, ::core::option::Option::None, arguments)
                 }
             }
             impl<T> __Builtin for T {}
@@ -200,6 +238,16 @@ impl Lowering {
             self.aggregate(values, |values| quote!((#(#values,)*)))
         }
     }
+}
+
+/// A call of a constructor. Only that is a pattern too, so a function of such a name is refused.
+fn constructed(path: &ExprPath, fields: &[Tokens]) -> Tokens {
+    let call = quote!(#path(#(#fields),*));
+    quote!({ if let #path(..) = (#call) {} #call })
+}
+
+fn is_conversion(name: &Ident) -> bool {
+    name.unraw() == "from" || name.unraw() == "into"
 }
 
 /// `Type::function`, as against `module::function`.

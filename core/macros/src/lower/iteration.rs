@@ -1,10 +1,10 @@
 //! The iterators that `for` can take.
 
 use proc_macro2::TokenStream as Tokens;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Expr, Result};
 
-use super::Lowering;
+use super::{Lowering, builtin};
 
 pub struct Iterator {
     /// Evaluate the operands.
@@ -29,25 +29,28 @@ impl Lowering {
             Expr::MethodCall(call) => call,
             _ => return Ok(from_source(self.expr(expr)?.tokens, quote!(#source.value()))),
         };
-        let method = &call.method;
+        let (method, support) = (&call.method, self.support.clone());
+        let passing = format_ident!("{}", builtin::passing_of(&method.to_string()));
+        let places = quote!(#support::rivals::Places::<_, #support::rivals::#passing>::of(#source));
+        let rivals = self.rule_out_rivals(method, &places);
+        let items =
+            |borrowed| quote!({ #support::rivals::items(#source); #rivals #borrowed.#method() });
+        let bound = if method == "into_iter" { quote!(into_iterator) } else { quote!(iterator) };
         let adapt = |Iterator { statements, witness, traced },
                      more: Tokens,
                      real_argument: Tokens,
                      trace: &dyn Fn(Tokens) -> Tokens| Iterator {
             statements: quote!(#statements #more),
-            witness: quote!(#witness.#method(#real_argument)),
+            witness: quote!(#support::rivals::#bound(#witness).#method(#real_argument)),
             traced: trace(traced),
         };
         Ok(match (method.to_string().as_str(), call.args.first()) {
             ("iter", None) => {
-                from_source(self.place(&call.receiver)?, quote!(#source.shared().#method()))
+                from_source(self.place(&call.receiver)?, items(quote!(#source.shared())))
             }
             ("iter_mut", None) => {
                 let place = self.place_for(&call.receiver, true)?;
-                from_source(
-                    quote!(#builder.writable(#place)),
-                    quote!(#source.exclusive().#method()),
-                )
+                from_source(quote!(#builder.writable(#place)), items(quote!(#source.exclusive())))
             }
             ("into_iter" | "copied", None) => {
                 adapt(self.iterator(&call.receiver)?, quote!(), quote!(), &|traced| traced)

@@ -11,6 +11,19 @@ use super::{Lowered, Lowering, last_name, unsupported};
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Result<Lowered> {
+        let (lowered, name) = (self.standard_macro(call)?, last_name(&call.path));
+        let check = match call.path.segments.iter().nth_back(1) {
+            Some(owner) if owner.ident == "std" || owner.ident == "core" => Tokens::new(),
+            Some(_) => return unsupported(&call.path, "a macro outside the standard library"),
+            // `std` and `core` each have their own.
+            None if name == "panic" => Tokens::new(),
+            // An import from a macro may not hide another macro that is in scope.
+            None => quote!({ use ::core::#name; use #name as _; }),
+        };
+        Ok(Lowered { tokens: quote!({ #check #lowered }), ..lowered })
+    }
+
+    fn standard_macro(&mut self, call: &Macro) -> Result<Lowered> {
         let name = last_name(&call.path);
         match name.to_string().as_str() {
             "panic" => Ok(self.fault(call, quote!("explicit panic"))),

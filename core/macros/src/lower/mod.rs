@@ -18,7 +18,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Block, Error, Expr, Local, Member, Pat, Path, Result, Stmt};
 
-pub use call::{method_trace_name, trace_name};
+pub use call::{method_trace_name, places_name, trace_name};
 
 use crate::Root;
 
@@ -98,6 +98,11 @@ fn last_name(path: &Path) -> &Ident {
 fn names_variant(path: &Path, variant: &str) -> bool {
     last_name(path) == variant
         && path.segments.iter().nth_back(1).is_none_or(|owner| owner.ident == "Option")
+}
+
+/// A statement that refuses a constant named `None`, which would leave a case out.
+fn require_none(path: impl ToTokens, option: Tokens) -> Tokens {
+    quote!(match #option { #path | ::core::option::Option::Some(_) => {} })
 }
 
 /// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.

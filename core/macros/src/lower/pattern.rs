@@ -5,7 +5,7 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Pat, PatIdent, RangeLimits, Result, Token};
 
-use super::{Lowering, member_name, names_a_constant, names_variant, unsupported};
+use super::{Lowering, member_name, names_a_constant, names_variant, require_none, unsupported};
 
 /// A part of a value, and the pattern that it must match.
 struct Part<'p> {
@@ -60,10 +60,12 @@ impl Lowering {
                 Ok(quote!(let #target = #builder.read(#builder.deref(#value)); #bindings))
             }
             Pat::Ident(name) if name.ident == "None" => {
-                Ok(self.check(quote!(is_some(#value, false)), mismatch))
+                self.bind(&Pat::Path(syn::parse_quote!(#name)), value, mismatch)
             }
             Pat::Path(path) if names_variant(&path.path, "None") => {
-                Ok(self.check(quote!(is_some(#value, false)), mismatch))
+                let check = self.check(quote!(is_some(#value, false)), mismatch);
+                let is_none = require_none(path, quote!(#value.value()));
+                Ok(quote!(if false { #is_none } #check))
             }
             Pat::TupleStruct(some)
                 if names_variant(&some.path, "Some") && some.elems.len() == 1 =>

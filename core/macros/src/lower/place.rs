@@ -6,7 +6,8 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
 
 use super::{
-    Lowering, member_name, names_a_constant, names_variant, self_name, ungroup, unsupported,
+    Lowering, member_name, names_a_constant, names_variant, require_none, self_name, ungroup,
+    unsupported,
 };
 
 impl Lowering {
@@ -79,7 +80,12 @@ impl Lowering {
                 quote!(#name)
             }
             _ if names_variant(&path.path, "None") => {
-                self.typed_as(quote!(#path), quote!(#builder.option(::core::option::Option::None)))
+                let none = self.temporary();
+                let check = require_none(path, quote!(#none));
+                self.typed_as(
+                    quote!({ let #none = #path; #check #none }),
+                    quote!(#builder.option(::core::option::Option::None)),
+                )
             }
             _ => quote!(#builder.constant(const { #path })),
         })

@@ -1,0 +1,20 @@
+#![allow(unused)]
+use impel_core::{Result, prelude::*};
+
+#[derive(Clone, Copy, Element)]
+struct Marked(u32);
+
+#[derive(Clone, Copy)]
+struct Foreign(u32);
+
+fn twin() -> Result<()> {
+    Seq.copy(&[Marked(1)], discard())
+}
+
+#[cfg(not(test))]
+fn mistake() -> Result<()> {
+    Seq.copy(&[Foreign(1)], discard())
+}
+
+#[cfg(not(test))]
+fn main() {}
