@@ -361,6 +361,10 @@ unsafe impl Backend for Auto {
         unsafe { forward!(self.raw_set_operation(operation, inputs, output, order)) }
     }
 
+    fn raw_most_items(&self) -> usize {
+        forward!(self.raw_most_items())
+    }
+
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         match &self.chosen {
             #[cfg(feature = "cuda-unversioned")]

@@ -91,6 +91,11 @@ fn float_bins_follow_the_formula<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     expected[9] += items.iter().filter(|&&x| x == hi).count() as u32;
     assert_same(&even(exec, &items, 10, lo..=hi)?, &expected);
     assert_eq!(even(exec, &[f16::ONE, f16::ZERO, f16::NAN], 2, f16::ZERO..=f16::ONE)?, [1, 1]);
+
+    // The formula's terms overflow here.
+    assert_eq!(even(exec, &[1e307, 9e307], 2, 0.0..1e308)?, [1, 1]);
+    let items = [f64::MIN, -1e308, -1e307, 0.0, 5e-324, 1e308, f64::MAX, f64::INFINITY, f64::NAN];
+    assert_eq!(even(exec, &items, 4, ..)?, [2, 1, 2, 2]);
     Ok(())
 }
 

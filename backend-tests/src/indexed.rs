@@ -13,6 +13,7 @@ cases_of_kinds!(
     [conditional_scatters, reducing_scatters],
     every_exact_operator_is_atomic,
     any_spread_of_indices_is_counted,
+    short_items_are_folded_into_busy_and_lonely_places,
     strided_data_is_folded_into,
     a_bad_index_is_an_error,
 );
@@ -107,6 +108,19 @@ fn any_spread_of_indices_is_counted<P: ExecutionPolicy>(exec: &P) -> Result<()> 
             let indices = Vec::from_iter((0..70_001).map(|at| spread(at, places) as u32));
             check_exact(exec, (&indices, places as usize), |bits| bits as u32, Plus)?;
         }
+    }
+    Ok(())
+}
+
+fn short_items_are_folded_into_busy_and_lonely_places<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for places in [9000, 1 << 19] {
+        let index = |at| if at < 8000 { mix(at) % places } else { places - 1 - at % 3 };
+        let indices = Vec::from_iter((0..20_000).map(|at| index(at) as u32));
+        let spread = (&indices[..], places as usize);
+        check_exact(exec, spread, |bits| bits as i8, Min)?;
+        check_exact(exec, spread, |bits| bits as i8, Max)?;
+        check_exact(exec, spread, |bits| bits as i8, Plus)?;
+        check_exact(exec, spread, |bits| !(1i8 << (bits % 5)), BitAnd)?;
     }
     Ok(())
 }

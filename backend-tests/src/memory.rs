@@ -12,6 +12,7 @@ cases![
     items_survive_a_round_trip,
     get_and_set_check_their_index,
     resize_keeps_and_fills,
+    growth_is_amortised,
     a_clone_has_its_own_memory,
     copies_reach_parts,
     copies_check_their_lengths,
@@ -181,6 +182,15 @@ fn an_impossible_size_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     Ok(())
 }
 
+fn growth_is_amortised<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let limited = exec.with_resource(LimitedResource::allocations(exec.resource(), 12));
+    let mut vector = limited.vector(0)?;
+    (0..2000u32).try_for_each(|at| vector.resize(at as usize + 1, at))?;
+    vector.truncate(5);
+    vector.resize(2000, 7)?;
+    assert_holds(&vector, &Vec::from_iter((0..5).chain([7; 1995])))
+}
+
 fn vectors_come_from_the_resource<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let limited = exec.with_resource(LimitedResource::bytes(exec.resource(), 1000));
     let in_use = || limited.resource().usage().map(|usage| usage.in_use);
@@ -192,7 +202,7 @@ fn vectors_come_from_the_resource<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_eq!(vector.resize(101, 1), Err(refused));
     drop(clone);
     vector.resize(101, 1)?;
-    assert_eq!((exec.reduce(&vector, 0, Plus)?, in_use()), (1, Some(404)));
+    assert_eq!((exec.reduce(&vector, 0, Plus)?, in_use()), (1, Some(404)), "800 would not fit");
     drop(vector);
     limited.resource().trim().and(limited.synchronize())?;
     assert_eq!(in_use(), Some(0));

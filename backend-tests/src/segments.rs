@@ -12,6 +12,7 @@ use crate::support::{assert_holds, mix};
 cases_of_kinds!(
     [scans_and_reductions],
     any_number_of_segments_may_be_empty,
+    no_offsets_mean_no_segments,
     the_operator_stays_within_a_segment,
     counts_become_offsets_and_expand,
     bad_offsets_are_errors,
@@ -122,12 +123,30 @@ fn counts_become_offsets_and_expand<P: ExecutionPolicy>(exec: &P) -> Result<()> 
     Ok(())
 }
 
+fn no_offsets_mean_no_segments<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let none = Guarded::<u32, _>::new(exec, &[])?;
+    for items in [&[][..], &[3, 1, 2]] {
+        let (values, mut data) = (Words::store(exec, items)?, Words::store(exec, items)?);
+        exec.segmented_inclusive_scan(values.input(), none.input(), data.data(), Plus)?;
+        exec.segmented_sort(data.data(), none.input())?;
+        data.assert_starts_with(items)?;
+
+        let reduce_into = |len| {
+            let mut totals = Words::blank(exec, len)?;
+            exec.segmented_reduce(values.input(), none.input(), totals.data(), 0, Plus)
+        };
+        reduce_into(0)?;
+        assert!(matches!(reduce_into(1), Err(Error::LengthMismatch { expected: 0, .. })));
+    }
+    exec.expand(none.input(), <[Guarded<u32, _>; 2]>::new(exec, &[(0, 0); 0])?.data())
+}
+
 fn bad_offsets_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     const LEN: usize = 20_000;
     let values = Words::store(exec, &Words::random(LEN))?;
     let errors = |offsets: &[u32]| {
         let (mut scanned, mut totals) =
-            (Words::blank(exec, LEN)?, Words::blank(exec, offsets.len().max(1) - 1)?);
+            (Words::blank(exec, LEN)?, Words::blank(exec, offsets.len() - 1)?);
         let (offsets, mut places) =
             (Guarded::new(exec, offsets)?, <[Guarded<u32, _>; 2]>::new(exec, &[(0, 0); LEN])?);
         let errors = [
@@ -140,9 +159,6 @@ fn bad_offsets_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_eq!(
         errors(&[0, 9000, 8999, 20_000])?,
         [(); 3].map(|()| Error::Unsorted { what: "offset", index: 2 })
-    );
-    assert!(
-        errors(&[])?.iter().all(|error| matches!(error, Error::LengthMismatch { found: 0, .. }))
     );
     for last in [20_001, u32::MAX] {
         let past = Error::OffsetPastEnd { offset: last as usize, len: LEN };

@@ -41,8 +41,11 @@ struct FloatBins {
     hi: f64,
     holds_hi: bool,
     bins: usize,
-    /// `bins / (hi - lo)`, or zero if an estimate from that would be too rough.
+    /// `lo` and `bins / (hi - lo)`, or zeroes if an estimate from those would be too rough.
+    origin: f64,
     scale: f64,
+    /// A power of two that keeps the formula from overflowing, and so changes no rounding.
+    shrink: f64,
 }
 
 #[device]
@@ -92,7 +95,7 @@ impl FloatBins {
     /// Adding 2^32 leaves 20 binary places in the low bits. Only a sample that rounds to the start
     /// of a bin there needs the slow division.
     fn of(&self, sample: f64) -> usize {
-        let estimate = ((sample - self.lo) * self.scale + 4_294_967_296.0).to_bits();
+        let estimate = ((sample - self.origin) * self.scale + 4_294_967_296.0).to_bits();
         let is_clear = (self.lo < sample) & (sample < self.hi) & (estimate as u32 & 0xF_FFFF != 0);
         if is_clear { (estimate >> 20) as u32 as usize } else { self.by_division(sample) }
     }
@@ -103,8 +106,8 @@ impl FloatBins {
         if !is_inside {
             return OUTSIDE;
         }
-        (((sample - self.lo) * self.bins as f64 / (self.hi - self.lo)).floor() as usize)
-            .min(self.bins - 1)
+        let (sample, lo, hi) = (sample * self.shrink, self.lo * self.shrink, self.hi * self.shrink);
+        (((sample - lo) * self.bins as f64 / (hi - lo)).floor() as usize).min(self.bins - 1)
     }
 }
 
@@ -138,12 +141,15 @@ impl<T: Num> Even<T> {
                 IntegerBins { lo, last, bins, whole: (ratio >> 64) as u64, fraction: ratio as u64 };
         } else {
             let (lo, hi) = (f64::__cast(lo), f64::__cast(hi));
-            if !((hi - lo) * bins as f64).is_finite() {
-                return Err(Error::BadBins("the range is too wide for an `f64`"));
+            if lo.is_infinite() || hi.is_infinite() {
+                return Err(Error::BadBins("the range is too wide: an end is infinite"));
             }
-            let scale =
-                Some(bins as f64 / (hi - lo)).filter(|it| it.is_normal() && bins <= 1 << 24);
-            even.floats = FloatBins { lo, hi, holds_hi, bins, scale: scale.unwrap_or(0.0) };
+            let overflows = ((hi - lo) * bins as f64).is_infinite();
+            let shrink = if overflows { 1.0 / (1u128 << 66) as f64 } else { 1.0 };
+            let scale = bins as f64 / (hi - lo);
+            let (origin, scale) =
+                if scale.is_normal() && bins <= 1 << 24 { (lo, scale) } else { (0.0, 0.0) };
+            even.floats = FloatBins { lo, hi, holds_hi, bins, origin, scale, shrink };
         }
         Ok(even)
     }

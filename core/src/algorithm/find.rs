@@ -18,9 +18,9 @@ pub fn find<V: View<Item = bool>>(backend: &impl Backend, flags: &V) -> Result<O
     let (shortest, growth) =
         if backend.device() == DeviceId::HOST { (256, 1) } else { (1 << 22, 3) };
     let mut start = 0usize;
-    while start < flags.len() {
-        let len =
-            start.saturating_mul(growth).clamp(shortest, LONGEST_WINDOW).min(flags.len() - start);
+    let end = flags.len().min(backend.raw_most_items());
+    while start < end {
+        let len = start.saturating_mul(growth).clamp(shortest, LONGEST_WINDOW).min(end - start);
         let window = Zip((counting(0..len as u32), Borrowed(flags).slice(start..start + len)));
         let positions =
             window.map(op!(|(at, is_set): (u32, bool)| if is_set { at } else { u32::MAX }));
@@ -30,7 +30,12 @@ pub fn find<V: View<Item = bool>>(backend: &impl Backend, flags: &V) -> Result<O
             at => return Ok(Some(start + at as usize)),
         }
     }
-    Ok(None)
+    within_limit(backend, flags.len()).map(|()| None)
+}
+
+fn within_limit(backend: &impl Backend, found: usize) -> Result<()> {
+    let (what, limit) = ("the number of items to count or search", backend.raw_most_items());
+    if found <= limit { Ok(()) } else { Err(Error::LimitExceeded { what, found, limit }) }
 }
 
 pub fn find_unset(backend: &impl Backend, flags: impl View<Item = bool>) -> Result<Option<usize>> {
@@ -38,7 +43,7 @@ pub fn find_unset(backend: &impl Backend, flags: impl View<Item = bool>) -> Resu
 }
 
 pub fn count<V: View<Item = bool>>(backend: &impl Backend, flags: &V) -> Result<usize> {
-    check::view(backend, flags)?;
+    check::view(backend, flags).and(within_limit(backend, flags.len()))?;
     let in_window = |start: usize| {
         let window =
             Borrowed(flags).slice(start..flags.len().min(start.saturating_add(LONGEST_WINDOW)));

@@ -10,14 +10,13 @@ use crate::ops::{Max, Plus};
 use crate::view::{SinkExt, ViewExt, Zip, counting, gather};
 use crate::{BinaryOp, Element, Error, ExecutionPolicy, IndexType, Result, Vector, op};
 
-/// The offsets as primitives take them.
+/// The offsets as primitives take them, or nothing if there are none, which means no segments.
 pub(super) fn widened(
     backend: &impl Backend,
     offsets: impl View<Item: IndexType>,
-) -> Result<impl View<Item = usize>> {
+) -> Result<Option<impl View<Item = usize>>> {
     check::view(backend, &offsets)?;
-    Error::unless_same_len("the sequence of offsets", offsets.len().max(1), offsets.len())?;
-    Ok(offsets.map(cast::<usize>()))
+    Ok((!offsets.is_empty()).then(|| offsets.map(cast::<usize>())))
 }
 
 /// The positions that the segments cover. `past_end` makes the error for a last offset past `len`.
@@ -67,8 +66,9 @@ pub fn scan<V: View>(
     check::view(backend, values).and(check::operator(backend, op))?;
     check::run_item::<V::Item>()?;
     check::output(backend, output, values.len())?;
+    let Some(offsets) = widened(backend, offsets)? else { return Ok(()) };
     // SAFETY: checked above.
-    unsafe { backend.raw_scan_segments(values, &widened(backend, offsets)?, output, init, op) }
+    unsafe { backend.raw_scan_segments(values, &offsets, output, init, op) }
 }
 
 pub fn reduce<V: View>(
@@ -81,7 +81,9 @@ pub fn reduce<V: View>(
 ) -> Result<()> {
     check::view(backend, values).and(check::operator(backend, op))?;
     check::run_item::<V::Item>()?;
-    let offsets = widened(backend, offsets)?;
+    let Some(offsets) = widened(backend, offsets)? else {
+        return check::output(backend, output, 0);
+    };
     check::output(backend, output, offsets.len() - 1)?;
     // SAFETY: checked above.
     unsafe { backend.raw_reduce_segments(values, &offsets, output, init, op) }
@@ -92,8 +94,8 @@ pub fn expand<I: IndexType, J: IndexType, O: Sink<Item = (I, J)>>(
     offsets: impl View<Item: IndexType>,
     output: &O,
 ) -> Result<()> {
-    let offsets = widened(backend, offsets)?;
     check::view(backend, output)?;
+    let Some(offsets) = widened(backend, offsets)? else { return Ok(()) };
     check::fits::<I>("the number of the last segment", offsets.len().saturating_sub(2))?;
     if O::ANY_LEN {
         return covered(backend, &offsets, usize::MAX, Error::short_output).map(drop);

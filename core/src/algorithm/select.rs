@@ -116,11 +116,13 @@ pub fn partition<D: View + Sink>(
     pred: impl Op<(D::Item,), Output = bool>,
 ) -> Result<usize> {
     data.check()?;
-    // SAFETY: only the part that is written is read.
-    let mut rest = unsafe { Vector::unwritten(backend, data.len())? };
-    let kept = retain(backend, &Borrowed(data).map(tagged(pred)), data, &rest.slice_mut(..))?;
-    elementwise::copy(backend, &rest.slice(..data.len() - kept), &Borrowed(data).slice(kept..))?;
-    Ok(kept)
+    backend.raw_as_one_call(|backend| {
+        // SAFETY: only the part that is written is read.
+        let mut rest = unsafe { Vector::unwritten(backend, data.len())? };
+        let kept = retain(backend, &Borrowed(data).map(tagged(pred)), data, &rest.slice_mut(..))?;
+        let (rest, tail) = (rest.slice(..data.len() - kept), Borrowed(data).slice(kept..));
+        elementwise::copy(backend, &rest, &tail).map(|()| kept)
+    })
 }
 
 /// It reads all the items before it writes any, so it serves in place too.

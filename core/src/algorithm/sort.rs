@@ -41,7 +41,7 @@ impl Extent for Whole {
     }
 }
 
-struct Segments<V>(V);
+struct Segments<V>(Option<V>);
 
 pub fn segments(
     backend: &impl Backend,
@@ -57,8 +57,9 @@ impl<V: View<Item = usize>> Extent for Segments<V> {
         data: &D,
         order: &impl Order<D::Item>,
     ) -> Result<()> {
+        let Some(offsets) = &self.0 else { return Ok(()) };
         // SAFETY: the caller's promise, and `widened` has checked the offsets.
-        unsafe { backend.raw_sort_segments(data, &self.0, order) }
+        unsafe { backend.raw_sort_segments(data, offsets, order) }
     }
 }
 

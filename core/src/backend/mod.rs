@@ -524,6 +524,12 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         algorithm::sets::derived_set_operation(self, operation, inputs, output, order)
     }
 
+    /// The most items that a count or a search may read. They go through the input in windows, so
+    /// no limit of a primitive would stop them on a device that cannot be interrupted.
+    fn raw_most_items(&self) -> usize {
+        usize::MAX
+    }
+
     /// Runs the steps of one algorithm. A backend that waits at the end of each primitive may give
     /// them one that does not, and wait once.
     ///

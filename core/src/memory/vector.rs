@@ -32,6 +32,7 @@ use crate::{Element, Error, Host, Result, System};
 pub struct Vector<T, S: System> {
     memory: Box<dyn Memory>,
     len: usize,
+    capacity: usize,
     items: PhantomData<(T, S)>,
 }
 
@@ -39,7 +40,7 @@ impl<T: Element, S: System> Vector<T, S> {
     pub(crate) fn zeroed<B: Backend<System = S>>(backend: &B, len: usize) -> Result<Self> {
         let memory =
             backend.allocate(array_layout::<T>(len, backend.device())?, Contents::Zeroed)?;
-        Ok(Self { memory, len, items: PhantomData })
+        Ok(Self { memory, len, capacity: len, items: PhantomData })
     }
 
     /// # Safety
@@ -49,7 +50,7 @@ impl<T: Element, S: System> Vector<T, S> {
         len: usize,
     ) -> Result<Self> {
         let memory = backend.allocate(array_layout::<T>(len, backend.device())?, Contents::Any)?;
-        Ok(Self { memory, len, items: PhantomData })
+        Ok(Self { memory, len, capacity: len, items: PhantomData })
     }
 
     /// The number of items.
@@ -160,8 +161,7 @@ impl<T: Element, S: System> Vector<T, S> {
         self.slice_mut(..).split_at_mut(mid)
     }
 
-    /// Drops the items past the first `len`. Their memory is held until the vector is resized
-    /// or dropped.
+    /// Drops the items past the first `len`. Their memory stays with the vector, for it to grow into.
     ///
     /// ```
     /// # use impel_core::{self as impel, prelude::*};
@@ -175,8 +175,9 @@ impl<T: Element, S: System> Vector<T, S> {
         self.len = self.len.min(len);
     }
 
-    /// Sets the length, filling new places with `value`. Growing moves the items to a new
-    /// allocation; if that fails, the vector is as it was.
+    /// Sets the length, filling new places with `value`. When the items outgrow their memory they
+    /// move to twice as much, or to just enough if that cannot be had. If this fails, the vector is
+    /// as it was.
     ///
     /// ```
     /// # use impel_core::{self as impel, prelude::*};
@@ -191,18 +192,32 @@ impl<T: Element, S: System> Vector<T, S> {
             self.truncate(len);
             return Ok(());
         }
-        // SAFETY: the new places are filled below.
-        let mut grown = unsafe { self.copied_into(len)? };
-        grown.set(kept, value)?;
+        if len <= self.capacity {
+            return self.fill_up_to(len, value);
+        }
+        let doubled = self.capacity.saturating_mul(2);
+        let mut grown = match self.copied_into(len.max(doubled)) {
+            Err(Error::OutOfMemory { .. }) if len < doubled => self.copied_into(len),
+            grown => grown,
+        }?;
+        grown.fill_up_to(len, value).map(|()| *self = grown)
+    }
+
+    /// Lengthens the vector within its capacity.
+    fn fill_up_to(&mut self, len: usize, value: T) -> Result<()> {
+        let all = Span::within(&*self.memory, self.memory.address(), len * size_of::<T>());
+        // SAFETY: the places are ours, borrowed exclusively, and each is written before it is read.
+        let mut places = unsafe { SliceMut::<T, S>::new(all.part::<T>(self.len, len - self.len)) };
+        copy(&[value], &mut places.slice_mut(..1))?;
         // Doubling fills them in a few copies, with no need for a policy.
-        let mut filled = 1;
-        while kept + filled < len {
-            let step = filled.min(len - kept - filled);
-            let (done, mut rest) = grown.split_at_mut(kept + filled);
-            copy(&done.slice(kept..kept + step), &mut rest.slice_mut(..step))?;
+        let (mut filled, wanted) = (1, len - self.len);
+        while filled < wanted {
+            let step = filled.min(wanted - filled);
+            let (done, rest) = places.slice_mut(..).split_at_mut(filled);
+            copy(&done.slice(..step), &mut rest.slice(..step))?;
             filled += step;
         }
-        *self = grown;
+        self.len = len;
         Ok(())
     }
 
@@ -217,8 +232,7 @@ impl<T: Element, S: System> Vector<T, S> {
     /// # Ok::<(), impel::Error>(())
     /// ```
     pub fn try_clone(&self) -> Result<Self> {
-        // SAFETY: there are no further places.
-        unsafe { self.copied_into(self.len) }
+        self.copied_into(self.len)
     }
 
     /// Points to the first item, until the vector is resized or dropped.
@@ -234,16 +248,12 @@ impl<T: Element, S: System> Vector<T, S> {
         Ptr::__within(&*self.memory, self.memory.address().cast())
     }
 
-    /// A vector of `len` items that begins with ours.
-    ///
-    /// # Safety
-    /// The caller writes the rest before any is read.
-    unsafe fn copied_into(&self, len: usize) -> Result<Self> {
-        let layout = array_layout::<T>(len, self.memory.device())?;
+    /// A copy with room for `capacity` items.
+    fn copied_into(&self, capacity: usize) -> Result<Self> {
+        let layout = array_layout::<T>(capacity, self.memory.device())?;
         let memory = self.memory.allocate_alike(layout, Contents::Any)?;
-        let mut vector = Self { memory, len, items: PhantomData };
-        copy(self, &mut vector.slice_mut(..self.len))?;
-        Ok(vector)
+        let mut vector = Self { memory, len: self.len, capacity, items: PhantomData };
+        copy(self, &mut vector).map(|()| vector)
     }
 
     fn check_index(&self, index: usize) -> Result<()> {
@@ -287,7 +297,8 @@ impl<T: Element> Vector<T, Host> {
 impl<T: Element> From<Vec<T>> for Vector<T, Host> {
     fn from(vec: Vec<T>) -> Self {
         assert_sized::<T>();
-        Self { len: vec.len(), memory: Box::new(HostMemory::from_vec(vec)), items: PhantomData }
+        let (len, capacity) = (vec.len(), vec.capacity());
+        Self { memory: Box::new(HostMemory::from_vec(vec)), len, capacity, items: PhantomData }
     }
 }
 
