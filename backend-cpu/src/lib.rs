@@ -1,6 +1,7 @@
 //! The multi-core backend of impel, on rayon. Programs use it through the `impel` crate.
 
 mod elementwise;
+mod invitation;
 mod pipeline;
 mod reduce;
 mod scan;

@@ -14,8 +14,10 @@ use std::thread::{self, Thread};
 use impel_core::backend::BadIndex;
 use impel_core::host::{Tiles, Workers, nth_range};
 use impel_core::{Host, Result, SharedResource};
+use rayon::ThreadPool;
 
 use crate::Par;
+use crate::invitation::{Help, invite};
 
 /// How long the caller spins for the last helpers before it sleeps.
 const SPINS_BEFORE_SLEEP: usize = 2000;
@@ -44,6 +46,8 @@ type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
 struct Team {
     tickets: Tickets,
     size: usize,
+    /// The number of helpers that have come.
+    arrived: AtomicUsize,
     /// The number of helpers inside, and the `SHUT` bit.
     door: AtomicUsize,
     /// Lives on the caller's stack, so it may be used only from inside the door.
@@ -75,6 +79,7 @@ impl Par {
         let team = Arc::new(Team {
             tickets,
             size,
+            arrived: AtomicUsize::new(0),
             door: AtomicUsize::new(0),
             // SAFETY: only the lifetime changes, and `dismiss` ends all use before we return.
             work: unsafe { std::mem::transmute::<*const Work, *const Work<'static>>(help) },
@@ -83,7 +88,7 @@ impl Par {
             panic: Mutex::new(None),
         });
         team.attempt(|tickets| {
-            team.invite(0, self);
+            team.invite(0, self.pool.as_deref());
             own(tickets)
         });
         team.dismiss();
@@ -123,32 +128,33 @@ impl Workers for Par {
     }
 }
 
-impl Team {
-    /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
-    fn invite(self: &Arc<Self>, member: usize, par: &Par) {
-        for guest in (member * FAN_OUT + 1..self.size).take(FAN_OUT) {
-            let team = Arc::clone(self);
-            let job = move || team.help(guest);
-            match &par.pool {
-                Some(pool) => pool.spawn(job),
-                None => rayon::spawn(job),
-            }
-        }
-    }
-
-    fn help(self: Arc<Self>, member: usize) {
+impl Help for Team {
+    fn help(self: Arc<Self>) {
+        let member = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
         let enter = |door| (door & SHUT == 0).then_some(door + 1);
-        if self.door.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err() {
+        if member >= self.size
+            || self.door.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err()
+        {
             return;
         }
         self.attempt(|tickets| {
             // On a worker, the current pool is the right one.
-            self.invite(member, &Par::new());
+            self.invite(member, None);
             // SAFETY: we are inside the door, so the caller is still waiting.
             unsafe { (*self.work)(tickets) }
         });
         if self.door.fetch_sub(1, Ordering::Release) == SHUT + 1 {
             self.caller.unpark();
+        }
+    }
+}
+
+impl Team {
+    /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
+    fn invite(self: &Arc<Self>, member: usize, pool: Option<&ThreadPool>) {
+        let guests = (member * FAN_OUT + 1..self.size).len().min(FAN_OUT);
+        if guests > 0 {
+            invite(pool, guests, Arc::clone(self) as _);
         }
     }
 
