@@ -1,4 +1,4 @@
-// The named operators on integers, as atomics. Needs `Data`, and FOLD, which names one.
+// The named operators on integers, as atomics. Needs `Data`, FOLD, which names one, and `Tallies`.
 
 using T = Data::Item;
 
@@ -19,15 +19,15 @@ INLINE Word fold(Word a, Word b) {
   return FOLD == BIT_AND ? a & b : FOLD == BIT_OR ? a | b : a ^ b;
 }
 
-template <class Change> INLINE void swap_until_done(Bits* word, Change change) {
-  for (Bits old = *(volatile Bits*)word, seen; change(old) != old; old = seen)
-    if ((seen = atomicCAS(word, old, change(old))) == old) return;
+INLINE void multiply(Bits* word, Bits value, Bits flipped = 0) {
+  for (Bits old = *(volatile Bits*)word, seen, product; (product = (old ^ flipped) * value ^ flipped) != old; old = seen)
+    if ((seen = atomicCAS(word, old, product)) == old) return;
 }
 
 INLINE void fold_word(Word* place, Word value) {
   Bits* const bits = reinterpret_cast<Bits*>(place);
   if (FOLD == PLUS) atomicAdd(bits, Bits(value));
-  if (FOLD == TIMES) swap_until_done(bits, [&](Bits old) { return Bits(fold(old, value)); });
+  if (FOLD == TIMES) multiply(bits, value);
   if (FOLD == MIN) atomicMin(place, value);
   if (FOLD == MAX) atomicMax(place, value);
   if (FOLD == BIT_AND) atomicAnd(bits, Bits(value));
@@ -35,12 +35,30 @@ INLINE void fold_word(Word* place, Word value) {
   if (FOLD == BIT_XOR) atomicXor(bits, Bits(value));
 }
 
-// A short item changes within its aligned word, whose other bytes are written back as they were.
-INLINE void fold_item(T* place, Word value) {
-  if (sizeof(T) >= 4) return fold_word(reinterpret_cast<Word*>(place), value);
-  const int shift = 8 * (u64(place) % 4);
-  const Bits mask = Bits(~0ull >> (64 - 8 * sizeof(T))) << shift;
-  swap_until_done(reinterpret_cast<Bits*>(u64(place) & ~3ull), [&](Bits old) {
-    return old & ~mask | Bits(fold(wrap<T>((old & mask) >> shift), value)) << shift & mask;
-  });
+// Short items have no atomics, and a loop of swaps takes quadratic time where many threads meet. So
+// their totals gather in zeroed words, each flipped by the identity's bits, and are applied afterwards.
+// There is a tally for each place, or else a hash table: slots, and then each one's place plus one.
+constexpr bool TALLIED = sizeof(T) < 4;
+
+INLINE u32* tally_of(Context& cx, u64 index) {
+  const u64 slots = cx.args.*SLOTS_OF_TALLIES;
+  u32* const tallies = Tallies::at(cx, 0);
+  if (slots == cx.args.*DATA_LEN) return tallies + index;
+  u64* const places = reinterpret_cast<u64*>(tallies + slots);
+  for (u64 slot = index * 0x9E3779B97F4A7C15ull >> (__clzll(slots) + 1);; slot = (slot + 1) & (slots - 1)) {
+    u64 holder = load_relaxed(places + slot);
+    if (holder == 0) holder = atomicCAS(places + slot, 0ull, index + 1);
+    if (holder == 0 || holder == index + 1) return tallies + slot;
+  }
+}
+
+INLINE void fold_item(Context& cx, u64 index, Word value) {
+  if constexpr (!TALLIED) return fold_word(reinterpret_cast<Word*>(Data::at(cx, index)), value);
+  Bits* const tally = reinterpret_cast<Bits*>(tally_of(cx, index));
+  const Bits flipped = Bits(value ^ IDENTITY) & Bits(~0ull >> (64 - 8 * sizeof(T)));
+  if (FOLD == PLUS) atomicAdd(tally, flipped);
+  if (FOLD == TIMES) multiply(tally, value, IDENTITY);
+  if (FOLD == MIN || FOLD == MAX) atomicMax(tally, flipped);
+  if (FOLD == BIT_AND || FOLD == BIT_OR) atomicOr(tally, flipped);
+  if (FOLD == BIT_XOR) atomicXor(tally, flipped);
 }

@@ -32,7 +32,7 @@ FROM_C(floor, floor) FROM_C(ceil, ceil) FROM_C(round, round) FROM_C(round_ties_e
 FROM_C(sqrt, sqrt) FROM_C(cbrt, cbrt) FROM_C(hypot, hypot) FROM_C(mul_add, fma) FROM_C(powf, pow)
 FROM_C(exp, exp) FROM_C(exp2, exp2) FROM_C(exp_m1, expm1) FROM_C(ln, log) FROM_C(ln_1p, log1p) FROM_C(log2, log2) FROM_C(log10, log10)
 FROM_C(sin, sin) FROM_C(cos, cos) FROM_C(tan, tan) FROM_C(asin, asin) FROM_C(acos, acos) FROM_C(atan, atan) FROM_C(atan2, atan2)
-FROM_C(sinh, sinh) FROM_C(cosh, cosh) FROM_C(tanh, tanh)
+FROM_C(sinh, sinh) FROM_C(cosh, cosh) FROM_C(tanh, tanh) FROM_C(asinh, asinh) FROM_C(acosh, acosh)
 
 // The integers have methods of these names too, so the floats' must be the closer match.
 #define FLOAT_OVERLOADS(F)                                                              \
@@ -68,10 +68,5 @@ METHOD method_powi(T base, i32 exponent) {
   return exponent < 0 ? 1 / power : power;
 }
 
-// Rust computes these from logarithms. CUDA's own functions are more accurate, and would disagree.
-METHOD method_asinh(T x) {
-  const T size = with_sign(x, false), inverse = 1 / size;
-  return method_copysign<R>(method_ln_1p<R>(size + size / (method_hypot<R>(T(1), inverse) + inverse)), x);
-}
-METHOD method_acosh(T x) { return method_ln<R>(x + method_sqrt<R>(x - 1) * method_sqrt<R>(x + 1)); }
+// Rust's own formula. CUDA's function would disagree with it near -1.
 METHOD method_atanh(T x) { return T(0.5) * method_ln_1p<R>(2 * x / (1 - x)); }

@@ -19,7 +19,7 @@ INLINE void put(Context& cx, Shared& shared, u64 index, Word value) {
   u64 holder = *(volatile u64*)(shared.place + slot);
   if (holder == VACANT) holder = atomicCAS(shared.place + slot, VACANT, index);
   if (holder == VACANT || holder == index) fold_word(shared.total + slot, value);
-  else fold_item(Data::at(cx, index), value);
+  else fold_item(cx, index, value);
 }
 
 INLINE void flush(Context& cx, const Shared& shared) {
@@ -28,7 +28,7 @@ INLINE void flush(Context& cx, const Shared& shared) {
     Word total = COPIES ? IDENTITY : shared.total[place];
     // Each lane starts at another copy, and so in another bank.
     for (int copy = 0; copy < COPIES; copy++) total = fold(total, shared.total[place * COPIES + ((copy + place) & (COPIES - 1))]);
-    if (total != IDENTITY) fold_item(Data::at(cx, COPIES ? place : shared.place[place]), total);
+    if (total != IDENTITY) fold_item(cx, COPIES ? place : shared.place[place], total);
   }
 }
 

@@ -25,10 +25,8 @@ use impel_core::backend::{Access, Backend, DeviceId, Span};
 use impel_core::view::{Slice, SliceMut};
 use impel_core::{Contiguous, ContiguousMut, Element, Error, Result};
 
-use crate::runtime::{Context, Device, DeviceMemory, During, Queue, RawStream};
+use crate::runtime::{Context, Device, DeviceMemory, DriverError, During, Queue, RawStream};
 use crate::{Cuda, CudaPar, Stream};
-
-const PER_THREAD_STREAM: usize = 2;
 
 mod sealed {
     /// One of cudarc's own types. Safe code could implement its traits to give any address.
@@ -40,10 +38,11 @@ mod sealed {
 use sealed::Genuine;
 
 /// Your stream, in your context, as one that a policy can run on. This pins a little memory, so
-/// keep the result.
+/// keep the result. On the per-thread stream, each call is in order with the calling thread's work,
+/// at the cost of two events.
 ///
 /// # Errors
-/// As for [`CudaPar::new`]. The per-thread stream is refused, since it is another on each thread.
+/// As for [`CudaPar::new`].
 ///
 /// ```no_run
 /// # use impel_core::{self as impel, prelude::*};
@@ -53,13 +52,6 @@ use sealed::Genuine;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn stream(stream: &Arc<CudaStream>) -> Result<Stream> {
-    if stream.cu_stream().addr() == PER_THREAD_STREAM {
-        return Err(Error::Backend(
-            "a policy cannot run on the per-thread stream, since any thread may use it; \
-             give it one from `new_stream` or `default_stream`"
-                .into(),
-        ));
-    }
     let device = Device::open(stream.context().ordinal())?;
     Queue::borrow(device, raw(stream), Arc::clone(stream) as _).map(Stream::of)
 }
@@ -80,6 +72,7 @@ pub fn input<'a, T: Element>(
     items: &'a (impl DevicePtr<T> + Genuine),
 ) -> Result<Slice<'a, T, Cuda>> {
     let theirs = items.stream();
+    admit(theirs, gpu.device())?;
     let (address, record) = items.device_ptr(theirs);
     // There is nothing to record, since our calls on it are over when the borrow ends.
     mem::forget(record);
@@ -106,6 +99,7 @@ pub fn output<'a, T: Element>(
     items: &'a mut (impl DevicePtrMut<T> + Genuine),
 ) -> Result<SliceMut<'a, T, Cuda>> {
     let (theirs, len) = (Arc::clone(items.stream()), items.len());
+    admit(&theirs, gpu.device())?;
     let (address, record) = items.device_ptr_mut(&theirs);
     mem::forget(record);
     follow(gpu, &theirs)?;
@@ -168,7 +162,11 @@ struct Loan<'a, T> {
 
 impl<'a, T> Loan<'a, T> {
     fn new(span: Span<'a>, access: Access, stream: &Arc<CudaStream>) -> Result<Self> {
-        same_device(Device::id_of(stream.context().ordinal()), span.device())?;
+        let expected = Device::id_of(stream.context().ordinal());
+        if span.device() != expected {
+            return Err(Error::WrongDevice { expected, found: span.device() });
+        }
+        admit(stream, expected)?;
         let memory = DeviceMemory::behind(span).expect("only this backend makes `Cuda` memory");
         let theirs = raw(stream);
         memory.queue().take_turn().submit(&[(memory, access)], |ours| {
@@ -207,17 +205,28 @@ impl<T> Drop for Loan<'_, T> {
     }
 }
 
+impl From<cudarc::driver::DriverError> for DriverError {
+    fn from(error: cudarc::driver::DriverError) -> Self {
+        Self(error.0 as u32)
+    }
+}
+
 fn raw(stream: &CudaStream) -> RawStream {
-    RawStream { context: Context(stream.context().cu_ctx()), handle: stream.cu_stream() }
+    let (context, handle) = (Context(stream.context().cu_ctx().cast()), stream.cu_stream().cast());
+    RawStream { context, handle, is_lent: true }
+}
+
+/// Refuses a stream that we cannot work with, before cudarc queues anything on it for us.
+fn admit(theirs: &CudaStream, expected: DeviceId) -> Result<()> {
+    let ordinal = theirs.context().ordinal();
+    if Device::id_of(ordinal) != expected {
+        return Err(Error::WrongDevice { expected, found: Device::id_of(ordinal) });
+    }
+    Device::open(ordinal)?.admit(raw(theirs).context)?;
+    raw(theirs).run(|_| Ok(())).during("querying a stream")
 }
 
 fn follow(gpu: &CudaPar, theirs: &CudaStream) -> Result<()> {
-    same_device(gpu.device(), Device::id_of(theirs.context().ordinal()))?;
-    let ordered =
-        theirs.context().check_err().and_then(|()| gpu.queue().stream.follow(raw(theirs)));
-    ordered.during("ordering two streams")
-}
-
-fn same_device(expected: DeviceId, found: DeviceId) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::WrongDevice { expected, found }) }
+    theirs.context().check_err().during("ordering two streams")?;
+    gpu.queue().callers_stream().follow(raw(theirs)).during("ordering two streams")
 }

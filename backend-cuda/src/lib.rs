@@ -27,7 +27,7 @@ mod tuning;
 
 use impel_core::backend::SelectSystem;
 use impel_core::ir::Builder;
-use impel_core::{Cross, Element, Host, OpOn, Result, System};
+use impel_core::{Cross, Element, Host, Op, Result, System};
 
 use codegen::Generator;
 pub use pinned::PinnedVector;
@@ -60,7 +60,8 @@ unsafe impl SelectSystem<Host> for Cuda {
     type Selected = Cross<Cuda, Host>;
 }
 
-/// The CUDA C++ that an operator on the argument tuple `A` becomes. It needs no GPU.
+/// The CUDA C++ that an operator on the argument tuple `A` becomes. It needs no GPU, and the
+/// vectors that it captures may lie anywhere. A plain closure is `Unsupported`.
 ///
 /// The operator is the last function, after those that it calls. The text is for reading: it leans
 /// on definitions that kernels add, and its form may change.
@@ -73,7 +74,7 @@ unsafe impl SelectSystem<Host> for Cuda {
 /// assert!(source.contains("u32(v0) * u32(cx.args.param0)"));
 /// # Ok::<(), impel::Error>(())
 /// ```
-pub fn operator_source<A: Element, F: OpOn<Cuda, A>>(op: &F) -> Result<String> {
+pub fn operator_source<A: Element, F: Op<A>>(op: &F) -> Result<String> {
     let builder = Builder::default();
     builder.operator(op);
     Generator::new(builder.finish()?).finish_functions()

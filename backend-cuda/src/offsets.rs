@@ -95,6 +95,7 @@ impl<T: Element, V: View<Item = usize>, E: Sink<Item = T>> Checked<'_, V, E> {
         gpu.raw_as_one_call(|gpu| unsafe {
             push_offsets(&mut own, offsets, &starts.as_mut_slice(count));
             push_offsets(&mut arguments, offsets, &starts.as_slice(count));
+            gpu.prepare_to_wait(&arguments)?;
             gpu.launch(check, &own, first)?;
             if call.len == 0 { Ok(()) } else { gpu.launch(kernel, &arguments, call) }
         })

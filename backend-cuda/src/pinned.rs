@@ -42,7 +42,7 @@ impl<T: Element> PinnedVector<T> {
     /// # Ok::<(), impel::Error>(())
     /// ```
     pub fn new(gpu: &CudaPar, len: usize) -> Result<Self> {
-        gpu.with_resource(PinnedResource::new(gpu.queue().device)).vector(len).map(Self)
+        gpu.with_resource(PinnedResource(gpu.queue().device)).vector(len).map(Self)
     }
 
     /// The number of items.

@@ -6,7 +6,7 @@ use impel_core::{Result, SharedResource};
 use parking_lot::Mutex;
 
 use crate::codegen::Program;
-use crate::runtime::{Kernel, Queue, Workspace};
+use crate::runtime::{Kernel, Queue, SharedWorkspace};
 use crate::stream::Shared;
 use crate::tuning::Tuning;
 use crate::{Cuda, Stream};
@@ -36,8 +36,6 @@ pub struct CudaPar {
     pub(crate) waits: bool,
 }
 
-type SharedWorkspace = Arc<Mutex<Workspace>>;
-
 /// A resource in place of the GPU's pool, and the scratch that each stream has taken from it.
 struct Own {
     resource: SharedResource<Cuda>,
@@ -46,12 +44,13 @@ struct Own {
 
 impl Own {
     fn on(self: &Arc<Self>, stream: &Stream) -> (Arc<Self>, SharedWorkspace) {
+        let new = || stream.0.queue.device.workspaces.add();
         let mut workspaces = self.workspaces.lock();
         workspaces.retain(|(stream, _)| stream.strong_count() > 0);
         let (_, workspace) =
             match workspaces.iter().find(|it| it.0.as_ptr() == Arc::as_ptr(&stream.0)) {
                 Some(known) => known,
-                None => &*workspaces.push_mut((Arc::downgrade(&stream.0), Arc::default())),
+                None => &*workspaces.push_mut((Arc::downgrade(&stream.0), new())),
             };
         (Arc::clone(self), Arc::clone(workspace))
     }
@@ -158,7 +157,7 @@ impl CudaPar {
         self.own.as_ref().map(|(own, _)| &own.resource)
     }
 
-    pub(crate) fn workspace(&self) -> &Mutex<Workspace> {
+    pub(crate) fn workspace(&self) -> &SharedWorkspace {
         self.own.as_ref().map_or(&self.stream.0.workspace, |(_, workspace)| workspace)
     }
 }

@@ -31,7 +31,7 @@ unsafe impl Backend for CudaPar {
     }
 
     fn raw_resource(&self) -> SharedResource<Cuda> {
-        let pool = || SharedResource::new(&self.queue().device.pool);
+        let pool = || SharedResource::new(self.queue().device);
         self.own_resource().cloned().unwrap_or_else(pool)
     }
 
@@ -109,6 +109,9 @@ unsafe impl Backend for CudaPar {
         data: &D,
         no: &impl Sink<Item = D::Item>,
     ) -> Result<usize> {
+        // An error in place of the count would leave nobody knowing which items are kept.
+        let turn = self.queue().take_turn();
+        turn.hear_earlier_faults()?;
         // SAFETY: the caller's promise.
         unsafe { select::partition(self, items, data, no) }
     }
@@ -216,12 +219,16 @@ unsafe impl Backend for CudaPar {
         unsafe { sets::set_operation(self, operation, inputs, output, order) }
     }
 
+    fn raw_most_items(&self) -> usize {
+        1 << 40
+    }
+
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        // Between the steps, another thread could take their fault or add its own.
+        let turn = self.queue().take_turn();
         if !self.waits {
             return steps(self);
         }
-        // Another thread's wait between the steps would take their fault.
-        let turn = self.queue().take_turn();
         let result = steps(&self.nosync());
         turn.wait().and(result)
     }

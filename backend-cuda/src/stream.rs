@@ -3,10 +3,9 @@ use std::sync::Arc;
 
 use impel_core::view::{Slice, SliceMut};
 use impel_core::{Element, Ptr, Result};
-use parking_lot::Mutex;
 
 use crate::Cuda;
-use crate::runtime::{Device, DeviceMemory, Queue, Workspace};
+use crate::runtime::{Device, DeviceMemory, Queue, SharedWorkspace};
 
 /// A CUDA stream, for [`CudaPar::on`](crate::CudaPar::on). Clones are the same stream.
 ///
@@ -34,7 +33,7 @@ pub struct Stream(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub queue: Arc<Queue>,
     /// Serves every policy on this stream that has no resource of its own.
-    pub workspace: Mutex<Workspace>,
+    pub workspace: SharedWorkspace,
     lent: DeviceMemory,
 }
 
@@ -62,7 +61,7 @@ impl Stream {
 
     pub(crate) fn of(queue: Arc<Queue>) -> Self {
         let lent = DeviceMemory::lent(&queue);
-        Self(Arc::new(Shared { queue, workspace: Mutex::default(), lent }))
+        Self(Arc::new(Shared { workspace: queue.device.workspaces.add(), queue, lent }))
     }
 
     /// Wraps `len` items at a raw device address, as an input. A call that uses them comes after
@@ -124,6 +123,6 @@ impl Stream {
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let queue = &self.0.queue;
-        write!(f, "Stream({:?} on {})", queue.stream.handle, queue.device.id)
+        write!(f, "Stream({:?} on {})", queue.callers_stream().handle, queue.device.id)
     }
 }

@@ -3,5 +3,5 @@
 mod emulator;
 
 fn main() -> std::process::ExitCode {
-    impel_cuda_suite::run(|| emulator::policy(emulator::HOPPER))
+    impel_cuda_suite::run(|| emulator::policy(emulator::HOPPER).map(impel_cuda_suite::unpooled))
 }

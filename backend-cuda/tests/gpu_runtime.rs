@@ -14,7 +14,10 @@ use libtest_mimic::Arguments;
 fn main() {
     let start = || CudaPar::new(0);
     let mut trials = trials(start);
-    trials.extend(trials_of(&[endurance::CASES, limits::CASES].concat(), start));
+    trials.extend(trials_of(
+        &[endurance::CASES, limits::CASES, in_programs::pool::CASES].concat(),
+        start,
+    ));
     // Some cases measure the GPU's one pool, or fill it.
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     libtest_mimic::run(&arguments, trials).exit();

@@ -116,7 +116,8 @@ fn merge_and_search(gpu: &CudaPar) -> Result<()> {
 fn fold_into_few_places_and_many(gpu: &CudaPar) -> Result<()> {
     let (samples, mut counts) = (gpu.vector::<f32>(4)?, gpu.vector::<u32>(4)?);
     gpu.histogram_even(&samples, &mut counts, 0.0..1.0)?;
-    gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100_000)?, Times)?;
+    gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100_000)?, Plus)?;
+    gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100)?, Times)?;
     gpu.scatter_reduce(constant(1i64, 4), &counts, &mut gpu.vector(1000)?, Min)
 }
 

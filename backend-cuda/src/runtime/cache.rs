@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -21,13 +21,16 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `None` if the cache is turned off, or the user has no cache folder.
+    /// `None` if the cache is turned off, or there is no folder that can be trusted.
     pub fn locate(source: &str, options: &[String], compiler_version: (i32, i32)) -> Option<Self> {
-        let folder = match std::env::var_os("IMPEL_CACHE_DIR") {
+        let folder: PathBuf = match std::env::var_os("IMPEL_CACHE_DIR") {
             Some(folder) if folder.is_empty() => return None,
             Some(folder) => folder.into(),
             None => dirs::cache_dir()?.join("impel"),
         };
+        if !is_guarded(&folder) {
+            return None;
+        }
         let key = xxh3_128(format!("{compiler_version:?}{options:?}{source}").as_bytes());
         Some(Self { folder, key })
     }
@@ -52,6 +55,9 @@ impl Entry {
             &mut options,
             (rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::NONBLOCK).bits() as i32,
         );
+        // Marking the entry as used takes a right of its own there: `FILE_WRITE_ATTRIBUTES`.
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::access_mode(&mut options, 0x8000_0000 | 0x100);
         let mut file = options.read(true).open(self.path())?;
         let metadata = file.metadata()?;
         if !(metadata.is_file() && is_private(&metadata) && metadata.len() <= MOST_BYTES) {
@@ -120,8 +126,33 @@ fn is_private(metadata: &fs::Metadata) -> bool {
     metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
 }
 
-/// The user's cache folder is closed to others by its access list.
+/// `is_guarded` answers for the whole folder.
 #[cfg(not(unix))]
 fn is_private(_: &fs::Metadata) -> bool {
     true
+}
+
+/// Windows has no owner to read from a file's metadata, but closes the user's profile to others.
+fn is_guarded(folder: &Path) -> bool {
+    cfg!(unix) || dirs::home_dir().is_some_and(|profile| lies_within(folder, &profile))
+}
+
+/// Links are followed, and the folder need not exist yet.
+fn lies_within(folder: &Path, outer: &Path) -> bool {
+    let real = |path: &Path| {
+        std::path::absolute(path).ok()?.ancestors().find_map(|it| it.canonicalize().ok())
+    };
+    real(folder)
+        .zip(outer.canonicalize().ok())
+        .is_some_and(|(folder, outer)| folder.starts_with(outer))
+}
+
+#[test]
+fn only_folders_within_the_profile_count() -> io::Result<()> {
+    let (profile, elsewhere) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let is_within = |folder: PathBuf| lies_within(&folder, profile.path());
+    assert!(is_within(profile.path().join("not/yet/made")));
+    assert!(!is_within(elsewhere.path().join("cache")));
+    assert!(!is_within(profile.path().join("../cache")));
+    Ok(())
 }

@@ -3,10 +3,9 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
-use cudarc::driver::{DriverError, result};
 use impel_core::backend::{Block, DeviceId};
 use impel_core::ir::FaultSite;
 use impel_core::{Error, Result};
@@ -14,15 +13,23 @@ use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use super::cache::Entry;
-use super::driver::{Driver, Handle, device_count, driver};
-use super::nvrtc::{self, Nvrtc};
+use super::driver::{self, Gpu, Handle, cu, device_count};
+use super::nvrtc::{Nvrtc, Target};
+use super::pages::Pages;
 use super::pool::Pool;
 use super::staging::Staging;
-use super::{Context, During, nvrtc_search, returned};
+use super::workspace::Workspaces;
+use super::{Context, DriverError, During, nvrtc_search};
 use crate::Cuda;
 use crate::codegen::Program;
 
 const OLDEST_ARCHITECTURE: i32 = 75;
+
+// Attributes of a GPU, and one of a kernel.
+const PROCESSORS: u32 = 16;
+const CAPABILITY_MAJOR: u32 = 75;
+const CAPABILITY_MINOR: u32 = 76;
+const MOST_SHARED_BYTES: u32 = 8;
 
 pub struct Device {
     pub id: DeviceId,
@@ -32,11 +39,12 @@ pub struct Device {
     pub processors: usize,
     pub context: Context,
     pub nvrtc: Nvrtc,
-    pub pool: Pool,
+    pub workspaces: Workspaces,
+    pub(super) pool: Pool,
     pub(super) staging: Staging,
     pub(super) spare_mailboxes: Mutex<Vec<Block<Cuda>>>,
-    driver: &'static Driver,
-    handle: sys::CUdevice,
+    target: Target,
+    handle: Gpu,
     kernels: RwLock<HashMap<KernelKey, &'static OnceCell<Kernel>>>,
 }
 
@@ -46,7 +54,7 @@ type KernelKey = (TypeId, usize);
 pub struct Kernel {
     pub(super) name: &'static str,
     handle: Handle,
-    in_primary_context: sys::CUfunction,
+    in_primary_context: Handle,
     pub(super) threads: usize,
     pub(super) shared_bytes: u32,
     pub(super) faults: Vec<FaultSite>,
@@ -76,32 +84,32 @@ impl Device {
     }
 
     fn start(ordinal: usize) -> Result<Self> {
-        let (driver, count) = (driver()?, device_count()?);
+        let (driver_version, count) = (driver::start()?, device_count()?);
         if ordinal >= count {
             return Err(Error::NoDevice(format!(
                 "there is no GPU number {ordinal}; the CUDA driver sees {count}"
             )));
         }
-        let handle = result::device::get(ordinal as i32).during("finding the GPU")?;
-        let model = result::device::get_name(handle).during("reading the GPU's name")?;
-        let attribute = |attribute| {
-            // SAFETY: the driver gave this handle.
-            unsafe { result::device::get_attribute(handle, attribute) }.during("querying the GPU")
+        let mut name = [0; 256];
+        // SAFETY: each call writes no more than it is given room for.
+        let query = || unsafe {
+            let gpu = cu!(cuDeviceGet(=> ordinal as i32))?;
+            cu!(cuDeviceGetName(name.as_mut_ptr(), name.len() as i32, gpu))?;
+            let attribute = |attribute| cu!(cuDeviceGetAttribute(=> attribute, gpu));
+            let architecture = 10 * attribute(CAPABILITY_MAJOR)? + attribute(CAPABILITY_MINOR)?;
+            Ok::<_, DriverError>((gpu, architecture, attribute(PROCESSORS)? as usize))
         };
-        let architecture = 10 * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
-            + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let (handle, architecture, processors) = { query }().during("querying the GPU")?;
+        let model = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into();
         if architecture < OLDEST_ARCHITECTURE {
             return Err(Error::NoDevice(format!(
                 "{model} is sm_{architecture}; impel needs sm_{OLDEST_ARCHITECTURE} or later"
             )));
         }
-        let processors = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
-        let nvrtc = nvrtc_search::find(driver.version, architecture)?;
-        // SAFETY: the driver gave this handle.
-        let context = unsafe { result::primary_ctx::retain(handle) }.during("opening the GPU")?;
-        let (id, context) = (Self::id_of(ordinal), Context(context));
-        let pool = Pool::create(id, handle, context).during("creating a memory pool")?;
-        let (staging, kernels) = (Staging::default(), RwLock::default());
+        let (nvrtc, target) = nvrtc_search::find(driver_version, architecture)?;
+        // SAFETY: the driver gave this handle, and the call writes another.
+        let context = unsafe { cu!(cuDevicePrimaryCtxRetain(=> handle)) };
+        let (id, context) = (Self::id_of(ordinal), Context(context.during("opening the GPU")?));
         Ok(Self {
             id,
             model,
@@ -109,13 +117,25 @@ impl Device {
             processors,
             context,
             nvrtc,
-            pool,
-            staging,
+            workspaces: Workspaces::default(),
+            pool: Pool::new(id, Pages::of(handle, context).during("querying the GPU")?),
+            staging: Staging::default(),
             spare_mailboxes: Mutex::default(),
-            driver,
+            target,
             handle,
-            kernels,
+            kernels: RwLock::default(),
         })
+    }
+
+    /// Fails if work in `context` could not reach our memory.
+    pub fn admit(&self, context: Context) -> Result<()> {
+        if context == self.context || self.pool.pages.are_mapped {
+            return Ok(());
+        }
+        Err(Error::Backend(format!(
+            "{} cannot share memory between contexts, so use its primary one: `CudaContext::new`",
+            self.model
+        )))
     }
 
     /// The kernel that `generate` makes, which it is asked for only the first time. Its source may
@@ -145,14 +165,14 @@ impl Device {
         &self,
         Program { name, source, threads, tile_len, shared_bytes, faults }: Program,
     ) -> Result<Kernel> {
-        let options = nvrtc::options(self.architecture);
+        let options = self.target.options();
         let entry = Entry::locate(&source, &options, self.nvrtc.version);
         let cached = entry.as_ref().and_then(Entry::read).and_then(|image| self.load(&image).ok());
         let (handle, in_primary_context) = match cached {
             Some(loaded) => loaded,
             None => {
                 let image = tracing::debug_span!("compile", kernel = name, sm = self.architecture)
-                    .in_scope(|| self.nvrtc.compile(&source, &options))?;
+                    .in_scope(|| self.nvrtc.compile(&source, self.target))?;
                 if let Some(entry) = entry {
                     entry.write(&image);
                 }
@@ -161,28 +181,24 @@ impl Device {
         };
         let shared_bytes = shared_bytes as u32;
         if shared_bytes > 0 {
-            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             // SAFETY: the driver gave both handles.
             let allow = || unsafe {
-                (self.driver.loader.cuKernelSetAttribute)(most, shared_bytes, handle, self.handle)
-                    .result()
+                cu!(cuKernelSetAttribute(MOST_SHARED_BYTES, shared_bytes, handle, self.handle))
             };
             self.context.run(allow).during("giving a kernel its shared memory")?;
         }
         Ok(Kernel { name, handle, in_primary_context, threads, shared_bytes, faults, tile_len })
     }
 
-    fn load(&self, image: &[u8]) -> Result<(Handle, sys::CUfunction), DriverError> {
-        let (loader, none) = (&self.driver.loader, null_mut());
+    fn load(&self, image: &[u8]) -> Result<(Handle, Handle), DriverError> {
+        let (image, none) = (image.as_ptr(), null_mut());
         // SAFETY: NVRTC made the image, its library is never unloaded, and each call writes a handle.
-        self.context.run(|| unsafe {
-            let image = image.as_ptr();
-            let library =
-                returned(|it| (loader.cuLibraryLoadData)(it, image, none, none, 0, none, none, 0))?;
-            let kernel =
-                returned(|it| (loader.cuLibraryGetKernel)(it, library, c"kernel".as_ptr()))?;
-            Ok((kernel, returned(|it| (loader.cuKernelGetFunction)(it, kernel))?))
-        })
+        let load = || unsafe {
+            let library = cu!(cuLibraryLoadData(=> image, none, none, 0, none, none, 0))?;
+            let kernel = cu!(cuLibraryGetKernel(=> library, c"kernel".as_ptr()))?;
+            Ok((kernel, cu!(cuKernelGetFunction(=> kernel))?))
+        };
+        self.pool.making_room(|| self.context.run(load))
     }
 
     /// The kernel's code in `context`, which is current.
@@ -190,11 +206,11 @@ impl Device {
         &self,
         kernel: &Kernel,
         context: Context,
-    ) -> Result<sys::CUfunction, DriverError> {
+    ) -> Result<Handle, DriverError> {
         if context == self.context {
             return Ok(kernel.in_primary_context);
         }
         // SAFETY: the kernel is never unloaded, and the call writes a handle.
-        unsafe { returned(|it| (self.driver.loader.cuKernelGetFunction)(it, kernel.handle)) }
+        unsafe { cu!(cuKernelGetFunction(=> kernel.handle)) }
     }
 }

@@ -3,10 +3,10 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use cudarc::driver::result;
 use impel_core::backend::{Access, Memory};
 use impel_core::{Error, Result};
 
+use super::driver::cu;
 use super::report::Report;
 use super::{Arguments, DeviceMemory, During, Kernel};
 use crate::CudaPar;
@@ -78,6 +78,21 @@ impl CudaPar {
         self.queue().mailbox.result()
     }
 
+    /// Whether a launch with these arguments waits. If so, earlier faults are heard of now.
+    ///
+    /// # Safety
+    /// The buffers are still borrowed.
+    pub(crate) unsafe fn prepare_to_wait(&self, arguments: &Arguments) -> Result<bool> {
+        // SAFETY: the caller's promise.
+        let has_lent = unsafe { arguments.buffers() }.any(|(memory, _)| memory.is_lent());
+        let waits = self.waits || has_lent || arguments.has_strangers();
+        if waits {
+            self.queue().take_turn().hear_earlier_faults().map(|()| true)
+        } else {
+            Ok(false)
+        }
+    }
+
     /// Runs a kernel over `call.len` items.
     ///
     /// # Safety
@@ -90,9 +105,12 @@ impl CudaPar {
         call: Call,
     ) -> Result<()> {
         let _span = tracing::trace_span!("launch", kernel = kernel.name, len = call.len).entered();
-        let blocks = call.blocks.map_or_else(|| kernel.require_room_for(call.len), Ok)?;
-        let queue = self.queue();
-        let (turn, mut workspace) = (queue.take_turn(), self.workspace().lock());
+        let blocks = call.blocks.unwrap_or(kernel.require_room_for(call.len)?);
+        let (queue, turn) = (self.queue(), self.queue().take_turn());
+        // SAFETY: the caller's promise.
+        let (mut buffers, waits) =
+            unsafe { (Vec::from_iter(arguments.buffers()), self.prepare_to_wait(arguments)?) };
+        let mut workspace = self.workspace().lock();
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
         let table_bytes = counts_offset + call.counts_bytes;
         let scratch =
@@ -112,34 +130,29 @@ impl CudaPar {
             seeded: call.seeded,
             exclusive: call.exclusive,
         };
-        let mut parameters: [*mut c_void; 2] =
-            [arguments.as_ptr().cast_mut().cast(), (&raw const launch).cast_mut().cast()];
-        let (grid, block) = ((blocks as u32, 1, 1), (kernel.threads as u32, 1, 1));
-
-        // SAFETY: the caller's promise.
-        let mut buffers = Vec::from_iter(unsafe { arguments.buffers() });
+        let parameters: [*const c_void; 2] =
+            [arguments.as_ptr().cast(), (&raw const launch).cast()];
+        let (blocks, threads, shared) = (blocks as u32, kernel.threads as u32, kernel.shared_bytes);
         buffers.extend(
             [Some(scratch.table), scratch.zeroes]
                 .into_iter()
                 .flatten()
                 .map(|it| (it, Access::ReadWrite)),
         );
-        turn.submit_call(&buffers, |stream| {
+        let started = turn.submit_call(&buffers, |stream| {
             // SAFETY: the caller's promise.
             let start = |handle| unsafe {
                 let function = queue.device.function(kernel, stream.context)?;
-                result::launch_kernel(
-                    function,
-                    grid,
-                    block,
-                    kernel.shared_bytes,
-                    handle,
-                    &mut parameters,
-                )
+                let (parameters, none) = (parameters.as_ptr(), std::ptr::null_mut());
+                cu!(cuLaunchKernel(
+                    function, blocks, 1, 1, threads, 1, 1, shared, handle, parameters, none
+                ))
             };
-            stream.run(start).during("starting a kernel")
-        })?;
-        if self.must_wait(&buffers) || arguments.has_strangers() || !call.result.is_empty() {
+            queue.device.pool.making_room(|| stream.run(start)).during("starting a kernel")
+        });
+        workspace.shed();
+        started?;
+        if waits || !call.result.is_empty() {
             turn.wait()?;
             let (room, bytes) = (call.result.as_mut_ptr(), call.result.len());
             // SAFETY: the kernel is done, and no other starts during our turn. No value is larger
@@ -178,15 +191,15 @@ impl CudaPar {
         bytes: usize,
     ) -> Result<()> {
         let buffers = [(source, Access::Read), (target, Access::ReadWrite)];
-        let turn = self.queue().take_turn();
+        let (turn, waits) =
+            (self.queue().take_turn(), self.waits || source.is_lent() || target.is_lent());
+        if waits {
+            turn.hear_earlier_faults()?;
+        }
         turn.submit_call(&buffers, |stream| {
             // SAFETY: the caller's promise; the memory outlives the work that is noted on it.
             unsafe { stream.copy(to, from, bytes) }.during("copying memory")
         })?;
-        if self.must_wait(&buffers) { turn.wait() } else { Ok(()) }
-    }
-
-    fn must_wait(&self, buffers: &[(&DeviceMemory, Access)]) -> bool {
-        self.waits || buffers.iter().any(|(memory, _)| memory.is_lent())
+        if waits { turn.wait() } else { Ok(()) }
     }
 }

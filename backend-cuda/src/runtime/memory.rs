@@ -5,15 +5,15 @@ use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use cudarc::driver::{DriverError, result};
 use impel_core::backend::{Access, Block, Contents, DeviceId, Memory, Span};
 use impel_core::{Error, Result, SharedResource};
 use parking_lot::Mutex;
 
-use super::pool::DRIVER_ALIGN;
+use super::driver::cu;
+use super::slabs::GRAIN;
 use super::staging::{self, Direction};
 use super::uses::Uses;
-use super::{During, Queue};
+use super::{DriverError, During, Queue, RawStream};
 use crate::Cuda;
 
 pub struct DeviceMemory {
@@ -48,31 +48,19 @@ impl DeviceMemory {
         let (bytes, device) = (layout.size(), home.device);
         let _span = tracing::trace_span!("allocate", bytes, device = %device.id).entered();
         // Kernels move aligned buffers in wider words.
-        let layout =
-            layout.align_to(DRIVER_ALIGN).map_err(|_| Error::out_of_memory(layout, device.id))?;
-        let (address, source) = match resource {
+        let layout = layout.align_to(GRAIN).map_err(|_| Error::out_of_memory(layout, device.id))?;
+        let (source, (address, uses)) = match resource {
             Some(resource) => {
                 let block = Block::new(resource, device.id, layout)?;
-                (
-                    NonNull::new(block.address()).expect("a block is never null"),
-                    Source::Resource(block),
-                )
+                let address = NonNull::new(block.address()).expect("a block is never null");
+                (Source::Resource(block), (address, Uses::default()))
             }
-            None if bytes == 0 => (layout.dangling_ptr(), Source::Pool(layout)),
-            None => {
-                let allocate = |stream| device.pool.allocate_on(stream, layout);
-                (home.take_turn().submit(&[], allocate)?, Source::Pool(layout))
-            }
+            None if bytes == 0 => (Source::Pool(layout), (layout.dangling_ptr(), Uses::default())),
+            None => (Source::Pool(layout), device.pool.allocate(Some(home), layout)?),
         };
-        let memory = Self { home: Arc::clone(home), address, source, uses: Mutex::default() };
-        match (contents, &memory.source) {
-            _ if bytes == 0 => {}
-            (Contents::Zeroed, _) => memory.zero(home, bytes)?,
-            // Allocating from the pool is itself work on the stream, which other streams must follow.
-            (_, Source::Pool(_)) => {
-                home.take_turn().submit(&[(&memory, Access::ReadWrite)], |_| Ok(()))?
-            }
-            _ => {}
+        let memory = Self { home: Arc::clone(home), address, source, uses: Mutex::new(uses) };
+        if contents == Contents::Zeroed && bytes > 0 {
+            memory.zero(home, bytes)?;
         }
         Ok(memory)
     }
@@ -95,18 +83,17 @@ impl DeviceMemory {
 
     /// Queues the zeroing of the first `bytes`.
     pub(super) fn zero(&self, queue: &Arc<Queue>, bytes: usize) -> Result<()> {
-        let address = self.address.addr().get() as u64;
         queue.take_turn().submit(&[(self, Access::ReadWrite)], |stream| {
             // SAFETY: our callers allocated this much.
             stream
-                .run(|stream| unsafe { result::memset_d8_async(address, 0, bytes, stream) })
+                .run(|stream| unsafe { cu!(cuMemsetD8Async(self.address(), 0, bytes, stream)) })
                 .during("zeroing memory")
         })
     }
 
     pub(super) fn order_before(&self, queue: &Queue, access: Access) -> Result<(), DriverError> {
         match self.source {
-            Source::Lent => queue.stream.follow(self.home.stream),
+            Source::Lent => queue.stream.follow(self.home.callers_stream()),
             _ => self.uses.lock().order_before(queue, access),
         }
     }
@@ -119,16 +106,17 @@ impl DeviceMemory {
 
     /// Where to queue work that has no policy. A queue that is still writing needs no event.
     pub fn queue(&self) -> Arc<Queue> {
-        Arc::clone(self.uses.lock().busy(Access::Read).last().unwrap_or(&self.home))
+        Arc::clone(self.uses.lock().busy(Access::Read).last().map_or(&self.home, |it| it.0))
     }
 
     /// Waits until the host may access the memory in this way.
     pub fn settle(&self, access: Access) -> Result<()> {
-        let busy = Vec::from_iter(self.uses.lock().busy(access).cloned());
-        for queue in busy.iter().chain(self.is_lent().then_some(&self.home)) {
-            queue.drain().during("waiting for the GPU")?;
-        }
-        Ok(())
+        let busy = Vec::from_iter(self.uses.lock().busy(access).map(|it| Arc::clone(it.0)));
+        let lender = self.is_lent().then(|| self.home.callers_stream());
+        busy.iter()
+            .try_for_each(|queue| queue.drain().map(drop))
+            .and_then(|()| lender.map_or(Ok(()), RawStream::synchronize))
+            .during("waiting for the GPU")
     }
 
     /// Reports a fault that may have spoilt the contents. Whoever reads them asks this.
@@ -180,20 +168,18 @@ impl DeviceMemory {
     }
 }
 
-/// The driver fails here only as the process ends, so errors are dropped.
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
         let uses = self.uses.get_mut();
-        match self.source {
-            Source::Pool(layout) if layout.size() > 0 => {
-                let queue = uses.busy(Access::ReadWrite).next().unwrap_or(&self.home);
-                if uses.order_before(queue, Access::ReadWrite).is_ok() {
-                    // SAFETY: the pool gave it, and the stream now follows every use.
-                    unsafe { queue.device.pool.free_on(queue.stream, self.address, layout) };
-                }
+        match std::mem::replace(&mut self.source, Source::Lent) {
+            // SAFETY: the pool gave it, and every use is noted.
+            Source::Pool(layout) if layout.size() > 0 => unsafe {
+                self.home.device.pool.free(self.address, layout, uses)
+            },
+            // A resource knows nothing of streams, so it gets the block back idle or not at all.
+            Source::Resource(block) if uses.wait(Access::ReadWrite).is_err() => {
+                std::mem::forget(block);
             }
-            // A resource knows nothing of streams, so it gets the block back idle.
-            Source::Resource(_) => uses.busy(Access::ReadWrite).for_each(|queue| _ = queue.drain()),
             _ => {}
         }
     }

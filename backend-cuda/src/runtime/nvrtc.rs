@@ -26,6 +26,8 @@ functions! {
         nvrtcGetProgramLog: fn(Program, *mut u8) -> i32,
         nvrtcGetCUBINSize: fn(Program, *mut usize) -> i32,
         nvrtcGetCUBIN: fn(Program, *mut u8) -> i32,
+        nvrtcGetPTXSize: fn(Program, *mut usize) -> i32,
+        nvrtcGetPTX: fn(Program, *mut u8) -> i32,
     }
 }
 
@@ -33,21 +35,34 @@ pub struct Nvrtc {
     pub path: PathBuf,
     pub version: (i32, i32),
     /// Compute capabilities, such as 90.
-    pub architectures: Vec<i32>,
+    architectures: Vec<i32>,
     functions: Functions,
     _builtins: Vec<Library>,
 }
 
-pub fn options(architecture: i32) -> [String; 6] {
-    [
-        format!("--gpu-architecture=sm_{architecture}"),
-        "--std=c++17".into(),
-        // Rust never fuses a multiplication with an addition unless asked to.
-        "--fmad=false".into(),
-        "--device-int128".into(),
-        "--device-as-default-execution-space".into(),
-        "--disable-warnings".into(),
-    ]
+/// What to compile to.
+#[derive(Clone, Copy)]
+pub enum Target {
+    MachineCode(i32),
+    /// For a GPU that NVRTC does not know: PTX of an older architecture, which the driver finishes.
+    Ptx(i32),
+}
+
+impl Target {
+    pub fn options(self) -> [String; 6] {
+        [
+            match self {
+                Self::MachineCode(architecture) => format!("--gpu-architecture=sm_{architecture}"),
+                Self::Ptx(architecture) => format!("--gpu-architecture=compute_{architecture}"),
+            },
+            "--std=c++17".into(),
+            // Rust never fuses a multiplication with an addition unless asked to.
+            "--fmad=false".into(),
+            "--device-int128".into(),
+            "--device-as-default-execution-space".into(),
+            "--disable-warnings".into(),
+        ]
+    }
 }
 
 impl Nvrtc {
@@ -70,9 +85,15 @@ impl Nvrtc {
         Ok(Self { path: path.into(), version, architectures, functions, _builtins: builtins })
     }
 
-    pub fn compile(&self, source: &str, options: &[String]) -> Result<Vec<u8>> {
+    /// `None` if the GPU is older than all that this knows.
+    pub fn target(&self, architecture: i32) -> Option<Target> {
+        let nearest = *self.architectures.iter().filter(|&&it| it <= architecture).max()?;
+        Some(if nearest == architecture { Target::MachineCode } else { Target::Ptx }(nearest))
+    }
+
+    pub fn compile(&self, source: &str, target: Target) -> Result<Vec<u8>> {
         let to_c = |text: &str| CString::new(text).expect("generated text has no NUL");
-        let (source, options) = (to_c(source), Vec::from_iter(options.iter().map(|it| to_c(it))));
+        let (source, options) = (to_c(source), target.options().map(|it| to_c(&it)));
         let options = Vec::from_iter(options.iter().map(|option| option.as_ptr()));
         let (nvrtc, mut program) = (&self.functions, null_mut());
         // SAFETY: the strings outlive the program, which is not used once destroyed.
@@ -91,6 +112,9 @@ impl Nvrtc {
                 options.len() as i32,
                 options.as_ptr(),
             ) {
+                0 if matches!(target, Target::Ptx(_)) => {
+                    read(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
+                }
                 0 => read(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN),
                 code => read(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
                     .and_then(|log| Err(self.refusal(code, &log))),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use impel_core::{Error, Result};
 use libloading::Library;
 
-use super::nvrtc::Nvrtc;
+use super::nvrtc::{Nvrtc, Target};
 
 const OLDEST_VERSION: i32 = 12;
 
@@ -28,6 +28,8 @@ const FOLDERS: &[&str] = if cfg!(windows) {
         "bin",
         "bin/x64",
         "Library/bin",
+        "nvidia/*/bin",
+        "nvidia/*/bin/*",
         "Lib/site-packages/nvidia/*/bin",
         "Lib/site-packages/nvidia/*/bin/*",
     ]
@@ -35,18 +37,23 @@ const FOLDERS: &[&str] = if cfg!(windows) {
     &["", "lib64", "lib", "targets/*/lib", "nvidia/*/lib", "lib/python*/site-packages/nvidia/*/lib"]
 };
 
-/// The first NVRTC that can compile for `architecture`, and whose code a driver of `driver_version` runs.
-pub fn find(driver_version: i32, architecture: i32) -> Result<Nvrtc> {
+/// The first NVRTC that knows `architecture` and whose code a driver of `driver_version` runs, or
+/// else the first that knows an older one.
+pub fn find(driver_version: i32, architecture: i32) -> Result<(Nvrtc, Target)> {
     let chosen = env::var_os("IMPEL_NVRTC").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let mut unsuitable = Vec::new();
+    let (mut unsuitable, mut older) = (Vec::new(), None);
     for path in candidates(chosen.as_deref()) {
         // SAFETY: NVIDIA's libraries are sound to load, and the user answers for these places.
         let Ok(library) = (unsafe { Library::new(&path) }) else { continue };
         let flaw = match Nvrtc::new(&path, library, builtins_beside(&path)) {
             Err(function) => format!("it lacks `{function}`"),
-            Ok(nvrtc) => match flaw(&nvrtc, driver_version, architecture) {
-                Some(flaw) => flaw,
-                None => return Ok(nvrtc),
+            Ok(nvrtc) => match target(&nvrtc, driver_version, architecture) {
+                Ok(target @ Target::MachineCode(_)) => return Ok((nvrtc, target)),
+                Ok(target) => {
+                    older.get_or_insert((nvrtc, target));
+                    continue;
+                }
+                Err(flaw) => flaw,
             },
         };
         unsuitable.push(format!("{}: {flaw}", path.display()));
@@ -58,7 +65,7 @@ pub fn find(driver_version: i32, architecture: i32) -> Result<Nvrtc> {
         driver_version.min(13),
         if driver_version < 13 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" },
     );
-    Err(match chosen {
+    older.ok_or_else(|| match chosen {
         _ if !unsuitable.is_empty() => {
             Error::VersionMismatch(format!("{}; {advice}", unsuitable.join("; ")))
         }
@@ -70,18 +77,19 @@ pub fn find(driver_version: i32, architecture: i32) -> Result<Nvrtc> {
     })
 }
 
-fn flaw(nvrtc: &Nvrtc, driver_version: i32, architecture: i32) -> Option<String> {
+/// Fails with what is wrong with it.
+fn target(nvrtc: &Nvrtc, driver_version: i32, architecture: i32) -> Result<Target, String> {
     let (major, minor) = nvrtc.version;
     let flaw = if major < OLDEST_VERSION {
         "is too old".into()
     } else if major > driver_version {
         format!("is newer than the driver, which runs CUDA {driver_version}")
-    } else if !nvrtc.architectures.contains(&architecture) {
-        format!("cannot compile for this GPU (sm_{architecture})")
+    } else if let Some(target) = nvrtc.target(architecture) {
+        return Ok(target);
     } else {
-        return None;
+        format!("cannot compile for this GPU (sm_{architecture})")
     };
-    Some(format!("NVRTC {major}.{minor} {flaw}"))
+    Err(format!("NVRTC {major}.{minor} {flaw}"))
 }
 
 /// In order of preference. A bare name is looked for on the loader's path.

@@ -1,192 +1,145 @@
-//! The driver's two sources of memory: a pool on each GPU, and pinned host memory.
+//! A GPU's memory pool, which reuses what is freed without waiting and without the driver.
+//!
+//! The driver's own pools are missing on some GPUs, and let a small block pin any amount of memory.
 
 use std::alloc::Layout;
-use std::collections::HashMap;
 use std::ptr::NonNull;
 
-use cudarc::driver::DriverError;
-use cudarc::driver::result::{self, mem_pool};
-use cudarc::driver::sys::{self, CUdeviceptr, CUmemPool_attribute as Attribute, CUresult};
-use impel_core::backend::{Block, DeviceId};
-use impel_core::{Error, MemoryResource, Result, SharedResource, Usage};
+use impel_core::backend::{Access, DeviceId};
+use impel_core::{Error, MemoryResource, Result, Usage};
 use parking_lot::Mutex;
 
-use super::{Context, Device, During, RawStream};
+use super::pages::{PAGE_BYTES, Pages};
+use super::slabs::{GRAIN, Slabs, slab_bytes};
+use super::uses::Uses;
+use super::{Device, DriverError, During, Queue};
 use crate::Cuda;
 
-/// What the driver aligns every allocation to.
-pub const DRIVER_ALIGN: usize = 256;
+/// Before the pool grows, it hands back what lies idle beyond one part in this many of the GPU.
+const IDLE_PARTS: usize = 8;
+/// While other streams still use the slabs that fit, a new one is made, up to this many. So streams
+/// overlap, and one that runs ahead of another takes no more and more memory.
+const MOST_BUSY_SLABS: usize = 16;
 
-/// A pool of the driver's, which keeps what is freed and reuses it in stream order.
 pub struct Pool {
     id: DeviceId,
-    handle: sys::CUmemoryPool,
-    /// Serves those who take it for a plain resource. No work is ever queued on it.
-    idle: RawStream,
-    starts: Starts,
+    pub(super) pages: Pages,
+    /// With the work that may still be using each one's freed blocks.
+    slabs: Mutex<Slabs<Uses>>,
 }
 
-// SAFETY: the driver's handles may be used from any thread.
-unsafe impl Send for Pool {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Pool {}
+fn block_bytes(layout: Layout) -> usize {
+    layout.size().max(1).next_multiple_of(GRAIN)
+}
 
 impl Pool {
-    pub(super) fn create(
-        id: DeviceId,
-        device: sys::CUdevice,
-        context: Context,
-    ) -> Result<Self, DriverError> {
-        // SAFETY: zero is valid for every field, and means the default. A location is two 32-bit
-        // fields under every version of the bindings, which name them differently.
-        let handle = context.run(|| unsafe {
-            let pool = mem_pool::create(&sys::CUmemPoolProps {
-                allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
-                location: std::mem::transmute::<[i32; 2], sys::CUmemLocation>([
-                    sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE as i32,
-                    device,
-                ]),
-                ..std::mem::zeroed()
-            })?;
-            // By default a pool hands its free memory back at every wait.
-            let (threshold, mut keep_all) =
-                (Attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64::MAX);
-            mem_pool::set_attribute(pool, threshold, (&raw mut keep_all).cast()).map(|()| pool)
-        })?;
-        Ok(Self { id, handle, idle: RawStream::create(context)?, starts: Starts::default() })
+    pub(super) fn new(id: DeviceId, pages: Pages) -> Self {
+        Self { id, pages, slabs: Mutex::default() }
     }
 
-    /// The memory is ready for work queued on `stream` from now on. The size is not zero.
-    pub(super) fn allocate_on(&self, stream: RawStream, layout: Layout) -> Result<NonNull<u8>> {
-        self.starts.allocate(layout, self.id, |bytes| {
-            // SAFETY: the pool and the stream are live.
-            stream.run(|stream| unsafe { mem_pool::alloc_async(self.handle, bytes, stream) })
-        })
+    /// Gives a block for `queue`, and the work that its first use must follow.
+    pub(super) fn allocate(
+        &self,
+        queue: Option<&Queue>,
+        layout: Layout,
+    ) -> Result<(NonNull<u8>, Uses)> {
+        let (bytes, align) = (block_bytes(layout), layout.align().max(GRAIN));
+        let (padded, mut slabs) = (bytes + align - GRAIN, self.slabs.lock());
+        if padded > self.pages.total_bytes {
+            return Err(Error::out_of_memory(layout, self.id));
+        }
+        let is_ready = |&(at, (_, uses)): &(usize, (usize, &Uses))| {
+            at + 1 == MOST_BUSY_SLABS || uses.are_done_for(queue)
+        };
+        let ready = slabs.fitting(padded).enumerate().find(is_ready).map(|(_, (slab, _))| slab);
+        let slab = match ready.map_or_else(|| self.grow(&mut slabs, padded), Ok) {
+            Err(DriverError::OUT_OF_MEMORY) => {
+                slabs.fitting(padded).next().ok_or(Error::out_of_memory(layout, self.id))?.0
+            }
+            slab => slab.during("allocating memory")?,
+        };
+        let address = std::ptr::with_exposed_provenance_mut(slabs.take(slab, bytes, align));
+        Ok((NonNull::new(address).expect("it lies in a slab"), slabs.note(slab).unfinished()))
     }
 
-    /// This fails only as the process ends, so errors are dropped.
-    ///
     /// # Safety
-    /// `allocate_on` gave `address` for `layout`, and `stream` follows all work that uses it.
-    pub(super) unsafe fn free_on(&self, stream: RawStream, address: NonNull<u8>, layout: Layout) {
-        let start = self.starts.take(address, layout);
-        // SAFETY: the caller's promise.
-        let _ = stream.run(|stream| unsafe { result::free_async(start, stream) });
+    /// `allocate` gave `address` for `layout`, and `uses` is all the work that may still use it.
+    pub(super) unsafe fn free(&self, address: NonNull<u8>, layout: Layout, uses: &Uses) {
+        self.slabs.lock().free(address.addr().get(), block_bytes(layout)).add_unfinished(uses);
     }
 
-    fn read(&self, attribute: Attribute) -> Option<usize> {
-        let mut bytes = 0usize;
-        // SAFETY: the pool is live, and the attributes asked for are 64-bit numbers.
-        let read =
-            || unsafe { mem_pool::get_attribute(self.handle, attribute, (&raw mut bytes).cast()) };
-        self.idle.context.run(read).ok().map(|()| bytes)
+    /// Makes a driver call that needs memory of its own. If there is none, it is tried again
+    /// without what lies idle here.
+    pub(super) fn making_room<T>(
+        &self,
+        call: impl Fn() -> Result<T, DriverError>,
+    ) -> Result<T, DriverError> {
+        match call() {
+            Err(DriverError::OUT_OF_MEMORY) => {
+                self.shrink(&mut self.slabs.lock(), 0).and_then(|()| call())
+            }
+            result => result,
+        }
+    }
+
+    /// Lets go of the queues whose work is done, which may keep a caller's stream alive.
+    pub(super) fn forget_finished_work(&self) {
+        self.slabs.lock().notes().for_each(|uses| *uses = uses.unfinished());
+    }
+
+    fn grow(&self, slabs: &mut Slabs<Uses>, block: usize) -> Result<usize, DriverError> {
+        self.shrink(slabs, self.pages.total_bytes / IDLE_PARTS)?;
+        let take = |bytes| self.pages.take(bytes).map(|start| (start, bytes));
+        let (start, bytes) = match take(slab_bytes(block)) {
+            Err(DriverError::OUT_OF_MEMORY) => {
+                self.shrink(slabs, 0).and_then(|()| take(block.next_multiple_of(PAGE_BYTES)))
+            }
+            taken => taken,
+        }?;
+        slabs.add(start, bytes, block);
+        Ok(start)
+    }
+
+    /// Hands back vacant slabs until no more than `idle` bytes lie unused, or none is left.
+    fn shrink(&self, slabs: &mut Slabs<Uses>, idle: usize) -> Result<(), DriverError> {
+        let is_over = |slabs: &Slabs<Uses>| slabs.reserved - slabs.in_use > idle;
+        let mut vacant = if is_over(slabs) { slabs.vacant() } else { Vec::new() }.into_iter();
+        while let Some(slab) = vacant.next().filter(|_| is_over(slabs)) {
+            slabs.note(slab).wait(Access::ReadWrite)?;
+            // SAFETY: the slab holds no block, and the work on its old ones is done.
+            unsafe { self.pages.give_back(slab, slabs.remove(slab)) };
+        }
+        Ok(())
     }
 }
 
-// SAFETY: the driver gives distinct blocks, and each is ready once the idle stream is waited for.
-unsafe impl MemoryResource<Cuda> for &'static Pool {
+// SAFETY: the pool gives distinct blocks, and each is ready once its earlier work is waited for.
+unsafe impl MemoryResource<Cuda> for &'static Device {
     fn device(&self) -> DeviceId {
         self.id
     }
 
     fn allocate(&self, layout: Layout) -> Result<NonNull<u8>> {
-        let address = self.allocate_on(self.idle, layout)?;
-        self.idle.synchronize().during("allocating memory").map(|()| address)
+        let (address, uses) = self.pool.allocate(None, layout)?;
+        // SAFETY: it has not been given out.
+        let undo = |_: &_| unsafe { self.pool.free(address, layout, &uses) };
+        uses.wait(Access::ReadWrite).inspect_err(undo).during("allocating memory").map(|()| address)
     }
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller's promise.
-        unsafe { self.free_on(self.idle, address, layout) }
+        unsafe { self.pool.free(address, layout, &Uses::default()) }
     }
 
     fn usage(&self) -> Option<Usage> {
-        Some(Usage {
-            in_use: self.read(Attribute::CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?,
-            reserved: self.read(Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?,
-        })
+        let slabs = self.pool.slabs.lock();
+        Some(Usage { in_use: slabs.in_use, reserved: slabs.reserved })
     }
 
-    /// Waits for the GPU first, since the driver gives up only blocks that it has seen fall idle.
     fn trim(&self) -> Result<()> {
-        let trim = || {
-            result::ctx::synchronize()?;
-            // SAFETY: the pool is live.
-            unsafe { mem_pool::trim_to(self.handle, 0) }
-        };
-        self.idle.context.run(trim).during("trimming the memory pool")
-    }
-}
-
-/// Page-locked host memory, which a GPU reaches at its host address and so counts as its own.
-pub struct PinnedResource {
-    device: &'static Device,
-    starts: Starts,
-}
-
-impl PinnedResource {
-    pub fn new(device: &'static Device) -> Self {
-        Self { device, starts: Starts::default() }
-    }
-
-    pub(super) fn block(device: &'static Device, layout: Layout) -> Result<Block<Cuda>> {
-        Block::new(&SharedResource::new(Self::new(device)), device.id, layout)
-    }
-}
-
-// SAFETY: the driver gives distinct blocks, which every context of the GPU can address.
-unsafe impl MemoryResource<Cuda> for PinnedResource {
-    fn device(&self) -> DeviceId {
-        self.device.id
-    }
-
-    fn allocate(&self, layout: Layout) -> Result<NonNull<u8>> {
-        self.starts.allocate(layout, DeviceId::HOST, |bytes| {
-            // SAFETY: the memory is not read before it is written.
-            let allocate = || unsafe { result::malloc_host(bytes, sys::CU_MEMHOSTALLOC_PORTABLE) };
-            self.device.context.run(allocate).map(|start| start.expose_provenance() as CUdeviceptr)
-        })
-    }
-
-    unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
-        let start =
-            std::ptr::with_exposed_provenance_mut(self.starts.take(address, layout) as usize);
-        // SAFETY: the caller's promise. It fails only as the process ends.
-        let _ = self.device.context.run(|| unsafe { result::free_host(start) });
-    }
-}
-
-/// Where the driver's blocks start, for the rare layouts that need more alignment than it gives.
-#[derive(Default)]
-struct Starts(Mutex<HashMap<usize, CUdeviceptr>>);
-
-impl Starts {
-    fn allocate(
-        &self,
-        layout: Layout,
-        device: DeviceId,
-        allocate: impl FnOnce(usize) -> Result<CUdeviceptr, DriverError>,
-    ) -> Result<NonNull<u8>> {
-        let padding = layout.align().saturating_sub(DRIVER_ALIGN);
-        // Atomics on short items reach their whole aligned word.
-        let start = match allocate((layout.size() + padding).max(1).next_multiple_of(4)) {
-            // The driver calls a size past its address space invalid.
-            Err(DriverError(
-                CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE,
-            )) => {
-                return Err(Error::out_of_memory(layout, device));
-            }
-            start => start.during("allocating memory")?,
-        };
-        let address = (start as usize).next_multiple_of(layout.align());
-        if padding > 0 {
-            self.0.lock().insert(address, start);
-        }
-        Ok(NonNull::new(std::ptr::with_exposed_provenance_mut(address)).expect("it was allocated"))
-    }
-
-    fn take(&self, address: NonNull<u8>, layout: Layout) -> CUdeviceptr {
-        let address = address.addr().get();
-        let padded = (layout.align() > DRIVER_ALIGN).then(|| self.0.lock().remove(&address));
-        padded.flatten().unwrap_or(address as CUdeviceptr)
+        self.workspaces.empty_all();
+        self.staging.release();
+        self.spare_mailboxes.lock().clear();
+        self.pool.shrink(&mut self.pool.slabs.lock(), 0).during("trimming the memory pool")
     }
 }

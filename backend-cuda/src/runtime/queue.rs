@@ -8,28 +8,38 @@ use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use cudarc::driver::{DriverError, result, sys};
+use impel_core::Result;
 use impel_core::backend::Access;
-use impel_core::{Error, Result};
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
 use super::report::Mailbox;
-use super::{Device, DeviceMemory, During, RawStream, returned};
+use super::{Device, DeviceMemory, DriverError, During, RawStream};
 
 pub struct Queue {
     pub device: &'static Device,
     pub stream: RawStream,
     pub(super) mailbox: Mailbox,
-    /// Keeps the stream alive, if it is the caller's.
-    lender: Option<Arc<dyn Any + Send + Sync>>,
+    /// The caller's per-thread stream. Any thread may use a queue, so it has a stream of its own,
+    /// whose work takes its place in the calling thread's by events.
+    per_thread: Option<RawStream>,
+    /// Keeps the caller's stream and its context alive.
+    _lender: Option<Arc<dyn Any + Send + Sync>>,
     /// The numbers of the last work queued, of the last known to be done, and of the last whose
     /// faults have been reported.
     queued: AtomicU64,
     finished: AtomicU64,
     reported: AtomicU64,
-    /// Other queues, each with the last of its numbers that this one already follows.
-    followed: Mutex<Vec<(Weak<Queue>, u64)>>,
+    /// The number of the last work of an algorithm, which alone can fault.
+    computed: AtomicU64,
+    followed: Mutex<Vec<Followed>>,
     turn: ReentrantMutex<()>,
+}
+
+/// A queue's work from `since` on comes after that of `other` until `up_to`.
+struct Followed {
+    other: Weak<Queue>,
+    up_to: u64,
+    since: u64,
 }
 
 /// A thread's sole right to queue work, and to read the mailbox after waiting. It is taken before
@@ -41,9 +51,7 @@ pub struct Turn<'a> {
 
 impl Queue {
     pub fn create(device: &'static Device) -> Result<Arc<Self>> {
-        let mailbox = Mailbox::new(device)?;
-        let stream = RawStream::create(device.context).during("creating a stream")?;
-        Ok(Self::new(device, stream, mailbox, None))
+        Self::new(device, None, None)
     }
 
     /// `lender` keeps the stream and its context alive.
@@ -52,26 +60,37 @@ impl Queue {
         stream: RawStream,
         lender: Arc<dyn Any + Send + Sync>,
     ) -> Result<Arc<Self>> {
-        Ok(Self::new(device, stream, Mailbox::new(device)?, Some(lender)))
+        device.admit(stream.context)?;
+        Self::new(device, Some(stream), Some(lender))
     }
 
     fn new(
         device: &'static Device,
-        stream: RawStream,
-        mailbox: Mailbox,
+        lent: Option<RawStream>,
         lender: Option<Arc<dyn Any + Send + Sync>>,
-    ) -> Arc<Self> {
-        Arc::new(Self {
+    ) -> Result<Arc<Self>> {
+        let (mailbox, context) =
+            (Mailbox::new(device)?, lent.map_or(device.context, |it| it.context));
+        let create = || device.pool.making_room(|| RawStream::create(context));
+        let stream = lent.filter(|it| !it.is_per_thread()).map_or_else(create, Ok);
+        Ok(Arc::new(Self {
             device,
-            stream,
+            stream: stream.during("creating a stream")?,
             mailbox,
-            lender,
+            per_thread: lent.filter(|it| it.is_per_thread()),
+            _lender: lender,
             reported: 0.into(),
             queued: 0.into(),
             finished: 0.into(),
+            computed: 0.into(),
             followed: Mutex::default(),
             turn: ReentrantMutex::default(),
-        })
+        }))
+    }
+
+    /// The stream on which the caller's own work is queued, as well as ours.
+    pub fn callers_stream(&self) -> RawStream {
+        self.per_thread.unwrap_or(self.stream)
     }
 
     pub fn take_turn(self: &Arc<Self>) -> Turn<'_> {
@@ -86,20 +105,24 @@ impl Queue {
         number <= self.reported.load(Ordering::Acquire)
     }
 
+    /// Whether this queue's work numbered `own` is known to come after `other`'s of this number.
+    pub(super) fn has_followed(&self, other: &Arc<Self>, number: u64, own: u64) -> bool {
+        let covers = |it: &Followed| number <= it.up_to && it.since <= own;
+        self.followed.lock().iter().any(|it| it.other.as_ptr() == Arc::as_ptr(other) && covers(it))
+    }
+
     /// Holds this queue's later work until `other` has done its work of this number.
     pub(super) fn follow(&self, other: &Arc<Self>, number: u64) -> Result<(), DriverError> {
-        if std::ptr::eq(self, &**other) || other.has_finished(number) {
+        if std::ptr::eq(self, &**other) || self.has_followed(other, number, u64::MAX) {
             return Ok(());
         }
-        let is_other = |queue: &Weak<Self>| queue.as_ptr() == Arc::as_ptr(other);
         let mut followed = self.followed.lock();
-        if followed.iter().any(|(queue, up_to)| is_other(queue) && number <= *up_to) {
-            return Ok(());
-        }
-        let up_to = other.queued.load(Ordering::Acquire);
+        let (up_to, since) =
+            (other.queued.load(Ordering::Acquire), self.queued.load(Ordering::Acquire) + 1);
         self.stream.follow(other.stream)?;
-        followed.retain(|(queue, _)| !is_other(queue) && queue.strong_count() > 0);
-        followed.push((Arc::downgrade(other), up_to));
+        followed
+            .retain(|it| it.other.as_ptr() != Arc::as_ptr(other) && it.other.strong_count() > 0);
+        followed.push(Followed { other: Arc::downgrade(other), up_to, since });
         Ok(())
     }
 
@@ -110,7 +133,7 @@ impl Queue {
         let up_to = self.queued.load(Ordering::Acquire);
         self.stream.synchronize()?;
         self.finished.fetch_max(up_to, Ordering::AcqRel);
-        for (other, up_to) in followed {
+        for Followed { other, up_to, .. } in followed {
             other.upgrade().inspect(|other| _ = other.finished.fetch_max(up_to, Ordering::AcqRel));
         }
         Ok(up_to)
@@ -127,16 +150,7 @@ impl Queue {
         {
             self.reported.store(up_to, Ordering::Release);
         }
-    }
-
-    /// A replayed launch would repeat its epoch, and take an earlier launch's totals for its own.
-    fn refuse_capture(&self) -> Result<()> {
-        // SAFETY: the stream is live, and the call writes a status.
-        let ask = |stream| unsafe { returned(|status| sys::cuStreamIsCapturing(stream, status)) };
-        match self.stream.run(ask).during("querying a stream")? {
-            sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE => Ok(()),
-            _ => Err(Error::Backend("impel's calls cannot be captured into a CUDA graph".into())),
-        }
+        self.device.pool.forget_finished_work();
     }
 }
 
@@ -166,24 +180,39 @@ impl Turn<'_> {
         work: impl FnOnce(RawStream) -> Result<T>,
     ) -> Result<T> {
         let queue = self.queue;
-        if queue.lender.is_some() {
-            queue.refuse_capture()?;
-        }
-        for &(memory, access) in buffers {
-            memory.order_before(queue, access).during("ordering two streams")?;
-        }
+        let order = || {
+            queue.stream.follow(queue.callers_stream())?;
+            buffers.iter().try_for_each(|&(memory, access)| memory.order_before(queue, access))
+        };
+        order().during("ordering two streams")?;
         let result = work(queue.stream);
         // Work that failed halfway may still have queued something.
         let number = queue.queued.fetch_add(1, Ordering::AcqRel) + 1;
+        if is_call {
+            queue.computed.store(number, Ordering::Release);
+        }
         for &(memory, access) in buffers {
             memory.note_use(queue, number, access, is_call);
         }
-        result
+        queue.callers_stream().follow(queue.stream).during("ordering two streams").and(result)
+    }
+
+    /// Reports any fault in the work queued so far. A step that is about to write, and then wait,
+    /// asks this first: to hear of an earlier call's fault afterwards would stop its own call halfway.
+    pub fn hear_earlier_faults(&self) -> Result<()> {
+        let queue = self.queue;
+        if queue.has_reported(queue.computed.load(Ordering::Acquire)) {
+            Ok(())
+        } else {
+            self.wait()
+        }
     }
 
     /// Waits for all that is queued, and reports the first fault in it.
     pub fn wait(&self) -> Result<()> {
-        let up_to = self.queue.drain().during("waiting for the GPU")?;
+        let drain = |()| self.queue.drain();
+        let ordered = self.queue.stream.follow(self.queue.callers_stream());
+        let up_to = ordered.and_then(drain).during("waiting for the GPU")?;
         self.queue.reported.store(up_to, Ordering::Release);
         // SAFETY: the queue is idle, and stays so during our turn.
         unsafe { self.queue.mailbox.take_fault() }
@@ -199,9 +228,9 @@ impl Drop for Queue {
                 tracing::warn!(%fault, "a stream was dropped before its fault was reported");
             }
         }
-        if self.lender.is_none() {
+        if !self.stream.is_lent {
             // SAFETY: the stream is ours, and is not used again.
-            let _ = self.stream.run(|stream| unsafe { result::stream::destroy(stream) });
+            unsafe { self.stream.destroy() };
         }
     }
 }

@@ -7,12 +7,12 @@ use std::alloc::Layout;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use cudarc::driver::{DriverError, sys};
 use impel_core::Result;
 use impel_core::backend::Block;
 use parking_lot::Mutex;
 
-use super::{Device, During, PinnedResource, RawStream};
+use super::driver::cu;
+use super::{Device, DriverError, During, PinnedResource, RawStream};
 use crate::Cuda;
 
 /// Below this, starting threads costs more than they save.
@@ -28,7 +28,7 @@ pub enum Direction {
     Download,
 }
 
-/// A GPU's pinned chunks, made at first use and kept. The two directions can run at once.
+/// A GPU's pinned chunks, made at first use and kept until a trim. The two directions can run at once.
 #[derive(Default)]
 pub struct Staging([Mutex<Vec<Stage>>; 2]);
 
@@ -43,17 +43,19 @@ pub fn pays(device: &Device, host: *const u8, bytes: usize) -> Result<bool> {
     if bytes < LEAST_BYTES {
         return Ok(false);
     }
-    let (mut attribute, mut kind) =
-        (sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0u32);
-    let mut answer = (&raw mut kind).cast();
+    const MEMORY_TYPE: u32 = 2;
+    let mut kind = 0;
+    let answer = &raw mut kind;
     // SAFETY: it writes one 32-bit answer, which is zero for memory that the driver does not know.
-    let ask = || unsafe {
-        sys::cuPointerGetAttributes(1, &mut attribute, &mut answer, host.addr() as u64).result()
-    };
+    let ask = || unsafe { cu!(cuPointerGetAttributes(1, &MEMORY_TYPE, &answer, host)) };
     device.context.run(ask).during("querying host memory").map(|()| kind == 0)
 }
 
 impl Staging {
+    pub fn release(&self) {
+        self.0.iter().for_each(|stages| stages.lock().clear());
+    }
+
     /// # Safety
     /// Both ranges are valid and lie as `direction` says, and nothing else uses the one written or
     /// writes the other.
@@ -102,6 +104,13 @@ impl Staging {
                 .fold(own, Result::and)
         })
         .during("copying memory")
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        // SAFETY: the stream is ours, and is not used again.
+        unsafe { self.stream.destroy() };
     }
 }
 

@@ -1,10 +1,11 @@
 //! The small memory that one stream's kernels use from one launch to the next.
 
 use std::alloc::Layout;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use impel_core::backend::Contents;
 use impel_core::{Error, Result, SharedResource};
+use parking_lot::Mutex;
 
 use super::{DeviceMemory, Queue};
 use crate::Cuda;
@@ -12,6 +13,34 @@ use crate::Cuda;
 /// The launches between two clearings of the table. A word has room for far more, but a wrap that
 /// came once in days would never be tested.
 const EPOCHS: u32 = 4096;
+
+/// A larger area of zeroes is not kept: its size follows the output's, and so may be any.
+const MOST_KEPT_ZEROES: usize = 1 << 20;
+
+pub type SharedWorkspace = Arc<Mutex<Workspace>>;
+
+/// All the workspaces on one GPU.
+#[derive(Default)]
+pub struct Workspaces(Mutex<Vec<Weak<Mutex<Workspace>>>>);
+
+impl Workspaces {
+    pub fn add(&self) -> SharedWorkspace {
+        let (mut all, workspace) = (self.0.lock(), Arc::default());
+        if all.len() == all.capacity() {
+            all.retain(|it| it.strong_count() > 0);
+        }
+        all.push(Arc::downgrade(&workspace));
+        workspace
+    }
+
+    /// Passes over one that is launching, since its own resource may be what is asking.
+    pub(super) fn empty_all(&self) {
+        let all = Vec::from_iter(self.0.lock().iter().filter_map(Weak::upgrade));
+        for mut workspace in all.iter().filter_map(|it| it.try_lock()) {
+            *workspace = Workspace::default();
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Workspace {
@@ -63,6 +92,13 @@ impl Workspace {
                 .zero(queue, zeroed_bytes)?;
         }
         Ok(Prepared { table, epoch: self.epoch, zeroes })
+    }
+
+    /// Called once the launch is queued.
+    pub(super) fn shed(&mut self) {
+        if self.zeroes.bytes > MOST_KEPT_ZEROES {
+            self.zeroes = Area::default();
+        }
     }
 }
 

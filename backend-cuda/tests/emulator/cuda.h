@@ -75,7 +75,7 @@ inline unsigned atomicInc(unsigned* address, unsigned last) { return atomicExch(
 #define BINARY(name) extern "C" float name##f(float, float); extern "C" double name(double, double);
 UNARY(floor) UNARY(ceil) UNARY(round) UNARY(rint) UNARY(trunc) UNARY(sqrt) UNARY(cbrt) UNARY(exp) UNARY(exp2) UNARY(expm1)
 UNARY(log) UNARY(log1p) UNARY(log2) UNARY(log10) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
-UNARY(sinh) UNARY(cosh) UNARY(tanh) BINARY(fmod) BINARY(hypot) BINARY(pow) BINARY(atan2)
+UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) BINARY(fmod) BINARY(hypot) BINARY(pow) BINARY(atan2)
 extern "C" float fmaf(float, float, float);
 extern "C" double fma(double, double, double);
 

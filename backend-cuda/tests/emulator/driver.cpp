@@ -1,7 +1,8 @@
 // Stands in for the CUDA driver, with just the functions that the backend and the tests' own use of
 // cudarc need. It refuses a call in the wrong context, and a copy that leaves an allocation.
 //
-// To play a machine that is not ready: -DNO_GPU, -DNO_POOLS, or -DDRIVER_VERSION=12040.
+// To play a machine that is not ready: -DNO_GPU, -DSTUB, -DNO_LIBRARIES, or -DDRIVER_VERSION=12040.
+// -DGPU_MIB=256 plays small GPUs, and -DVIRTUAL_GPU ones that cannot map memory.
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,6 +24,10 @@
 #define DRIVER_VERSION 13000
 #endif
 
+#ifndef GPU_MIB
+#define GPU_MIB 16384
+#endif
+
 struct Context {
   int device;
   Stream default_stream{this};
@@ -30,20 +35,22 @@ struct Context {
 
 namespace {
 
-enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_IMAGE = 200, INVALID_CONTEXT = 201 };
-enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, RESERVED_BYTES = 5 };
-constexpr int ARCHITECTURES[] = {90, 75, 120, 61};
-constexpr unsigned MOST_SHARED_BYTES[] = {227 << 10, 64 << 10, 99 << 10, 48 << 10};
-constexpr size_t MOST_BYTES = size_t(16) << 30, GUARD_BYTES = 256;
+enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_IMAGE = 200, INVALID_CONTEXT = 201,
+       STUB_LIBRARY = 34, NOT_SUPPORTED = 801, CAPTURE_UNSUPPORTED = 900 };
+enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, CAN_MAP_MEMORY = 102, HAS_POOLS = 115 };
+constexpr int ARCHITECTURES[] = {90, 75, 120, 61, 121};
+constexpr unsigned MOST_SHARED_BYTES[] = {227 << 10, 64 << 10, 99 << 10, 48 << 10, 99 << 10};
+constexpr size_t GPU_BYTES = size_t(GPU_MIB) << 20, GUARD_BYTES = 256, PAGE_BYTES = 2 << 20;
 constexpr char UNWRITTEN = char(0xCD), FREED = char(0xDD);
-
-struct Pool {
-  size_t in_use = 0, reserved = 0;
-};
+#ifdef VIRTUAL_GPU
+constexpr bool IS_VIRTUAL = true;
+#else
+constexpr bool IS_VIRTUAL = false;
+#endif
 
 struct Allocation {
   size_t bytes;
-  Pool* pool;  // none for pinned memory
+  bool is_pinned;
 };
 
 struct Kernel {
@@ -54,10 +61,11 @@ struct Kernel {
 
 // Mirrors `Counts` in mod.rs.
 thread_local struct Counts {
-  size_t waits, events, allocations, bytes_allocated;
+  size_t waits, events, allocations;
 } counts;
 
 thread_local Context* context;
+thread_local std::map<Context*, Stream*> per_thread_streams;
 
 // Never destroyed, as a detached thread may be calling while the process ends.
 struct Driver {
@@ -65,8 +73,8 @@ struct Driver {
   std::map<const char*, Allocation> allocations;
   std::vector<Stream*> streams;
   std::map<int, Context*> primary_contexts;
-  Pool default_pool;
-}& driver = *new Driver;
+  size_t gpu_bytes_taken;
+}& driver = *new Driver{};
 
 // The allocation that holds this byte.
 auto holder(const char* byte) {
@@ -77,18 +85,20 @@ auto holder(const char* byte) {
 bool is_pageable(const char* start) { return holder(start) == driver.allocations.end(); }
 bool overruns(const char* start, size_t bytes) { return !is_pageable(start) && holder(start) != holder(start + bytes - 1); }
 
-int allocate(char** address, size_t bytes, Pool* pool) {
+int allocate(char** address, size_t bytes, bool is_pinned) {
   if (bytes == 0) return INVALID_VALUE;
-  if (bytes > MOST_BYTES || posix_memalign(reinterpret_cast<void**>(address), 256, bytes + GUARD_BYTES)) return OUT_OF_MEMORY;
+  if (bytes > GPU_BYTES - (is_pinned ? 0 : driver.gpu_bytes_taken)) return OUT_OF_MEMORY;
+  if (posix_memalign(reinterpret_cast<void**>(address), 256, bytes + GUARD_BYTES)) return OUT_OF_MEMORY;
   std::memset(*address, UNWRITTEN, bytes + GUARD_BYTES);
-  driver.allocations[*address] = {bytes, pool};
-  if (pool) pool->reserved = std::max(pool->reserved, pool->in_use += bytes);
-  counts.allocations++, counts.bytes_allocated += bytes;
+  driver.allocations[*address] = {bytes, is_pinned};
+  if (!is_pinned) driver.gpu_bytes_taken += bytes;
+  counts.allocations++;
   return SUCCESS;
 }
 
 void release(char* address) {
-  const size_t bytes = driver.allocations.at(address).bytes;
+  const auto [bytes, is_pinned] = driver.allocations.at(address);
+  if (!is_pinned) driver.gpu_bytes_taken -= bytes;
   if (std::count(address + bytes, address + bytes + GUARD_BYTES, UNWRITTEN) != GUARD_BYTES) {
     std::fputs("emulated GPU: a write past the end of an allocation\n", stderr);
     std::abort();
@@ -104,11 +114,19 @@ Context* new_context(int device) {
   return driver.streams.push_back(&made->default_stream), made;
 }
 
+Stream* new_stream() { return driver.streams.emplace_back(new Stream{context}); }
+
+Stream* resolve(Stream* handle) {
+  if (handle != reinterpret_cast<Stream*>(2)) return handle ? handle : &context->default_stream;
+  Stream*& own = per_thread_streams[context];
+  return own = own ? own : new_stream();
+}
+
 }  // namespace
 
 #define LOCK std::lock_guard guard(driver.lock)
 #define IN_CONTEXT LOCK; if (!context) return INVALID_CONTEXT
-#define ON_STREAM IN_CONTEXT; if (!stream) stream = &context->default_stream; if (stream->context != context) return INVALID_CONTEXT
+#define ON_STREAM IN_CONTEXT; stream = resolve(stream); if (stream->context != context) return INVALID_CONTEXT
 
 extern "C" {
 
@@ -117,6 +135,8 @@ Counts emulated_counts() { return counts; }
 
 #ifdef NO_GPU
 int cuInit(unsigned) { return NO_DEVICE; }
+#elif defined(STUB)
+int cuInit(unsigned) { return STUB_LIBRARY; }
 #else
 int cuInit(unsigned) { return SUCCESS; }
 #endif
@@ -129,8 +149,12 @@ int cuDeviceGet(int* device, int ordinal) { return *device = ordinal, SUCCESS; }
 int cuDeviceGetName(char* name, int room, int) { return std::snprintf(name, room, "Emulated GPU"), SUCCESS; }
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int architecture = ARCHITECTURES[device];
+  if (attribute == CAN_MAP_MEMORY || attribute == HAS_POOLS) return *value = !IS_VIRTUAL, SUCCESS;
   return *value = attribute == CAPABILITY_MAJOR ? architecture / 10 : attribute == CAPABILITY_MINOR ? architecture % 10 : 1, SUCCESS;
 }
+
+int cuDeviceTotalMem_v2(size_t* bytes, int) { return *bytes = GPU_BYTES, SUCCESS; }
+int cuMemGetInfo_v2(size_t* free, size_t* total) { LOCK; return *total = GPU_BYTES, *free = GPU_BYTES - driver.gpu_bytes_taken, SUCCESS; }
 
 int cuDevicePrimaryCtxRetain(Context** retained, int device) {
   LOCK;
@@ -149,11 +173,19 @@ int cuCtxSynchronize() {
   return counts.waits++, SUCCESS;
 }
 
-int cuStreamCreate(Stream** stream, unsigned) { IN_CONTEXT; return driver.streams.push_back(*stream = new Stream{context}), SUCCESS; }
-int cuStreamSynchronize(Stream* stream) { ON_STREAM; return stream->run_all(), counts.waits++, SUCCESS; }
+int cuStreamCreate(Stream** stream, unsigned) { IN_CONTEXT; return *stream = new_stream(), SUCCESS; }
+int cuStreamSynchronize(Stream* stream) { ON_STREAM; return stream->is_captured ? CAPTURE_UNSUPPORTED : (stream->run_all(), counts.waits++, SUCCESS); }
 int cuStreamDestroy_v2(Stream* stream) { ON_STREAM; return stream->run_all(), SUCCESS; }
-int cuStreamIsCapturing(Stream* stream, int* status) { ON_STREAM; return *status = 0, SUCCESS; }
-int cuStreamWaitEvent(Stream* stream, const Event* event, unsigned) { ON_STREAM; return stream->push([at = *event] { at.reach(); }), SUCCESS; }
+int cuStreamWaitEvent(Stream* stream, const Event* event, unsigned) {
+  ON_STREAM;
+  stream->is_captured |= event->stream && event->stream->is_captured;
+  return stream->push([at = *event] { at.reach(); }), SUCCESS;
+}
+
+// A capture gives no graph, and only the stream that began it leaves it.
+int cuStreamBeginCapture_v2(Stream* stream, int) { ON_STREAM; return stream->is_captured = true, SUCCESS; }
+int cuStreamEndCapture(Stream* stream, void** graph) { ON_STREAM; return stream->is_captured = false, *graph = nullptr, SUCCESS; }
+int cuStreamIsCapturing(Stream* stream, int* status) { ON_STREAM; return *status = stream->is_captured, SUCCESS; }
 
 int cuEventCreate(Event** event, unsigned) { IN_CONTEXT; return *event = new Event{context}, counts.events++, SUCCESS; }
 int cuEventDestroy_v2(Event* event) { return delete event, SUCCESS; }
@@ -162,34 +194,38 @@ int cuEventRecord(Event* event, Stream* stream) {
   return event->context == context ? *event = {context, stream, stream->queued}, SUCCESS : INVALID_CONTEXT;
 }
 
-#ifndef NO_POOLS
-int cuMemPoolCreate(Pool** pool, const void*) { IN_CONTEXT; return *pool = new Pool, SUCCESS; }
-#endif
-int cuMemPoolSetAttribute(Pool*, int, void*) { return SUCCESS; }
-int cuMemPoolGetAttribute(Pool* pool, int attribute, size_t* bytes) { LOCK; return *bytes = attribute == RESERVED_BYTES ? pool->reserved : pool->in_use, SUCCESS; }
-int cuMemPoolTrimTo(Pool* pool, size_t) { LOCK; return pool->reserved = pool->in_use, SUCCESS; }
+int cuMemAlloc_v2(char** address, size_t bytes) { IN_CONTEXT; return allocate(address, bytes, false); }
+int cuMemFree_v2(char* address) { IN_CONTEXT; return release(address), SUCCESS; }
 
-int cuMemAllocFromPoolAsync(char** address, size_t bytes, Pool* pool, Stream* stream) {
-  ON_STREAM;
-  if (const int error = allocate(address, bytes, pool)) return error;
-  // The block's last owner may use it until the stream gets here.
-  return stream->push([start = *address, bytes] { std::memset(start, UNWRITTEN, bytes); }), SUCCESS;
+// A handle of memory is its address, and is mapped there.
+thread_local char* newest_handle;
+int cuMemGetAllocationGranularity(size_t* bytes, const void*, int) { return *bytes = PAGE_BYTES, IS_VIRTUAL ? NOT_SUPPORTED : SUCCESS; }
+int cuMemCreate(char** handle, size_t bytes, const void*, size_t) {
+  IN_CONTEXT;
+  const int error = IS_VIRTUAL ? NOT_SUPPORTED : bytes % PAGE_BYTES ? INVALID_VALUE : allocate(&newest_handle, bytes, false);
+  return *handle = newest_handle, error;
 }
+int cuMemAddressReserve(char** address, size_t, size_t, char*, size_t) { return *address = newest_handle, SUCCESS; }
+int cuMemMap(char* address, size_t, size_t, char* handle, size_t) { return address == handle ? SUCCESS : INVALID_VALUE; }
+int cuMemSetAccess(char*, size_t, const void*, size_t) { return SUCCESS; }
+int cuMemRelease(char*) { return SUCCESS; }
+int cuMemUnmap(char* address, size_t bytes) { IN_CONTEXT; return driver.allocations.at(address).bytes == bytes ? release(address), SUCCESS : INVALID_VALUE; }
+int cuMemAddressFree(char*, size_t) { return SUCCESS; }
+
 int cuMemAllocAsync(char** address, size_t bytes, Stream* stream) {
-  return bytes ? cuMemAllocFromPoolAsync(address, bytes, &driver.default_pool, stream) : (*address = nullptr, SUCCESS);
+  ON_STREAM;
+  return bytes ? allocate(address, bytes, false) : (*address = nullptr, SUCCESS);
 }
 int cuMemFreeAsync(char* address, Stream* stream) {
   ON_STREAM;
   if (!address) return SUCCESS;
-  const Allocation& allocation = driver.allocations.at(address);
-  allocation.pool->in_use -= allocation.bytes;
   // A free runs as early as it may, which is when it does the most harm.
   if (stream->work.empty()) release(address);
   else stream->push([address] { release(address); });
   return SUCCESS;
 }
 
-int cuMemHostAlloc(char** address, size_t bytes, unsigned) { IN_CONTEXT; return allocate(address, bytes, nullptr); }
+int cuMemHostAlloc(char** address, size_t bytes, unsigned) { IN_CONTEXT; return allocate(address, bytes, true); }
 int cuMemFreeHost(char* address) { IN_CONTEXT; return release(address), SUCCESS; }
 int cuPointerGetAttributes(unsigned, int*, unsigned** kind, const char* address) { IN_CONTEXT; return **kind = !is_pageable(address), SUCCESS; }
 
@@ -224,7 +260,9 @@ int cuLibraryLoadData(Kernel** kernel, const char* image, void*, void*, unsigned
   *kernel = new Kernel{reinterpret_cast<KernelEntry*>(dlsym(library, "enter")), static_cast<size_t*>(dlsym(library, "parameter_bytes"))};
   return SUCCESS;
 }
+#ifndef NO_LIBRARIES
 int cuLibraryGetKernel(Kernel** kernel, Kernel* library, const char*) { return *kernel = library, SUCCESS; }
+#endif
 int cuKernelSetAttribute(int, unsigned shared_bytes, Kernel* kernel, int device) {
   return shared_bytes <= MOST_SHARED_BYTES[device] ? kernel->most_shared_bytes = shared_bytes, SUCCESS : INVALID_VALUE;
 }

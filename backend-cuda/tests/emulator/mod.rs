@@ -13,11 +13,12 @@ use std::sync::LazyLock;
 use impel_core::{Error, Result};
 use impel_cuda::CudaPar;
 
-/// The emulated GPUs, by ordinal: sm_90, sm_75, sm_120 and sm_61.
+/// The emulated GPUs, by ordinal: sm_90, sm_75, sm_120, sm_61 and sm_121.
 pub const HOPPER: usize = 0;
 pub const TURING: usize = 1;
 pub const BLACKWELL: usize = 2;
 pub const PASCAL: usize = 3;
+pub const NEWER_THAN_NVRTC: usize = 4;
 
 pub const IS_SUPPORTED: bool =
     cfg!(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")));
@@ -87,8 +88,12 @@ fn load(path: PathBuf) {
 }
 
 /// `defines` are those that `driver.cpp` describes.
+pub fn build_driver(name: &str, defines: &[&str]) -> PathBuf {
+    build(name, &["driver.cpp", "fibers.cpp"], defines)
+}
+
 pub fn load_driver(defines: &[&str]) {
-    load(build("libcuda.so", &["driver.cpp", "fibers.cpp"], defines));
+    load(build_driver("libcuda.so.1", defines));
 }
 
 pub fn build_nvrtc(major_version: u32) -> PathBuf {
@@ -117,14 +122,13 @@ pub struct Counts {
     pub waits: usize,
     pub events: usize,
     pub allocations: usize,
-    pub bytes_allocated: usize,
 }
 
 /// What `calls` asks of the driver.
 pub fn count(calls: impl FnOnce() -> Result<()>) -> Result<Counts> {
     // SAFETY: this is the emulated driver, already loaded, and that is the function's type.
     let read = || unsafe {
-        let driver = libloading::Library::new("libcuda.so").unwrap();
+        let driver = libloading::Library::new("libcuda.so.1").unwrap();
         driver.get::<extern "C" fn() -> Counts>("emulated_counts").unwrap()()
     };
     let before = read();
@@ -134,6 +138,5 @@ pub fn count(calls: impl FnOnce() -> Result<()>) -> Result<Counts> {
         waits: after.waits - before.waits,
         events: after.events - before.events,
         allocations: after.allocations - before.allocations,
-        bytes_allocated: after.bytes_allocated - before.bytes_allocated,
     })
 }

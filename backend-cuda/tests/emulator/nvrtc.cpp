@@ -1,6 +1,7 @@
 // Stands in for NVRTC. Its "machine code" is a marker, a length and a shared library.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -14,7 +15,7 @@
 
 namespace {
 
-constexpr int SUCCESS = 0, COMPILATION_FAILED = 6;
+constexpr int SUCCESS = 0, INVALID_OPTION = 5, COMPILATION_FAILED = 6;
 constexpr int ARCHITECTURES[] = {75, 90, 120};
 
 // Traps on what a GPU would fault on or get wrong: a misaligned word, an index past an array, an overflow.
@@ -33,6 +34,7 @@ extern "C" __attribute__((visibility("default"))) void enter(Machine* own, void*
 
 struct Program {
   std::string source, log, image;
+  bool is_ptx = false;
 };
 
 std::string take_file(const std::string& path) {
@@ -57,7 +59,10 @@ int nvrtcCreateProgram(Program** program, const char* source, const char*, int, 
 }
 int nvrtcDestroyProgram(Program** program) { return delete *program, SUCCESS; }
 
-int nvrtcCompileProgram(Program* program, int, const char**) {
+int nvrtcCompileProgram(Program* program, int, const char** options) {
+  const char* const architecture = std::strrchr(options[0], '_') + 1;
+  if (!std::count(std::begin(ARCHITECTURES), std::end(ARCHITECTURES), std::atoi(architecture))) return INVALID_OPTION;
+  program->is_ptx = std::strstr(options[0], "=compute_");
   if (std::getenv("EMULATOR_REFUSES_TO_COMPILE")) return program->log = "told to refuse", COMPILATION_FAILED;
   std::string base = FOLDER "/kernel-XXXXXX";
   close(mkstemp(base.data()));
@@ -75,6 +80,8 @@ int nvrtcCompileProgram(Program* program, int, const char**) {
 
 int nvrtcGetProgramLogSize(Program* program, size_t* size) { return *size = program->log.size() + 1, SUCCESS; }
 int nvrtcGetProgramLog(Program* program, char* log) { return give(program->log, log); }
-int nvrtcGetCUBINSize(Program* program, size_t* size) { return *size = program->image.size() + 1, SUCCESS; }
+int nvrtcGetPTXSize(Program* program, size_t* size) { return *size = program->image.size() + 1, SUCCESS; }
+int nvrtcGetPTX(Program* program, char* image) { return give(program->image, image); }
+int nvrtcGetCUBINSize(Program* program, size_t* size) { return program->is_ptx ? INVALID_OPTION : nvrtcGetPTXSize(program, size); }
 int nvrtcGetCUBIN(Program* program, char* image) { return give(program->image, image); }
 }

@@ -12,8 +12,11 @@ struct Stream {
   const Context* context;
   std::deque<std::function<void()>> work;
   unsigned long queued = 0, finished = 0;
+  bool is_captured = false;
 
-  void push(std::function<void()> step) { work.push_back(std::move(step)), queued++; }
+  void push(std::function<void()> step) {
+    if (!is_captured) work.push_back(std::move(step)), queued++;
+  }
 
   void run_until(unsigned long number) {
     while (finished < number) {

@@ -1,7 +1,9 @@
 //! A fault in queued work is reported once, by the next call that waits on its stream.
 
 use impel_core::prelude::*;
+use impel_core::view::SliceMut;
 use impel_core::{Error, LimitedResource, Result};
+use impel_cuda::cudarc_0_19::{cudarc::driver::CudaContext, output};
 use impel_cuda::{Cuda, CudaPar, PinnedVector, Stream};
 
 use super::two_streams;
@@ -11,6 +13,7 @@ cases![
     reading_a_result_reports_its_fault,
     a_fault_reaches_the_reader_by_any_way,
     reading_another_vector_leaves_the_fault,
+    an_earlier_fault_stops_no_call_halfway,
     other_streams_hear_nothing,
     a_fault_is_heard_in_every_epoch,
 ];
@@ -76,6 +79,41 @@ fn reading_another_vector_leaves_the_fault(gpu: &CudaPar) -> Result<()> {
     other.set(0, other.get(0)? + 1)?;
     assert_eq!(other.to_vec()?, [8]);
     assert!(is_that_fault(gpu.synchronize()));
+    Ok(())
+}
+
+fn an_earlier_fault_stops_no_call_halfway(gpu: &CudaPar) -> Result<()> {
+    /// Says whether it gives a count, without which finished work is of no use.
+    type Call = fn(&CudaPar, SliceMut<u32, Cuda>) -> Result<bool>;
+    let calls: [Call; 7] = [
+        |gpu, data| gpu.partition(data, op!(|x| x % 3 == 0)).map(|_| true),
+        |gpu, data| gpu.remove_if(data, op!(|x| x % 3 == 0)).map(|_| true),
+        |gpu, data| gpu.unique_by(data, op!(|a, b| a / 2 == b / 2)).map(|_| true),
+        |gpu, data| gpu.sort(data).map(|()| false),
+        |gpu, data| gpu.sort_by(data, op!(|a, b| a % 7 < b % 7)).map(|()| false),
+        |gpu, data| {
+            gpu.segmented_sort(data, counting(0..20_001u32).step_by(10_000)).map(|()| false)
+        },
+        |gpu, data| {
+            let offsets = counting(0..20_001u32).map(op!(|at| at / 2));
+            gpu.segmented_reduce(counting(0..10_000), offsets, data, 5, Plus).map(|()| false)
+        },
+    ];
+    let (items, theirs) = (Vec::from_iter((0..20_000).rev()), CudaContext::new(0).unwrap());
+    let (theirs, mut other) = (theirs.default_stream(), gpu.vector(1)?);
+    for (number, call) in calls.into_iter().enumerate() {
+        let mut finished = gpu.upload(&items)?;
+        let gives_a_count = call(gpu, finished.slice_mut(..))?;
+        let finished = finished.to_vec()?;
+        for (gpu, is_lent) in [(gpu, false), (&gpu.nosync(), false), (&gpu.nosync(), true)] {
+            let (mut own, mut lent) = (gpu.upload(&items)?, theirs.clone_htod(&items).unwrap());
+            divide_by_zero(&gpu.nosync(), &mut other)?;
+            let data = if is_lent { output(gpu, &mut lent)? } else { own.slice_mut(..) };
+            assert!(is_that_fault(call(gpu, data).and_then(|_| gpu.synchronize())));
+            let left = if is_lent { theirs.clone_dtoh(&lent).unwrap() } else { own.to_vec()? };
+            assert!(left == items || !gives_a_count && left == finished, "call {number}");
+        }
+    }
     Ok(())
 }
 

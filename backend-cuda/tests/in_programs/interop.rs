@@ -6,7 +6,7 @@ use std::sync::Arc;
 use impel_core::Error;
 use impel_core::prelude::*;
 use impel_cuda::CudaPar;
-use impel_cuda::cudarc_0_19::cudarc::driver::{CudaContext, CudaStream, DevicePtrMut, result};
+use impel_cuda::cudarc_0_19::cudarc::driver::{CudaContext, CudaStream, DevicePtrMut, result, sys};
 use impel_cuda::cudarc_0_19::{input, output, stream, with_view, with_view_mut};
 use libtest_mimic::Failed;
 
@@ -23,7 +23,8 @@ cases![
     a_loan_survives_a_panic,
     raw_pointers_are_wrapped,
     the_threads_context_is_left_as_it_was,
-    the_per_thread_stream_is_refused,
+    the_per_thread_stream_is_each_threads_own,
+    a_stream_that_is_being_captured_is_refused,
 ];
 
 fn policy_on(theirs: &Arc<CudaStream>) -> Result<CudaPar> {
@@ -153,11 +154,62 @@ fn the_threads_context_is_left_as_it_was(gpu: &CudaPar) -> Result {
     let context = CudaContext::new_non_primary(0, 0)?;
     assert_eq!(gpu.reduce(&gpu.upload(&[1u32, 2])?, 0, Plus)?, 3);
     assert_eq!(result::ctx::get_current()?, Some(context.cu_ctx()));
-    Ok(())
+
+    let on_a_new_thread = || {
+        assert_eq!(CudaPar::new(0)?.reduce(&gpu.upload(&[1u32, 2])?, 0, Plus)?, 3);
+        assert_eq!(result::ctx::get_current()?, None);
+        Ok(())
+    };
+    std::thread::scope(|scope| scope.spawn(on_a_new_thread).join().expect("the thread panicked"))
 }
 
-fn the_per_thread_stream_is_refused(_: &CudaPar) -> Result {
-    let refused = stream(&CudaContext::new(0)?.per_thread_stream());
-    assert!(matches!(refused, Err(Error::Backend(words)) if words.contains("per-thread")));
+fn the_per_thread_stream_is_each_threads_own(_: &CudaPar) -> Result {
+    let theirs = CudaContext::new(0)?.per_thread_stream();
+    let gpu = policy_on(&theirs)?.nosync();
+    let (mut vector, mut seen) = (gpu.vector::<u8>(4)?, theirs.alloc_zeros::<u8>(4)?);
+    // Bare addresses, so that only the stream keeps the order.
+    let (ours, copy) = (vector.ptr().raw().addr() as u64, seen.device_ptr_mut(&theirs).0);
+    theirs.synchronize()?;
+    let mut round = |round: u8| {
+        theirs.context().bind_to_thread()?;
+        stall(&gpu).and(gpu.fill(&mut vector, round))?;
+        // SAFETY: both hold four bytes, and all other work on them is in order with this stream.
+        unsafe {
+            result::memcpy_dtod_async(copy, ours, 4, theirs.cu_stream())?;
+            result::memset_d8_async(ours, 10 * round, 4, theirs.cu_stream())?;
+        }
+        assert_eq!(gpu.reduce(&vector, 0, Plus)?, 40 * round);
+        assert_eq!(gpu.reduce(input(&gpu, &seen)?, 0, Plus)?, 4 * round);
+        Ok(())
+    };
+    twice(|number| std::thread::scope(|scope| scope.spawn(|| round(number)).join().unwrap()))
+}
+
+fn a_stream_that_is_being_captured_is_refused(own: &CudaPar) -> Result {
+    let theirs = CudaContext::new(0)?.new_stream()?;
+    let (gpu, mut items) = (policy_on(&theirs)?.nosync(), theirs.clone_htod(&[1u32; 10])?);
+    let (mut queued, mut idle) = (gpu.vector::<u32>(10)?, own.vector::<u32>(10)?);
+    own.fill(&mut idle, 1).and(gpu.fill(&mut queued, 1))?;
+
+    theirs.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+    let refusals = [
+        input(own, &items).map(drop),
+        output(own, &mut items).map(drop),
+        with_view(&idle, &theirs, |_| ()),
+        with_view_mut(&mut idle, &theirs, |_| ()),
+        gpu.fill(&mut idle, 2),
+        gpu.synchronize(),
+        own.fill(&mut queued, 2),
+        queued.get(0).map(drop),
+    ];
+    theirs.end_capture(
+        sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH,
+    )?;
+    for (number, refusal) in refusals.into_iter().enumerate() {
+        let names_it =
+            matches!(&refusal, Err(Error::Backend(words)) if words.contains("CUDA graph"));
+        assert!(names_it, "call {number} gave {refusal:?}");
+    }
+    assert_eq!(own.reduce(idle.chain(&queued).chain(input(own, &items)?), 0, Plus)?, 30);
     Ok(())
 }

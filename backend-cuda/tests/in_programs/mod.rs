@@ -10,6 +10,7 @@ macro_rules! cases {
 
 mod faults;
 mod interop;
+pub mod pool;
 mod streams;
 mod transfers;
 

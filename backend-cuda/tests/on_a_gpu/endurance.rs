@@ -96,7 +96,7 @@ fn eight_threads_on_four_streams_leave_memory_flat(gpu: &CudaPar) -> Result<(), 
         taken.push((total - free) >> 20);
     }
     println!("MiB of the GPU in use after each round: {taken:?}");
-    // The calls allocate some 5 GB in all, and the pool grows in steps of 32 MiB.
+    // The calls allocate some 5 GB in all.
     assert!(taken[taken.len() - 1] <= taken[0] + 64, "{taken:?}");
 
     ramps.into_iter().try_for_each(|ramp| ramp.into_inner().unwrap().check(gpu))?;

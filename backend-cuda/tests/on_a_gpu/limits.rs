@@ -2,17 +2,12 @@
 
 use impel_core::prelude::*;
 use impel_core::{Error, Usage};
-use impel_cuda::cudarc_0_19::cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg, sys};
-use impel_cuda::cudarc_0_19::{stream, with_view, with_view_mut};
+use impel_cuda::cudarc_0_19::cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
+use impel_cuda::cudarc_0_19::{with_view, with_view_mut};
 use impel_cuda::{CudaPar, Stream};
 use libtest_mimic::Failed;
 
-cases![
-    a_full_gpu_is_survived,
-    the_pool_is_reused_and_trimmed,
-    the_callers_kernel_runs_on_vectors,
-    graph_capture_is_refused,
-];
+cases![a_full_gpu_is_survived, the_pool_is_reused_and_trimmed, the_callers_kernel_runs_on_vectors,];
 
 const GIB: usize = 1 << 30;
 
@@ -104,20 +99,5 @@ fn the_callers_kernel_runs_on_vectors(gpu: &CudaPar) -> Result<(), Failed> {
         })
     })???;
     assert_eq!(gpu.reduce(&to, 0, Plus)?, 1023 * 1024);
-    Ok(())
-}
-
-fn graph_capture_is_refused(_: &CudaPar) -> Result<(), Failed> {
-    let theirs = CudaContext::new(0)?.new_stream()?;
-    let gpu = CudaPar::from(stream(&theirs)?).nosync();
-    let mut v = gpu.vector::<u32>(10)?;
-    gpu.fill(&mut v, 1)?;
-    theirs.begin_capture(sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
-    let refused = gpu.fill(&mut v, 2);
-    theirs.end_capture(
-        sys::CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH,
-    )?;
-    assert!(matches!(refused, Err(Error::Backend(words)) if words.contains("CUDA graph")));
-    assert_eq!(v.to_vec()?, [1; 10]);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use impel_core::Result;
 use impel_core::prelude::*;
+use impel_cuda::cudarc_0_19::{self, cudarc::driver::CudaContext};
 use impel_cuda::{Cuda, CudaPar};
 
 use crate::emulator::{self, HOPPER};
@@ -62,6 +63,12 @@ pub fn play(role: &str) -> Result<()> {
             let loads = |file: &String| unsafe { libloading::Library::new(file) }.is_ok();
             println!("{}", cudarc::get_lib_name_candidates(library).iter().any(loads));
         }
+        ["pool", name, ref defines @ ..] => {
+            emulator::load_driver(defines);
+            emulator::load_nvrtc();
+            let case = crate::in_programs::pool::CASES.iter().find(|case| case.0 == name);
+            case.expect("it is a case").1(&CudaPar::new(0)?).unwrap();
+        }
         ["spans"] => crate::spans::print()?,
         ["sum"] => println!("{}", gpu()?.reduce(counting(1..101u32), 0, Plus)?),
         ["add_one"] => println!("{:?}", add_one::run(&gpu()?)?),
@@ -76,7 +83,8 @@ pub fn play(role: &str) -> Result<()> {
     Ok(())
 }
 
-/// `setup` lists what is installed: `nvrtc`, and `driver` followed by its defines.
+/// `setup` lists what is installed: `nvrtc`, and `driver` followed by its defines. With `elsewhere`
+/// before those, a vector is lent to another context.
 fn try_to_start(setup: &[&str]) -> Result<()> {
     if setup.contains(&"nvrtc") {
         emulator::load_nvrtc();
@@ -85,6 +93,10 @@ fn try_to_start(setup: &[&str]) -> Result<()> {
         emulator::load_driver(&setup[at + 1..]);
     }
     match CudaPar::new(0) {
+        Ok(gpu) if setup.contains(&"elsewhere") => {
+            let theirs = CudaContext::new_non_primary(0, 0).unwrap().default_stream();
+            println!("{:?}", cudarc_0_19::with_view(&gpu.vector::<u8>(1)?, &theirs, |_| ()));
+        }
         Ok(gpu) => println!("{gpu:?} gives {}", gpu.reduce(counting(1..101u32), 0, Plus)?),
         Err(error) => println!("{error}"),
     }

@@ -3,9 +3,9 @@
 use impel_core::prelude::*;
 use impel_core::{LimitedResource, Result};
 use impel_cuda::cudarc_0_19::{self, cudarc::driver::CudaContext};
-use impel_cuda::{PinnedVector, Stream};
+use impel_cuda::{CudaPar, PinnedVector, Stream};
 
-use crate::emulator::{self, Counts, HOPPER, count};
+use crate::emulator::{self, Counts, HOPPER, NEWER_THAN_NVRTC, count};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_chain_on_one_stream_needs_no_wait_and_no_event,
         calls_of_several_steps_wait_once_or_never,
         a_second_stream_waits_once_and_only_on_the_gpu,
+        each_of_many_writers_follows_only_the_last,
         vectors_forget_work_that_is_done,
         a_resource_keeps_its_scratch_on_each_stream,
         reading_an_item_waits_once,
@@ -21,11 +22,12 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
 }
 
 fn a_warm_loop_allocates_nothing() -> Result<()> {
-    let (gpu, stream) = (emulator::policy(HOPPER)?, Stream::new(HOPPER)?);
+    // Cases that run beside this one would take the blocks that it frees.
+    let (gpu, stream) = (emulator::policy(NEWER_THAN_NVRTC)?, Stream::new(NEWER_THAN_NVRTC)?);
     let (mut data, mut pairs) = (gpu.vector::<u32>(50_000)?, gpu.vector::<(u32, u32)>(100)?);
     let mut round = || {
         gpu.on(&stream).inclusive_scan_in_place(&mut data, Plus)?;
-        gpu.reduce(&data, 0, Plus)?;
+        gpu.reduce(&gpu.vector::<u32>(3 << 20)?.slice(..9), 0, Plus)?;
         gpu.nosync().scatter(constant((1, 2), 100), counting(0..100u32), &mut pairs)
     };
     assert_ne!(count(&mut round)?.allocations, 0);
@@ -81,6 +83,18 @@ fn a_second_stream_waits_once_and_only_on_the_gpu() -> Result<()> {
     // Work that is known to be done needs no ordering.
     let ready = emulator::policy(HOPPER)?.collect(counting(0..100u32))?;
     assert_eq!(count(|| second.reduce_into(&ready, discard(), 0, Plus))?.events, 0);
+    Ok(())
+}
+
+fn each_of_many_writers_follows_only_the_last() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    let new = |_| Ok(gpu.on(Stream::new(HOPPER)?).nosync());
+    let (writers, mut data) =
+        ((0..100).map(new).collect::<Result<Vec<_>>>()?, gpu.vector::<u32>(9)?);
+    let mut add_one = |gpu: &CudaPar| gpu.transform_in_place(&mut data, op!(|x| x + 1));
+    writers.iter().try_for_each(|gpu| add_one(gpu).and(gpu.synchronize()))?;
+    assert_eq!(count(|| writers.iter().try_for_each(&mut add_one))?.events, 99);
+    assert_eq!(data.to_vec()?, [200; 9]);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use impel_core::backend::{DeviceId, RequiredOnly};
 use impel_core::prelude::*;
-use impel_core::{Error, Result};
+use impel_core::{Error, LimitedResource, Result};
 use impel_cuda::CudaPar;
 
 use crate::emulator::{self, HOPPER, TURING};
@@ -12,6 +12,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_vector_of_another_gpu_is_refused,
         copies_cross_systems_and_gpus,
         limits_are_named,
+        endless_calls_are_refused_at_once,
         recursion_is_refused,
         every_tuning_gives_the_same_bits,
         derived_algorithms_run_on_the_gpu,
@@ -38,7 +39,7 @@ fn a_vector_of_another_gpu_is_refused() -> Result<()> {
     assert_eq!(stray.to_vec()?, [7, 8]);
     assert_eq!(gpu.on(other.stream()).reduce(&stray, 0, Plus)?, 15);
     assert_eq!(gpu.with_resource(other.resource()).vector::<u8>(1).err(), Some(wrong));
-    assert_eq!(impel_cuda::device_count()?, 4);
+    assert_eq!(impel_cuda::device_count()?, 5);
     Ok(())
 }
 
@@ -67,6 +68,22 @@ fn limits_are_named() -> Result<()> {
     assert!(matches!(too_large, Err(Error::LimitExceeded { limit: 4096, found: 4097, .. })));
     let too_long = gpu.copy(counting(0..u64::MAX), discard());
     assert!(matches!(too_long, Err(Error::LimitExceeded { found: usize::MAX, .. })));
+    Ok(())
+}
+
+fn endless_calls_are_refused_at_once() -> Result<()> {
+    let (gpu, all) = (emulator::policy(HOPPER)?, counting(0..u64::MAX));
+    let (mut counts, is_five) = (gpu.vector::<u64>(4)?, op!(|x: u64| x == 5));
+    let refusals = [
+        gpu.count_if(all, is_five).map(drop),
+        gpu.filter(all, is_five).map(drop),
+        gpu.histogram_even(all, &mut counts, 0..4),
+        gpu.scatter_reduce(all, all.map(op!(|x| x % 4)), &mut counts, Max),
+    ];
+    for refusal in refusals {
+        assert!(matches!(refusal, Err(Error::LimitExceeded { found: usize::MAX, .. })));
+    }
+    assert_eq!(gpu.find_if(all, is_five)?, Some(5));
     Ok(())
 }
 
@@ -133,12 +150,9 @@ fn scratch_is_under_one_percent() -> Result<()> {
             &|gpu| gpu.unique_copy(&data, discard()).map(drop),
         ];
         for (number, call) in calls.into_iter().enumerate() {
-            let fresh = emulator::policy(HOPPER)?;
-            let bytes = emulator::count(|| call(&fresh))?.bytes_allocated;
-            assert!(
-                (1..BYTES / 100).contains(&bytes),
-                "call {number} takes {bytes} for {len} items"
-            );
+            let within = |bytes| gpu.with_resource(LimitedResource::bytes(gpu.resource(), bytes));
+            assert!(call(&within(0)).is_err());
+            assert_eq!(call(&within(BYTES / 100)), Ok(()), "call {number} on {len} items");
         }
         Ok(())
     }

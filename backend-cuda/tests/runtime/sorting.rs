@@ -45,11 +45,13 @@ fn sorts_wait_once_or_never() -> Result<()> {
         [(100, gpu.nosync(), 0), (20_000, gpu.nosync(), 0), (20_000, gpu.clone(), 1)]
     {
         let mut data = gpu.collect(counting(0..len).map(op!(scrambled)))?;
+        let descending = op!(|a: u32, b: u32| a > b);
         let by_digits = count(|| gpu.sort(&mut data))?;
-        let by_merging = count(|| gpu.sort_by(&mut data, op!(|a: u32, b: u32| a > b)))?;
+        let by_merging = count(|| gpu.sort_by(&mut data, descending))?;
         assert_eq!((by_digits.waits, by_merging.waits), (waits, waits));
         // One block sorts a short input where it lies.
-        assert_eq!(by_merging.allocations == 0, len == 100);
+        let frugal = gpu.with_resource(LimitedResource::bytes(gpu.resource(), 256));
+        assert_eq!(frugal.sort_by(&mut data, descending).is_ok(), len == 100);
     }
     Ok(())
 }

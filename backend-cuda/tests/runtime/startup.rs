@@ -1,5 +1,6 @@
 //! A machine that is not ready gets an error that says what to install.
 
+use impel_core::prelude::*;
 use impel_core::{Error, Result};
 use libtest_mimic::{Completion, Trial};
 
@@ -7,7 +8,12 @@ use crate::child::{command, finish};
 use crate::emulator::{self, PASCAL};
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = crate::trials![an_old_or_absent_gpu_is_refused, vectors_may_outlive_main];
+    let mut trials = crate::trials![
+        an_old_or_absent_gpu_is_refused,
+        a_gpu_newer_than_nvrtc_works,
+        a_stub_does_not_hide_the_driver,
+        vectors_may_outlive_main
+    ];
     // A library that this machine really has cannot be hidden from the child.
     for (name, setup, unless_installed, expected) in [
         (
@@ -16,12 +22,19 @@ pub fn trials() -> Vec<Trial> {
             Some("cuda"),
             "no driver: the CUDA driver library was not found; install",
         ),
+        ("a_virtual_gpu_works", "nvrtc driver -DVIRTUAL_GPU", None, "gives 5050"),
+        (
+            "a_virtual_gpu_has_one_context",
+            "elsewhere nvrtc driver -DVIRTUAL_GPU",
+            None,
+            "use its primary one",
+        ),
         ("no_gpu", "nvrtc driver -DNO_GPU", None, "no device: the CUDA driver sees no GPU"),
         (
             "a_missing_symbol",
-            "nvrtc driver -DNO_POOLS",
+            "nvrtc driver -DNO_LIBRARIES",
             None,
-            "version mismatch: the CUDA driver is too old to have `cuMemPoolCreate`",
+            "version mismatch: the CUDA driver is too old to have `cuLibraryGetKernel`",
         ),
         (
             "nvrtc_newer_than_the_driver",
@@ -52,8 +65,25 @@ fn an_old_or_absent_gpu_is_refused() -> Result<()> {
         matches!(emulator::policy(PASCAL), Err(Error::NoDevice(words)) if words.contains("needs sm_75"))
     );
     assert!(
-        matches!(emulator::policy(usize::MAX), Err(Error::NoDevice(words)) if words.contains("sees 4"))
+        matches!(emulator::policy(usize::MAX), Err(Error::NoDevice(words)) if words.contains("sees 5"))
     );
+    Ok(())
+}
+
+fn a_gpu_newer_than_nvrtc_works() -> Result<()> {
+    let gpu = emulator::policy(emulator::NEWER_THAN_NVRTC)?;
+    assert_eq!(gpu.reduce(counting(1..101u32), 0, Plus)?, 5050);
+    Ok(())
+}
+
+fn a_stub_does_not_hide_the_driver() -> std::io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let install = |name, defines| {
+        std::fs::copy(emulator::build_driver(name, defines), folder.path().join(name))
+    };
+    install("libcuda.so", &["-DSTUB"]).and(install("libcuda.so.1", &[]))?;
+    let outcome = finish(command("start nvrtc").env("LD_LIBRARY_PATH", folder.path()).spawn());
+    assert!(outcome.ends_with("gives 5050"), "{outcome}");
     Ok(())
 }
 
