@@ -28,8 +28,8 @@ impl Communicator for &SimpleCommunicator {}
 /// Parts may be uneven or empty, and each rank has a policy of its own, so some may use a GPU.
 ///
 /// Every method but [`local`](Self::local) is *collective*: all the ranks call it, in the same order,
-/// from the same build of the program, with the same initial value and operator. MPI is called only
-/// from the calling thread.
+/// from the same build of the program, with the same initial value and operator. A cluster stays on
+/// the thread that made it, and calls MPI only from there.
 ///
 /// # Errors
 ///
@@ -49,6 +49,14 @@ impl Communicator for &SimpleCommunicator {}
 /// assert!(places[0] % 3 == 0 && places[2] == places[0] + 2);
 /// # Ok::<(), impel::Error>(())
 /// ```
+///
+/// ```compile_fail,E0277
+/// fn send(cluster: impel_mpi::Cluster<impel_core::Seq>) -> impl Send { cluster }
+/// ```
+///
+/// ```compile_fail,E0277
+/// fn share(cluster: impel_mpi::Cluster<impel_core::Seq>) -> impl Sync { cluster }
+/// ```
 pub struct Cluster<P> {
     pub(crate) ranks: Ranks,
     pub(crate) local: P,
@@ -56,6 +64,10 @@ pub struct Cluster<P> {
 
 impl<P: ExecutionPolicy> Cluster<P> {
     /// Joins the ranks of `communicator`, whose own messages it never meets. This rank works on `local`.
+    ///
+    /// # Panics
+    /// If MPI's level of threading does not let this thread call it. Below `Serialized` only the
+    /// main thread may have clusters, and below `Multiple` only one thread at a time.
     ///
     /// ```
     /// # use impel_core::{self as impel, prelude::*};

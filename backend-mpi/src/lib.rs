@@ -10,6 +10,7 @@ mod ranks;
 mod scan;
 mod sort;
 mod step;
+mod threads;
 mod tree;
 
 pub use cluster::{Cluster, Communicator};

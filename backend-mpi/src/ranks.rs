@@ -4,23 +4,39 @@ use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use impel_core::Element;
-use mpi::Count;
 use mpi::collective::SystemOperation;
 use mpi::datatype::{DynBuffer, DynBufferMut, PartitionMut, UserDatatype};
 use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::*;
+use mpi::{Count, ffi};
+
+use crate::threads::ThreadPermit;
 
 /// A private copy of a communicator.
 pub struct Ranks {
     communicator: ManuallyDrop<SimpleCommunicator>,
     pub(crate) own: usize,
     pub(crate) count: usize,
+    _permit: ThreadPermit,
 }
 
 impl From<&SimpleCommunicator> for Ranks {
     fn from(shared: &SimpleCommunicator) -> Self {
-        let (own, count) = (shared.rank() as usize, shared.size() as usize);
-        Self { communicator: ManuallyDrop::new(shared.duplicate()), own, count }
+        let permit = ThreadPermit::new();
+        // The mpi crate drops return codes, so under the caller's handler a failed call could pass
+        // for one that has filled its buffer.
+        // SAFETY: the communicator is live, and the copy is used only if it was made.
+        let copy = unsafe {
+            let mut copy = ffi::RSMPI_COMM_NULL;
+            let code = match ffi::MPI_Comm_dup(shared.as_raw(), &mut copy) {
+                0 => ffi::MPI_Comm_set_errhandler(copy, ffi::RSMPI_ERRORS_ARE_FATAL),
+                code => code,
+            };
+            assert!(code == 0, "MPI could not copy the communicator (error {code})");
+            SimpleCommunicator::from_raw(copy)
+        };
+        let (own, count) = (copy.rank() as usize, copy.size() as usize);
+        Self { communicator: ManuallyDrop::new(copy), own, count, _permit: permit }
     }
 }
 
@@ -62,6 +78,14 @@ fn count_of(len: usize) -> Count {
     len.try_into().expect("long messages go in chunks")
 }
 
+/// An empty slice of bytes has the address 1, which to Open MPI means `MPI_IN_PLACE`. So every
+/// buffer that may be empty is made by this.
+fn with_real_address<T: Copy>(items: &[T], room: usize) -> Vec<T> {
+    let mut buffer = Vec::with_capacity(room.max(1));
+    buffer.extend_from_slice(items);
+    buffer
+}
+
 /// Items travel as bytes, and are counted whole.
 fn datatype_of<T>() -> UserDatatype {
     UserDatatype::contiguous(count_of(size_of::<T>()), &u8::equivalent_datatype())
@@ -77,7 +101,7 @@ impl Ranks {
         let (offer, mut first) = (own.map_or(self.count, |_| self.own), 0);
         self.communicator.all_reduce_into(&offer, &mut first, SystemOperation::min());
         (first < self.count).then(|| {
-            let mut bytes = Vec::from(own.unwrap_or_default());
+            let mut bytes = with_real_address(own.unwrap_or_default().as_bytes(), 0);
             let mut len = bytes.len();
             self.process(first).broadcast_into(&mut len);
             bytes.resize(len, 0);
@@ -122,7 +146,8 @@ impl Ranks {
         let edges = Edges::of_lengths(self.gather_numbers([own.len()]).concat());
         let (starts, counts): (Vec<_>, Vec<_>) =
             edges.pieces().map(|piece| (count_of(piece.start), count_of(piece.len()))).unzip();
-        let (mut all, item) = (Vec::<T>::with_capacity(edges.end()), datatype_of::<T>());
+        let (own, mut all) = (with_real_address(own, 0), with_real_address::<T>(&[], edges.end()));
+        let item = datatype_of::<T>();
         // SAFETY: the caller's promise, and the pieces fill the room.
         unsafe {
             let own = DynBuffer::from_raw(own.as_ptr(), counts[self.own], item.as_ref());

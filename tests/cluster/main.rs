@@ -4,6 +4,7 @@
 #[path = "../../backend-cuda/tests/emulator/mod.rs"]
 mod emulator;
 mod failures;
+mod misuse;
 mod moves;
 mod scans;
 mod world;
@@ -20,6 +21,9 @@ struct Options {
     /// Run only the case that needs 5 GB
     #[arg(long)]
     large: bool,
+    /// Run only the case in which MPI must end the job
+    #[arg(long)]
+    fatal: bool,
 }
 
 type Case = (&'static str, fn(&World) -> impel::Result<()>);
@@ -34,8 +38,13 @@ fn main() {
     let world = World::new();
     println!("{:?}", world.cluster);
 
-    let small = [scans::CASES, moves::CASES, failures::CASES].concat();
-    for (name, case) in if options.large { moves::LARGE_CASES } else { &small } {
+    let small = [scans::CASES, moves::CASES, failures::CASES, misuse::CASES].concat();
+    let cases = match options {
+        Options { large: true, .. } => moves::LARGE_CASES,
+        Options { fatal: true, .. } => misuse::FATAL_CASES,
+        _ => &small,
+    };
+    for (name, case) in cases {
         // Ending MPI in good order would wait for ranks that are waiting for this one.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&world)));
         if !matches!(outcome, Ok(Ok(()))) {

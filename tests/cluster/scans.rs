@@ -10,6 +10,7 @@ use crate::world::{World, assert_same, random};
 pub const CASES: &[Case] = &[
     ("float_sums_have_the_bits_of_one_process", float_sums),
     ("operands_keep_their_order", affine_maps),
+    ("byte_sized_items_with_empty_ranks", bytes_with_empty_ranks),
     ("the_grouping_is_that_of_one_process", grouping),
     ("views_and_captured_vectors", views_and_captured_vectors),
 ];
@@ -57,6 +58,25 @@ fn affine_maps(world: &World) -> Result<()> {
     world.splits().try_for_each(|(len, part)| {
         let items = random(len, |bits| (bits as u32 | 1, (bits >> 32) as u32));
         check(world, (&items, part), ((3, 5), compose), |map| map)
+    })
+}
+
+fn bytes_with_empty_ranks(world: &World) -> Result<()> {
+    let on_one_rank =
+        (0..world.ranks).map(|rank| (100, 0..if rank == world.rank { 100 } else { 0 }));
+    on_one_rank.chain(world.splits().filter(|&(len, _)| len <= 64)).try_for_each(|(len, part)| {
+        check(world, (&random(len, |bits| bits as u8), part.clone()), (1, Plus), |sum| sum)?;
+        let triples = random(len, |bits| [bits as u8, (bits >> 8) as u8, 7]);
+        check(world, (&triples, part.clone()), ([0; 3], Max), |most| most)?;
+
+        let mut items = random(len, |bits| bits as i8);
+        let mut own = world.exec.upload(&items[part.clone()])?;
+        world.cluster.sort(&mut own)?;
+        items.sort();
+        assert_same(&own.to_vec()?, &items[part]);
+        let even = world.cluster.rebalance(&own)?;
+        assert_eq!(world.cluster.reduce(&even, 0, Plus)?, Seq.reduce(&items, 0, Plus)?);
+        Ok(())
     })
 }
 
