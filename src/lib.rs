@@ -11,6 +11,9 @@ struct AlgorithmsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct GuidePage;
+#[cfg(doctest)]
+#[doc = include_str!("../docs/results.md")]
+struct ResultsPage;
 #[cfg(all(doctest, feature = "mpi"))]
 #[doc = include_str!("../docs/clusters.md")]
 struct ClustersPage;

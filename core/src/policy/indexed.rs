@@ -65,8 +65,9 @@ macro_rules! indexed_methods {
         /// `k`, in order. The other places are left alone.
         ///
         /// A named operator on integers or `bool`s uses atomics, and is fast however the indices fall.
-        /// Any other gives the bits of [`reduce_by_key`](Self::reduce_by_key) over the pairs stably
-        /// sorted by index, and takes the time and scratch of that sort.
+        /// A GPU has none for `Times`, and sorts unless the data is short. Any other gives the bits of
+        /// [`reduce_by_key`](Self::reduce_by_key) over the pairs stably sorted by index, and takes the
+        /// time and scratch of that sort.
         ///
         /// ```
         /// # use impel_core as impel;
