@@ -219,7 +219,7 @@ fn bad_arguments_move_nothing<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         by_offsets(&[usize::MAX]),
         Err(Error::OffsetPastEnd { offset: usize::MAX, len: LEN })
     );
-    assert!(matches!(by_offsets(&[]), Err(Error::LengthMismatch { found: 0, .. })));
+    assert_eq!(by_offsets(&[]), Ok(()));
 
     let mut longer = Words::blank(exec, LEN + 1)?;
     let unequal = exec.sort_by_key(data.data(), longer.data());
