@@ -39,7 +39,7 @@ fn every_backend(criterion: &mut Criterion) {
 /// The same calls with a plain closure and with `op!`, on items that fit in the cache.
 fn operator_cost(criterion: &mut Criterion) {
     let (x, mut y, k) = (
-        Vec::from_iter((0..4096).map(workloads::unit)),
+        Vec::from_iter((0..4096).map(workloads::data::unit)),
         vec![0.0; 4096],
         std::hint::black_box(0.3f32),
     );

@@ -5,9 +5,9 @@
 //! One scan therefore finds the state before every byte.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Instant;
 
+use anyhow::Context;
 use clap::Parser;
 use impel::prelude::*;
 
@@ -182,10 +182,12 @@ pub fn choose(mut shapes: Vec<Shape>, ragged: bool) -> Result<Shape, String> {
     }
 }
 
-fn run(Options { file, delimiter, ragged }: Options) -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> anyhow::Result<()> {
+    let Options { file, delimiter, ragged } = Options::parse();
     let bytes = match file {
-        Some(file) => std::fs::read(&file)
-            .map_err(|error| format!("cannot read {}: {error}", file.display()))?,
+        Some(file) => {
+            std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?
+        }
         None => made_up(delimiter.unwrap_or(b',')),
     };
     let exec = Auto::new()?;
@@ -199,7 +201,7 @@ fn run(Options { file, delimiter, ragged }: Options) -> Result<(), Box<dyn std::
     let candidates = delimiter.as_ref().map_or(&USUAL_DELIMITERS[..], std::slice::from_ref);
     let shapes = candidates.iter().map(|&delimiter| shape(&exec, text, delimiter));
     let Shape { delimiter, records, fields, .. } =
-        choose(shapes.collect::<Result<_, _>>()?, ragged)?;
+        choose(shapes.collect::<Result<_, _>>()?, ragged).map_err(anyhow::Error::msg)?;
     println!("delimiter: {:?}\nrecords: {records}\nfields: {fields}", char::from(delimiter));
 
     // The first run compiles the GPU's kernels, so a later one is timed.
@@ -231,15 +233,5 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
         br"\t" => Ok(b'\t'),
         &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
         _ => Err("it must be one ASCII character, and not a quote or a line end"),
-    }
-}
-
-fn main() -> ExitCode {
-    match run(Options::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
     }
 }

@@ -1,8 +1,6 @@
 //! impel inside a program that has its own stream, memory and kernel. Nothing is copied.
 
-use std::error::Error;
-use std::process::ExitCode;
-
+use anyhow::{Context, Result};
 use cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
 use impel::cuda::cudarc_0_19::{input, output, stream, with_view};
 use impel::prelude::*;
@@ -16,7 +14,7 @@ extern "C" __global__ void collatz(const unsigned* starts, unsigned* steps, unsi
 }"#;
 
 /// The number below `end` whose Collatz sequence is longest, its steps, and the median of all steps.
-fn longest_sequence(end: u32) -> Result<(u32, u32, u32), Box<dyn Error>> {
+fn longest_sequence(end: u32) -> Result<(u32, u32, u32)> {
     // cudarc panics where there is no driver, and this says what to install.
     impel::cuda::device_count()?;
     let context = CudaContext::new(0)?;
@@ -35,21 +33,20 @@ fn longest_sequence(end: u32) -> Result<(u32, u32, u32), Box<dyn Error>> {
     })??;
 
     // impel reads the program's buffer, and sorts it in place.
-    let (at, most) = gpu.max_element(input(&gpu, &steps)?)?.ok_or("there are no numbers")?;
+    let (at, most) = gpu.max_element(input(&gpu, &steps)?)?.context("there are no numbers")?;
     gpu.sort(output(&gpu, &mut steps)?)?;
     Ok((starts.get(at)?, most, theirs.clone_dtoh(&steps.slice(steps.len() / 2..))?[0]))
 }
 
-fn main() -> ExitCode {
-    longest_sequence(1_000_000)
-        .map(|(start, most, median)| println!("{start} takes {most} steps; the median is {median}"))
-        .inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+fn main() -> Result<()> {
+    let (start, most, median) = longest_sequence(1_000_000)?;
+    println!("{start} takes {most} steps; the median is {median}");
+    Ok(())
 }
 
 #[test]
 #[ignore = "it needs a GPU"]
-fn agrees_with_a_loop() -> Result<(), Box<dyn Error>> {
+fn agrees_with_a_loop() -> Result<()> {
     let next = |&n: &u64| (n != 1).then(|| if n % 2 == 1 { 3 * n + 1 } else { n / 2 });
     let steps = |start| std::iter::successors(Some(start), next).count() as u32 - 1;
     let mut all = Vec::from_iter((1..100_000).map(steps));

@@ -33,7 +33,7 @@ unsafe impl MemoryResource<ToySystem> for ToyHeap {
     }
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the block came from `allocate`, and so from the global allocator.
         unsafe { SharedResource::GLOBAL.deallocate(address, layout) }
     }
 }
@@ -55,19 +55,19 @@ unsafe impl Memory for ToyMemory {
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and `from` lies elsewhere.
         unsafe { self.address().add(offset).copy_from_nonoverlapping(from, bytes) };
         Ok(())
     }
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and `to` lies elsewhere.
         unsafe { self.address().add(offset).copy_to_nonoverlapping(to, bytes) };
         Ok(())
     }
 
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()> {
-        // SAFETY: the caller's promise, and the host can address the source.
+        // SAFETY: the caller keeps the two ranges apart, and the host can address the source.
         unsafe { self.upload(offset, from.address(), from.bytes()) }
     }
 }
@@ -107,7 +107,7 @@ unsafe impl Backend for Toy {
         output: &O,
     ) -> Result<()> {
         for index in 0..input.len() {
-            // SAFETY: the caller's promise, and the host can address our memory.
+            // SAFETY: the output is as long as the input, and the host can address our memory.
             unsafe { output.write(index, input.read(index)?) };
         }
         Ok(())
@@ -120,7 +120,7 @@ unsafe impl Backend for Toy {
         kind: ScanKind<V::Item>,
         op: &F,
     ) -> Result<()> {
-        // SAFETY: the caller's promise, and the host can address our memory.
+        // SAFETY: the output is as long as the input, and the host can address our memory.
         unsafe { sequential_scan(&SharedResource::GLOBAL, input, output, kind, op) }
     }
 
@@ -130,7 +130,7 @@ unsafe impl Backend for Toy {
         O: Sink,
     {
         for position in 0..moves.len() {
-            // SAFETY: the caller's promise, and the host can address our memory.
+            // SAFETY: the position is below the length, and the host can address our memory.
             let (keep, index, value) = unsafe { moves.read(position)? };
             if keep {
                 BadIndex::check(index, output.len())?;
@@ -142,4 +142,5 @@ unsafe impl Backend for Toy {
     }
 }
 
-impel_backend_tests::conformance!(|| Toy(SharedResource::new(ToyHeap)));
+// A backend with tiles of its own leaves `max_len` out.
+impel_backend_tests::conformance!(|| Toy(SharedResource::new(ToyHeap)), max_len = 20_011);

@@ -32,9 +32,9 @@ fn kmeans<P: ExecutionPolicy>(
     points: &Vector<Point, P::System>,
     guesses: &[Point],
 ) -> Result<Vec<Point>> {
-    const MOST_STEPS: usize = 100;
+    const MAX_STEPS: usize = 100;
     let mut centres = exec.upload(guesses)?;
-    for _ in 0..MOST_STEPS {
+    for _ in 0..MAX_STEPS {
         let mut sums = exec.vector(centres.len())?;
         exec.scatter_reduce(
             points.map(op!(|[x, y]| Sum { x, y, count: 1 })),

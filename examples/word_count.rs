@@ -1,10 +1,9 @@
 //! The most frequent words of a text. Words are compared byte by byte and never hashed, so the
 //! counts are exact.
 
-use std::error::Error;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
+use anyhow::{Context, Result};
 use clap::Parser;
 use impel::prelude::*;
 
@@ -60,10 +59,14 @@ fn count<'a, P: ExecutionPolicy>(
     Ok((words.len(), best.collect()))
 }
 
-fn run(Options { file, top }: Options) -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
+    run(Options::parse())
+}
+
+fn run(Options { file, top }: Options) -> Result<()> {
     let text = match file {
         Some(path) => std::fs::read_to_string(&path)
-            .map_err(|error| format!("cannot read {}: {error}", path.display()))?,
+            .with_context(|| format!("cannot read {}", path.display()))?,
         None => LICENCE.into(),
     };
     let exec = Auto::new()?;
@@ -73,14 +76,8 @@ fn run(Options { file, top }: Options) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn main() -> ExitCode {
-    run(Options::parse())
-        .inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
-}
-
 #[test]
-fn agrees_with_a_map() -> Result<(), Box<dyn Error>> {
+fn agrees_with_a_map() -> Result<()> {
     let long = LICENCE.repeat(20);
     for text in ["", " \r\n", "a", "ab a\tgröße abc\r\nab  größe", &long] {
         let mut counts = std::collections::BTreeMap::new();

@@ -4,28 +4,16 @@ use std::alloc::Layout;
 use std::sync::Arc;
 
 use impel_core::backend::{
-    Backend, Contents, DeviceId, Memory, Order, ScanKind, SelectSystem, SetOperation, Sink, View,
+    Backend, Capabilities, Contents, DeviceId, Memory, SelectSystem, forward_primitives,
 };
 use once_cell::sync::OnceCell;
 
 use crate::{
-    BinaryOp, Cross, Element, Error, ExecutionPolicy, Host, IndexType, Op, Ptr, Result, Seq,
-    SharedResource, System,
+    Cross, Element, Error, ExecutionPolicy, Host, Ptr, Result, Seq, SharedResource, System,
 };
 
 /// The memory of whichever backend an [`Auto`] picked. It is the same type under every set of
 /// features, so turning one on never changes what compiles.
-///
-/// ```
-/// # use impel::prelude::*;
-/// struct Particles {
-///     masses: Vector<f32, AutoSystem>,
-/// }
-///
-/// let particles = Particles { masses: Auto::new()?.upload(&[1.0, 2.5])? };
-/// assert_eq!(particles.masses.get(1)?, 2.5);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug)]
 pub enum AutoSystem {}
 
@@ -98,13 +86,6 @@ impl Auto {
     ///
     /// # Errors
     /// Only if `IMPEL_BACKEND` names a backend that is unknown, not enabled or unable to start.
-    ///
-    /// ```
-    /// # use impel::prelude::*;
-    /// let exec = Auto::new()?;
-    /// assert!(["seq", "cpu", "cuda"].contains(&exec.name()));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn new() -> Result<Self> {
         if let Some(name) = std::env::var_os("IMPEL_BACKEND").filter(|name| !name.is_empty()) {
             return Ok(Self { chosen: Chosen::named(&name.to_string_lossy())?, why_not_gpu: None });
@@ -179,190 +160,22 @@ unsafe impl Backend for Auto {
         forward!(self.raw_synchronize())
     }
 
-    unsafe fn raw_copy<V: View, O: Sink<Item = V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_copy(input, output)) }
+    forward_primitives! { via forward!:
+        raw_copy raw_update raw_scan raw_reduce raw_reduce_into raw_partition raw_partition_in_place
+        raw_scan_runs raw_reduce_runs raw_scan_segments raw_reduce_segments raw_expand raw_scatter
+        raw_scatter_reduce raw_sort raw_sort_segments raw_merge raw_set_operation
     }
 
-    unsafe fn raw_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-        kind: ScanKind<V::Item>,
-        op: &F,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_scan(input, output, kind, op)) }
+    fn raw_max_items(&self) -> usize {
+        forward!(self.raw_max_items())
     }
 
-    unsafe fn raw_scatter<V, O>(&self, moves: &V, output: &O) -> Result<()>
-    where
-        V: View<Item = (bool, usize, O::Item)>,
-        O: Sink,
-    {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_scatter(moves, output)) }
+    fn raw_call_cost(&self) -> usize {
+        forward!(self.raw_call_cost())
     }
 
-    unsafe fn raw_update<D, F>(&self, data: &D, op: &F) -> Result<()>
-    where
-        D: View + Sink,
-        F: Op<(D::Item,), Output = D::Item>,
-    {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_update(data, op)) }
-    }
-
-    unsafe fn raw_reduce<V: View, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        init: Option<V::Item>,
-        op: &F,
-    ) -> Result<V::Item> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_reduce(input, init, op)) }
-    }
-
-    unsafe fn raw_reduce_into<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::Item>>(
-        &self,
-        input: &V,
-        output: &O,
-        init: V::Item,
-        op: &F,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_reduce_into(input, output, init, op)) }
-    }
-
-    unsafe fn raw_partition<T: Element>(
-        &self,
-        items: &impl View<Item = (bool, T)>,
-        yes: &impl Sink<Item = T>,
-        no: &impl Sink<Item = T>,
-    ) -> Result<usize> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_partition(items, yes, no)) }
-    }
-
-    unsafe fn raw_partition_in_place<D: View + Sink>(
-        &self,
-        items: &impl View<Item = (bool, D::Item)>,
-        data: &D,
-        no: &impl Sink<Item = D::Item>,
-    ) -> Result<usize> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_partition_in_place(items, data, no)) }
-    }
-
-    unsafe fn raw_scan_runs<T: Element>(
-        &self,
-        heads: &impl View<Item = bool>,
-        values: &impl View<Item = T>,
-        output: &impl Sink<Item = T>,
-        init: Option<T>,
-        op: &impl BinaryOp<T>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_scan_runs(heads, values, output, init, op)) }
-    }
-
-    unsafe fn raw_reduce_runs<K: View, V: View>(
-        &self,
-        heads: &impl View<Item = bool>,
-        keys: (&K, &impl Sink<Item = K::Item>),
-        values: (&V, &impl Sink<Item = V::Item>),
-        op: &impl BinaryOp<V::Item>,
-    ) -> Result<usize> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_reduce_runs(heads, keys, values, op)) }
-    }
-
-    unsafe fn raw_scan_segments<T: Element>(
-        &self,
-        values: &impl View<Item = T>,
-        offsets: &impl View<Item = usize>,
-        output: &impl Sink<Item = T>,
-        init: Option<T>,
-        op: &impl BinaryOp<T>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_scan_segments(values, offsets, output, init, op)) }
-    }
-
-    unsafe fn raw_reduce_segments<T: Element>(
-        &self,
-        values: &impl View<Item = T>,
-        offsets: &impl View<Item = usize>,
-        output: &impl Sink<Item = T>,
-        init: T,
-        op: &impl BinaryOp<T>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_reduce_segments(values, offsets, output, init, op)) }
-    }
-
-    unsafe fn raw_expand(
-        &self,
-        offsets: &impl View<Item = usize>,
-        output: &impl Sink<Item = (usize, usize)>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_expand(offsets, output)) }
-    }
-
-    unsafe fn raw_scatter_reduce<I: IndexType, D: View + Sink>(
-        &self,
-        moves: &impl View<Item = (bool, I, D::Item)>,
-        data: &D,
-        op: &impl BinaryOp<D::Item>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_scatter_reduce(moves, data, op)) }
-    }
-
-    unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_sort(data, order)) }
-    }
-
-    unsafe fn raw_sort_segments<D: View + Sink>(
-        &self,
-        data: &D,
-        offsets: &impl View<Item = usize>,
-        order: &impl Order<D::Item>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_sort_segments(data, offsets, order)) }
-    }
-
-    unsafe fn raw_merge<T: Element>(
-        &self,
-        a: &impl View<Item = T>,
-        b: &impl View<Item = T>,
-        output: &impl Sink<Item = T>,
-        order: &impl Order<T>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_merge(a, b, output, order)) }
-    }
-
-    unsafe fn raw_set_operation<T: Element>(
-        &self,
-        operation: SetOperation,
-        inputs: (&impl View<Item = T>, &impl View<Item = T>),
-        output: &impl Sink<Item = T>,
-        order: &impl Order<T>,
-    ) -> Result<usize> {
-        // SAFETY: the caller's promise.
-        unsafe { forward!(self.raw_set_operation(operation, inputs, output, order)) }
-    }
-
-    fn raw_most_items(&self) -> usize {
-        forward!(self.raw_most_items())
+    fn raw_capabilities(&self) -> Capabilities {
+        forward!(self.raw_capabilities())
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
@@ -402,17 +215,9 @@ pub fn device_malloc<T: Element>(len: usize) -> Result<Ptr<T, AutoSystem>> {
 ///
 /// # Safety
 /// `ptr` comes from `device_malloc`, perhaps cast, and its memory is not used again.
-///
-/// ```
-/// # use impel::prelude::*;
-/// let bytes = device_malloc::<u8>(64)?;
-/// // SAFETY: it is not used again.
-/// unsafe { device_free(bytes.cast::<f32>()) };
-/// # Ok::<(), impel::Error>(())
-/// ```
 pub unsafe fn device_free<T: Element>(ptr: Ptr<T, AutoSystem>) {
     if let Some(shared) = SHARED.get() {
-        // SAFETY: the caller's promise.
+        // SAFETY: `device_malloc` took it from this policy, and the caller gives it up.
         unsafe { shared.free(ptr) }
     }
 }

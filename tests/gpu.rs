@@ -4,7 +4,7 @@ use impel::backend::RequiredOnly;
 use impel::ops::BitAnd;
 use impel::prelude::*;
 use impel::{Error, Result};
-use libtest_mimic::{Arguments, Completion, Trial};
+use libtest_mimic::Arguments;
 
 /// A scan of each kind, and a reduction.
 fn sums<P: ExecutionPolicy, T: Num>(exec: &P, items: &[T], seed: T) -> Result<[Vec<T>; 3]> {
@@ -177,13 +177,8 @@ fn auto_picks_the_gpu_and_copies_across_systems(gpu: &CudaPar) -> Result<()> {
 }
 
 fn main() {
-    let trial = |name: &str, case: fn(&CudaPar) -> Result<()>| {
-        Trial::ignorable_test(name, move || match CudaPar::new(0) {
-            Err(error) if !impel_backend_tests::is_required("cuda") => {
-                Ok(Completion::ignored_with(error))
-            }
-            gpu => Ok(case(&gpu?).map(|()| Completion::Completed)?),
-        })
+    let trial = |name, case: fn(&CudaPar) -> Result<()>| {
+        impel_backend_tests::trial(name, "cuda", || CudaPar::new(0), case)
     };
     let trials = vec![
         trial("f32_bits_equal_the_hosts", |gpu| {

@@ -1,7 +1,8 @@
 //! What `Par` leaves with a pool whose threads are all busy.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicIsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier};
 
 use impel_core::prelude::{ExecutionPolicy, Plus, counting};

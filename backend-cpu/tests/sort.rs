@@ -2,19 +2,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use impel_backend_tests::mix;
 use impel_core::prelude::*;
 use impel_core::{LimitedResource, Result};
 use impel_cpu::Par;
 
 fn par(threads: usize) -> Par {
     Par::in_pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()))
-}
-
-fn mix(seed: u64) -> u64 {
-    let z = (seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (z ^ z >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }
 
 /// The keys are so skewed that buckets split again and again. A zip of them with a byte would take

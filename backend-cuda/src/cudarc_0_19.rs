@@ -58,15 +58,6 @@ pub fn stream(stream: &Arc<CudaStream>) -> Result<Stream> {
 
 /// A `CudaSlice` or `CudaView` as an input. A call that uses it comes after the work that cudarc
 /// has queued to write it, and waits for its own.
-///
-/// ```no_run
-/// # use impel_core::{self as impel, prelude::*};
-/// # use impel_cuda::{CudaPar, cudarc_0_19};
-/// # let (gpu, theirs) = (CudaPar::new(0)?, cudarc_0_19::cudarc::driver::CudaContext::new(0)?.default_stream());
-/// let items = theirs.clone_htod(&[3, 1, 4])?;
-/// assert_eq!(gpu.reduce(cudarc_0_19::input(&gpu, &items)?, 0, Plus)?, 8);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub fn input<'a, T: Element>(
     gpu: &'a CudaPar,
     items: &'a (impl DevicePtr<T> + Genuine),
@@ -132,16 +123,6 @@ pub fn with_view<T: Element, R>(
 }
 
 /// [`with_view`], for work that writes.
-///
-/// ```no_run
-/// # use impel_core::{self as impel, prelude::*};
-/// # use impel_cuda::{CudaPar, cudarc_0_19};
-/// # let (gpu, theirs) = (CudaPar::new(0)?, cudarc_0_19::cudarc::driver::CudaContext::new(0)?.default_stream());
-/// let mut vector = gpu.vector::<u32>(2)?;
-/// cudarc_0_19::with_view_mut(&mut vector, &theirs, |view| theirs.memcpy_htod(&[5, 6], view))??;
-/// assert_eq!(vector.to_vec()?, [5, 6]);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub fn with_view_mut<T: Element, R>(
     items: &mut impl ContiguousMut<Item = T, System = Cuda>,
     stream: &Arc<CudaStream>,

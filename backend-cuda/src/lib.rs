@@ -2,63 +2,24 @@
 //!
 //! It builds with no CUDA toolkit. The driver and NVRTC are loaded when the first policy is made.
 
-mod by_key;
 mod codegen;
 pub mod cudarc_0_19;
-mod elementwise;
-mod merge;
-mod merge_sort;
-mod offsets;
 mod pinned;
 mod policy;
 mod primitives;
-mod radix_sort;
 mod runtime;
-mod scan;
-mod scatter;
-mod scatter_reduce;
-mod segments;
-mod select;
-mod sets;
-mod sort;
 mod stream;
-mod tile;
-mod tuning;
-
-use impel_core::backend::SelectSystem;
-use impel_core::ir::Builder;
-use impel_core::{Cross, Element, Host, Op, Result, System};
+mod system;
 
 use codegen::Generator;
+use impel_core::kernel::ir::pass::Capabilities;
+use impel_core::kernel::{Argument, trace};
+use impel_core::{Element, Op, Result};
 pub use pinned::PinnedVector;
 pub use policy::CudaPar;
 pub use runtime::device_count;
 pub use stream::Stream;
-
-/// The memory of NVIDIA GPUs.
-///
-/// ```no_run
-/// # use impel_core::{self as impel, prelude::*};
-/// # use impel_cuda::{Cuda, CudaPar};
-/// let on_gpu: Vector<u32, Cuda> = CudaPar::new(0)?.upload(&[1, 2])?;
-/// let mut on_host: Vector<u32, Host> = Seq.vector(2)?;
-/// copy(&on_gpu, &mut on_host)?;
-/// # Ok::<(), impel::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub enum Cuda {}
-
-impl System for Cuda {}
-
-// SAFETY: nothing is overridden.
-unsafe impl SelectSystem<Cuda> for Host {
-    type Selected = Cross<Host, Cuda>;
-}
-
-// SAFETY: nothing is overridden.
-unsafe impl SelectSystem<Host> for Cuda {
-    type Selected = Cross<Cuda, Host>;
-}
+pub use system::Cuda;
 
 /// The CUDA C++ that an operator on the argument tuple `A` becomes. It needs no GPU, and the
 /// vectors that it captures may lie anywhere. A plain closure is `Unsupported`.
@@ -75,7 +36,6 @@ unsafe impl SelectSystem<Host> for Cuda {
 /// # Ok::<(), impel::Error>(())
 /// ```
 pub fn operator_source<A: Element, F: Op<A>>(op: &F) -> Result<String> {
-    let builder = Builder::default();
-    builder.operator(op);
-    Generator::new(builder.finish()?).finish_functions()
+    let module = trace(&[("OP", Argument::operator(op))], &Capabilities::ALL)?;
+    Generator::new(module).finish_functions()
 }

@@ -2,7 +2,6 @@ use std::fmt;
 use std::ops::RangeBounds;
 
 use impel_core::backend::{Access, Plain, Span};
-use impel_core::sealed::Sealed;
 use impel_core::view::{IntoView, Slice, SliceMut, ViewExt};
 use impel_core::{Contiguous, ContiguousMut, Element, ExecutionPolicy, Result, Vector};
 
@@ -33,101 +32,38 @@ pub struct PinnedVector<T>(Vector<T, Cuda>);
 
 impl<T: Element> PinnedVector<T> {
     /// Makes `len` items whose bytes are all zero, for the GPU that `gpu` runs on.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// assert_eq!(PinnedVector::<u8>::new(&gpu, 2)?.as_slice()?, [0, 0]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn new(gpu: &CudaPar, len: usize) -> Result<Self> {
         gpu.with_resource(PinnedResource(gpu.queue().device)).vector(len).map(Self)
     }
 
     /// The number of items.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// assert_eq!(PinnedVector::<u8>::new(&gpu, 2)?.len(), 2);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there are no items.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// assert!(PinnedVector::<u8>::new(&gpu, 0)?.is_empty());
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The items, once the queued work that writes them is done.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// let mut pinned = PinnedVector::new(&gpu, 2)?;
-    /// gpu.nosync().fill(&mut pinned, 7)?;
-    /// assert_eq!(pinned.as_slice()?, [7, 7]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn as_slice(&self) -> Result<&[T]> {
         // SAFETY: the host can address the items, and no writer starts while we are borrowed.
         Ok(unsafe { std::slice::from_raw_parts(self.settled(Access::Read)?, self.len()) })
     }
 
     /// The items, once the queued work that reads or writes them is done.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// let mut pinned = PinnedVector::new(&gpu, 2)?;
-    /// pinned.as_mut_slice()?.fill(7);
-    /// assert_eq!(gpu.reduce(&pinned, 0, Plus)?, 14);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
         // SAFETY: as for `as_slice`, and we are borrowed exclusively.
         Ok(unsafe { std::slice::from_raw_parts_mut(self.settled(Access::ReadWrite)?, self.len()) })
     }
 
     /// Borrows a range as an input of the GPU. A bad range is an error of the call that uses it.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// let (pinned, mut batch) = (PinnedVector::<f32>::new(&gpu, 1000)?, gpu.vector(100)?);
-    /// gpu.nosync().copy(pinned.slice(200..300), &mut batch)?;
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Slice<'_, T, Cuda> {
         Vector::slice(&self.0, range)
     }
 
     /// Borrows a range as an output of the GPU. A bad range is an error of the call that uses it.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, PinnedVector};
-    /// # let gpu = CudaPar::new(0)?;
-    /// let mut pinned = PinnedVector::new(&gpu, 3)?;
-    /// gpu.fill(pinned.slice_mut(1..), 7)?;
-    /// assert_eq!(pinned.as_slice()?, [0, 7, 7]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, Cuda> {
         self.0.slice_mut(range)
     }
@@ -140,8 +76,8 @@ impl<T: Element> PinnedVector<T> {
     }
 }
 
-impl<T: Element> Contiguous for PinnedVector<T> {
-    const SEALED: Sealed = Sealed;
+// SAFETY: the span is that of the slice which `as_slice` lends.
+unsafe impl<T: Element> Contiguous for PinnedVector<T> {
     type Item = T;
     type System = Plain;
 
@@ -150,14 +86,14 @@ impl<T: Element> Contiguous for PinnedVector<T> {
     }
 }
 
-impl<T: Element> ContiguousMut for PinnedVector<T> {
+// SAFETY: the span is that of the slice which `as_mut_slice` lends.
+unsafe impl<T: Element> ContiguousMut for PinnedVector<T> {
     fn span_mut(&mut self) -> Result<Span<'_>> {
         self.as_mut_slice()?.span_mut()
     }
 }
 
 impl<'a, T: Element> IntoView for &'a PinnedVector<T> {
-    const SEALED: Sealed = Sealed;
     type Item = T;
     type View = Slice<'a, T, Cuda>;
 
@@ -167,7 +103,6 @@ impl<'a, T: Element> IntoView for &'a PinnedVector<T> {
 }
 
 impl<'a, T: Element> IntoView for &'a mut PinnedVector<T> {
-    const SEALED: Sealed = Sealed;
     type Item = T;
     type View = SliceMut<'a, T, Cuda>;
 

@@ -5,10 +5,8 @@ use std::sync::{Arc, Weak};
 use impel_core::{Result, SharedResource};
 use parking_lot::Mutex;
 
-use crate::codegen::Program;
-use crate::runtime::{Kernel, Queue, SharedWorkspace};
+use crate::runtime::{Launcher, Queue, SharedWorkspace};
 use crate::stream::Shared;
-use crate::tuning::Tuning;
 use crate::{Cuda, Stream};
 
 /// Runs on one NVIDIA GPU, of compute capability 7.5 or later.
@@ -63,15 +61,6 @@ impl CudaPar {
     /// [`NoDriver`](impel_core::Error::NoDriver), [`NoDevice`](impel_core::Error::NoDevice),
     /// [`NoCompiler`](impel_core::Error::NoCompiler) and
     /// [`VersionMismatch`](impel_core::Error::VersionMismatch) each say what to install.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, Stream};
-    /// match CudaPar::new(0) {
-    ///     Ok(gpu) => assert_eq!(gpu.name(), "cuda"),
-    ///     Err(why) => eprintln!("no GPU: {why}"),
-    /// }
-    /// ```
     pub fn new(ordinal: usize) -> Result<Self> {
         Stream::new(ordinal).map(Self::from)
     }
@@ -118,34 +107,12 @@ impl CudaPar {
     }
 
     /// The stream that it runs on.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, Stream};
-    /// let gpu = CudaPar::new(0)?;
-    /// let behind_it = CudaPar::new(0)?.on(gpu.stream());
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn stream(&self) -> &Stream {
         &self.stream
     }
 
     pub(crate) fn queue(&self) -> &Arc<Queue> {
         &self.stream.0.queue
-    }
-
-    pub(crate) fn tuning(&self) -> &'static Tuning {
-        Tuning::of(self.queue().device.architecture)
-    }
-
-    /// See `Device::kernel`.
-    #[inline]
-    pub(crate) fn kernel(
-        &self,
-        variant: usize,
-        generate: &impl Fn() -> Result<Program>,
-    ) -> Result<&'static Kernel> {
-        self.queue().device.kernel(variant, generate)
     }
 
     pub(crate) fn taking_from(&self, resource: SharedResource<Cuda>) -> Self {
@@ -157,8 +124,14 @@ impl CudaPar {
         self.own.as_ref().map(|(own, _)| &own.resource)
     }
 
-    pub(crate) fn workspace(&self) -> &SharedWorkspace {
-        self.own.as_ref().map_or(&self.stream.0.workspace, |(_, workspace)| workspace)
+    pub(crate) fn launcher(&self) -> Launcher<'_> {
+        let workspace = self.own.as_ref().map_or(&self.stream.0.workspace, |(_, own)| own);
+        Launcher {
+            queue: self.queue(),
+            workspace,
+            resource: self.own_resource(),
+            waits: self.waits,
+        }
     }
 }
 

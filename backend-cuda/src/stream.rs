@@ -48,13 +48,6 @@ impl Stream {
     ///
     /// # Errors
     /// As for [`CudaPar::new`](crate::CudaPar::new).
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel_cuda::{CudaPar, Stream};
-    /// let second_gpu = CudaPar::new(0)?.on(Stream::new(1)?);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn new(ordinal: usize) -> Result<Self> {
         Queue::create(Device::open(ordinal)?).map(Self::of)
     }
@@ -86,7 +79,7 @@ impl Stream {
         address: *const T,
         len: usize,
     ) -> Slice<'a, T, Cuda> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for `len` items on this GPU, unwritten for the borrow.
         unsafe { self.wrap(address.cast_mut(), len).as_slice(len) }
     }
 
@@ -95,28 +88,18 @@ impl Stream {
     /// # Safety
     /// As for [`slice_from_raw_parts`](Self::slice_from_raw_parts), and nothing else reads the
     /// items either.
-    ///
-    /// ```no_run
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # let gpu = impel_cuda::CudaPar::new(0)?;
-    /// let owner = gpu.vector::<u32>(2)?;
-    /// // SAFETY: the items are valid, outlive the slice and are not borrowed.
-    /// gpu.fill(unsafe { gpu.stream().slice_from_raw_parts_mut(owner.ptr().raw(), 2) }, 7)?;
-    /// assert_eq!(owner.to_vec()?, [7, 7]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub unsafe fn slice_from_raw_parts_mut<'a, T: Element>(
         &'a self,
         address: *mut T,
         len: usize,
     ) -> SliceMut<'a, T, Cuda> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for `len` items on this GPU, which the borrow alone uses.
         unsafe { self.wrap(address, len).as_mut_slice(len) }
     }
 
     /// CUDA gives an empty buffer the null address.
     fn wrap<T: Element>(&self, address: *mut T, len: usize) -> Ptr<T, Cuda> {
-        Ptr::__within(&self.0.lent, if len == 0 { std::ptr::dangling_mut() } else { address })
+        Ptr::within(&self.0.lent, if len == 0 { std::ptr::dangling_mut() } else { address })
     }
 }
 

@@ -5,11 +5,11 @@
 mod emulator;
 
 use half::{bf16, f16};
+use impel_core::Result;
 use impel_core::ops::Greater;
 use impel_core::prelude::*;
-use impel_core::{Error, Result};
 use impel_cuda::CudaPar;
-use libtest_mimic::{Arguments, Completion, Trial};
+use libtest_mimic::Arguments;
 
 #[derive(Clone, Copy, Element)]
 #[repr(align(512))]
@@ -157,26 +157,23 @@ fn scatter_words_and_tuples(gpu: &CudaPar) -> Result<()> {
 fn main() {
     // SAFETY: there is no other thread yet. Without the cache, every kernel really is compiled.
     unsafe { std::env::set_var("IMPEL_CACHE_DIR", "") };
-    let required = impel_backend_tests::is_required("nvrtc");
+
     let mut trials = Vec::new();
     for (architecture, ordinal) in
         [(75, emulator::TURING), (90, emulator::HOPPER), (120, emulator::BLACKWELL)]
     {
         for (name, family) in FAMILIES {
-            trials.push(Trial::ignorable_test(format!("sm_{architecture}::{name}"), move || {
-                if !emulator::IS_SUPPORTED {
-                    return Ok(Completion::ignored_with("the emulator runs on Linux only"));
-                }
+            let start = move || {
                 emulator::load_driver(&[]);
-                match CudaPar::new(ordinal) {
-                    Err(error @ (Error::NoCompiler(_) | Error::VersionMismatch(_)))
-                        if !required =>
-                    {
-                        Ok(Completion::ignored_with(error))
-                    }
-                    gpu => Ok(family(&gpu?).map(|()| Completion::Completed)?),
-                }
-            }));
+                CudaPar::new(ordinal)
+            };
+            let trial = impel_backend_tests::trial(
+                format!("sm_{architecture}::{name}"),
+                "nvrtc",
+                start,
+                family,
+            );
+            trials.push(trial.with_ignored_flag(!emulator::IS_SUPPORTED));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

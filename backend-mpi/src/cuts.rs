@@ -44,18 +44,15 @@ pub fn cut<P: ExecutionPolicy, K: Element>(
             let samples = local.upload(&Vec::from_iter(samples.iter().map(|&(_, key)| key)))?;
             let mut counts = local.vector::<usize>(samples.len())?;
             let (earlier, later) = (..own.start, own.end..);
+            let queries = samples.slice(earlier);
             local.lower_bound_by(
                 keys.by_ref(),
-                samples.slice(earlier),
+                queries,
                 counts.slice_mut(earlier),
                 less.by_ref(),
             )?;
-            local.upper_bound_by(
-                keys.by_ref(),
-                samples.slice(later.clone()),
-                counts.slice_mut(later),
-                less.by_ref(),
-            )?;
+            let queries = samples.slice(later.clone());
+            local.upper_bound_by(keys.by_ref(), queries, counts.slice_mut(later), less.by_ref())?;
             let mut counts = counts.to_vec()?;
             counts[own.clone()].copy_from_slice(&positions);
             Ok(counts)
@@ -87,11 +84,11 @@ fn pick<P>(
     let (totals, through_own) = (cluster.ranks.sum(&own), cluster.ranks.sum_through_own(&own));
     let mut picks = Vec::new();
     for (cut, &total) in totals.iter().enumerate() {
-        // Every rank draws the same spots in all the ranks' doubts laid end to end, one in each stretch.
-        let (here, stretch) =
+        // Every rank draws the same spots in all the ranks' doubts laid end to end, one in each stratum.
+        let (here, stratum) =
             (through_own[cut] - own[cut]..through_own[cut], total.div_ceil(SAMPLES_PER_ROUND));
-        for start in (0..total).step_by(stretch.max(1)) {
-            let spot = start + random.range_u64(0..stretch.min(total - start) as u64) as usize;
+        for start in (0..total).step_by(stratum.max(1)) {
+            let spot = start + random.range_u64(0..stratum.min(total - start) as u64) as usize;
             if here.contains(&spot) {
                 picks.push((cut, doubts[cut].start + spot - here.start));
             }

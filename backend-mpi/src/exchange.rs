@@ -55,8 +55,8 @@ impl<'a, P: ExecutionPolicy> Routes<'a, P> {
             }
             let kept = items.by_ref().slice(self.outgoing.piece(own));
             local.copy(kept, received.slice_mut(self.incoming.piece(own)))?;
-            let room = |edges: &Edges| chunk_len.min(edges.end() - edges.piece(own).len());
-            Ok((received, Stage::new(local, room(&self.outgoing), room(&self.incoming))?))
+            let capacity = |edges: &Edges| chunk_len.min(edges.end() - edges.piece(own).len());
+            Ok((received, Stage::new(local, capacity(&self.outgoing), capacity(&self.incoming))?))
         })?;
 
         // A rank that fails goes on passing chunks, so that none is left waiting.

@@ -4,6 +4,7 @@
 #![cfg(feature = "mpi")]
 
 mod cluster;
+mod collectives;
 mod cuts;
 mod exchange;
 mod ranks;

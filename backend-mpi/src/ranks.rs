@@ -80,8 +80,8 @@ fn count_of(len: usize) -> Count {
 
 /// An empty slice of bytes has the address 1, which to Open MPI means `MPI_IN_PLACE`. So every
 /// buffer that may be empty is made by this.
-fn with_real_address<T: Copy>(items: &[T], room: usize) -> Vec<T> {
-    let mut buffer = Vec::with_capacity(room.max(1));
+fn with_real_address<T: Copy>(items: &[T], capacity: usize) -> Vec<T> {
+    let mut buffer = Vec::with_capacity(capacity.max(1));
     buffer.extend_from_slice(items);
     buffer
 }
@@ -148,12 +148,12 @@ impl Ranks {
             edges.pieces().map(|piece| (count_of(piece.start), count_of(piece.len()))).unzip();
         let (own, mut all) = (with_real_address(own, 0), with_real_address::<T>(&[], edges.end()));
         let item = datatype_of::<T>();
-        // SAFETY: the caller's promise, and the pieces fill the room.
+        // SAFETY: the caller's counts are those of every rank, and the pieces fill the buffer.
         unsafe {
             let own = DynBuffer::from_raw(own.as_ptr(), counts[self.own], item.as_ref());
-            let mut room =
+            let mut incoming =
                 DynBufferMut::from_raw(all.as_mut_ptr(), count_of(edges.end()), item.as_ref());
-            let mut pieces = PartitionMut::new(&mut room, counts, starts);
+            let mut pieces = PartitionMut::new(&mut incoming, counts, starts);
             self.communicator.all_gather_varcount_into(&own, &mut pieces);
             all.set_len(edges.end());
         }
@@ -170,8 +170,8 @@ impl Ranks {
         (incoming, from): (&mut [T], usize),
     ) {
         let item = datatype_of::<T>();
-        // SAFETY: the caller's promise; each buffer is its slice.
-        let (sent, mut room) = unsafe {
+        // SAFETY: the caller's two slices hold items of one type; each buffer is its slice.
+        let (sent, mut incoming) = unsafe {
             (
                 DynBuffer::from_raw(outgoing.as_ptr(), count_of(outgoing.len()), item.as_ref()),
                 DynBufferMut::from_raw(
@@ -183,8 +183,8 @@ impl Ranks {
         };
         mpi::request::scope(|scope| {
             let sending = (!sent.is_empty()).then(|| self.process(to).immediate_send(scope, &sent));
-            if !room.is_empty() {
-                self.process(from).receive_into(&mut room);
+            if !incoming.is_empty() {
+                self.process(from).receive_into(&mut incoming);
             }
             sending.map(|request| request.wait());
         });

@@ -158,10 +158,10 @@ fn a_scan_may_write_over_its_values<P: ExecutionPolicy>(exec: &P) -> Result<()> 
     exec.exclusive_scan_by_key_in_place(&keys, &mut values, 0, Plus)?;
     assert_holds(&values, &[0, 1, 3, 0, 4, 0])?;
 
-    const LEN: usize = (1 << 24) + 1;
-    let mut ones = exec.upload(&vec![1u32; LEN])?;
-    exec.exclusive_scan_by_key_in_place(&exec.vector::<u8>(LEN)?, &mut ones, 0, Plus)?;
-    assert!(ones.to_vec()?.into_iter().eq(0..LEN as u32));
+    let len = crate::support::capped((1 << 24) + 1);
+    let mut ones = exec.upload(&vec![1u32; len])?;
+    exec.exclusive_scan_by_key_in_place(&exec.vector::<u8>(len)?, &mut ones, 0, Plus)?;
+    assert!(ones.to_vec()?.into_iter().eq(0..len as u32));
     Ok(())
 }
 

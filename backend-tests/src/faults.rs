@@ -32,6 +32,10 @@ pub fn silence_expected_panics() {
     }));
 }
 
+pub fn overflow_is_checked() -> bool {
+    catch_unwind(|| std::hint::black_box(u8::MAX) + 1).is_err()
+}
+
 /// The call must panic, as on the host, or report a fault on this line of this file.
 fn assert_faults<P: ExecutionPolicy, T>(
     exec: &P,

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use impel_core::prelude::*;
 use impel_core::{Op, Result};
 
-use crate::support::{assert_same, compose, lengths, mix};
+use crate::support::{assert_same, capped, compose, lengths, mix};
 
 /// Lists a case once for each kind, beside cases of their own.
 macro_rules! cases_of_kinds {
@@ -171,11 +171,11 @@ macro_rules! kind {
                 type Stored<S: System> = $Stored;
 
                 fn lengths() -> Vec<usize> {
-                    Vec::from_iter($lengths)
+                    $lengths.into_iter().map(capped).collect()
                 }
 
                 fn sort_lengths() -> Vec<usize> {
-                    $sort_lengths.into()
+                    $sort_lengths.map(capped).into()
                 }
 
                 fn key<S>() -> impl OpOn<S, ($Item,), Output = u8> + Copy {
@@ -325,4 +325,27 @@ pub fn exclude_runs<T: Copy>(
 /// Where each run starts, and then where the last ends.
 pub fn offsets_of(runs: &[usize]) -> Vec<usize> {
     std::iter::once(0).chain(crate::support::running(runs, None, |a, b| a + b)).collect()
+}
+
+/// Pairs of sorted sequences: mingled, one far longer, one empty, one wholly first, and all tied.
+pub fn sorted_pairs<K: Kind>() -> impl Iterator<Item = [Vec<K::Item>; 2]> {
+    let longest = *K::sort_lengths().last().expect("there are lengths");
+    let side = |len: usize, keys: std::ops::Range<u64>, salt: u64| {
+        let item = |at| K::item((keys.start + mix(at) % (keys.end - keys.start)) as u8, mix(!at));
+        sorted::<K>(&Vec::from_iter((salt << 32..(salt << 32) + len as u64).map(item)))
+    };
+    [0, 1, 100, longest / 2].into_iter().flat_map(move |len| {
+        let shapes = [
+            (len + 1, 0..200, 50..256),
+            (len / 50, 0..256, 0..256),
+            (0, 0..9, 0..9),
+            (len, 9..20, 0..9),
+            (len / 3, 7..8, 7..8),
+        ];
+        shapes.into_iter().enumerate().map(move |(number, (other_len, keys, other_keys))| {
+            let mut pair = [side(len, keys, 1), side(other_len, other_keys, 2)];
+            pair.rotate_left((number + len) % 2);
+            pair
+        })
+    })
 }

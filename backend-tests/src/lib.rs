@@ -8,7 +8,14 @@
 //! `Result` of one. If it fails, every case is reported as skipped, unless the comma-separated
 //! variable `IMPEL_REQUIRE` names the backend: then they all fail.
 //!
-//! The cases under `large::` need up to 10 GB, and run only with `--include-ignored`.
+//! The cases under `large::` need up to 10 GB, and run only with `--include-ignored`. A case that needs
+//! more than the backend's [`Capabilities`] is skipped. So are those that overflow integers, unless this
+//! crate is built without overflow checks:
+//!
+//! ```toml
+//! [profile.test.package]
+//! impel-backend-tests.overflow-checks = false
+//! ```
 
 /// Lists a module's cases under their own names.
 macro_rules! cases {
@@ -23,12 +30,12 @@ macro_rules! cases {
 #[macro_use]
 mod kinds;
 
+mod bounds;
 mod by_key;
 mod elements;
 mod elementwise;
 mod faults;
 mod histogram;
-mod indexed;
 mod language;
 mod large;
 mod memory;
@@ -38,7 +45,10 @@ mod order;
 mod out_of_memory;
 mod properties;
 mod random;
-mod rearrange;
+mod scalars;
+mod scatter_reduce;
+mod sets;
+
 mod reduce;
 mod scan;
 mod scatter;
@@ -52,16 +62,22 @@ mod views;
 
 use std::process::ExitCode;
 
-use impel_core::{ExecutionPolicy, Result};
-use libtest_mimic::{Arguments, Completion, Trial};
+use impel_core::backend::Capabilities;
+use impel_core::{Error, ExecutionPolicy, Result};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+pub use support::{assert_same, mix, random};
 
 type Case<P> = (String, fn(&P) -> Result<()>);
 
 /// Defines a `main` that runs every case on the policy that the closure makes.
+///
+/// The longest inputs are there to cross the boundaries between tiles. A backend that has no tiles
+/// may add `max_len = n`, which shortens those inputs unless `--include-ignored` is given.
 #[macro_export]
 macro_rules! conformance {
-    ($start:expr) => {
+    ($start:expr $(, max_len = $max_len:expr)?) => {
         fn main() -> ::std::process::ExitCode {
+            $($crate::shorten_to($max_len);)?
             $crate::main($start)
         }
 
@@ -98,6 +114,13 @@ impl<P: ExecutionPolicy> Started<Result<()>> for Result<P> {
 }
 
 #[doc(hidden)]
+pub fn shorten_to(max_len: usize) {
+    if !Arguments::from_args().include_ignored {
+        support::MAX_LEN.store(max_len, std::sync::atomic::Ordering::Relaxed);
+    }
+}
+
+#[doc(hidden)]
 pub fn main<How, S: Started<How>>(start: impl FnOnce() -> S) -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials(&start().into_result())).exit_code()
 }
@@ -111,53 +134,81 @@ pub fn as_one_test<How, S: Started<How>>(start: impl FnOnce() -> S) {
     assert!(!libtest_mimic::run(&Arguments::default(), trials(&policy)).has_failed());
 }
 
-/// Whether `IMPEL_REQUIRE` names this backend or tool, so that its absence is a failure and no skip.
-pub fn is_required(name: &str) -> bool {
-    std::env::var("IMPEL_REQUIRE")
-        .is_ok_and(|names| names.split(',').any(|listed| listed.trim() == name))
+/// A test of a backend's own. It is skipped if `start` fails, unless `IMPEL_REQUIRE` names `needed`.
+pub fn trial<P, E: Into<Failed>>(
+    name: impl Into<String>,
+    needed: &'static str,
+    start: impl FnOnce() -> Result<P> + Send + 'static,
+    case: impl FnOnce(&P) -> Result<(), E> + Send + 'static,
+) -> Trial {
+    let run = |policy: &P| case(policy).map(|()| Completion::Completed).map_err(Into::into);
+    trial_ending(name.into(), needed, start, run)
 }
+
+fn trial_ending<P>(
+    name: String,
+    needed: &'static str,
+    start: impl FnOnce() -> Result<P> + Send + 'static,
+    case: impl FnOnce(&P) -> Result<Completion, Failed> + Send + 'static,
+) -> Trial {
+    let required = std::env::var("IMPEL_REQUIRE").unwrap_or_default();
+    Trial::ignorable_test(name, move || match start() {
+        Ok(policy) => case(&policy),
+        Err(error) if required.split(',').any(|listed| listed.trim() == needed) => {
+            Err(format!("IMPEL_REQUIRE names `{needed}`, which cannot start: {error}").into())
+        }
+        Err(error) => Ok(Completion::ignored_with(error)),
+    })
+}
+
+const OVERFLOW_IS_CHECKED: &str =
+    "it needs `impel-backend-tests.overflow-checks = false` under `[profile.test.package]`";
 
 fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
     faults::silence_expected_panics();
-    let required = is_required(P::NAME);
+
     let modules = [
         memory::cases(),
         views::cases(),
         operators::cases(),
         language::cases(),
+        scalars::cases(),
         random::cases(),
         elements::cases(),
         elementwise::cases(),
         scatter::cases(),
         scan::cases(),
         reduce::cases(),
-        rearrange::cases(),
         search::cases(),
         select::cases(),
         by_key::cases(),
         segments::cases(),
-        indexed::cases(),
+        scatter_reduce::cases(),
         histogram::cases(),
         sort::cases(),
         sort_keys::cases(),
         merge::cases(),
+        sets::cases(),
+        bounds::cases(),
         order::cases(),
         properties::cases(),
         faults::cases(),
         out_of_memory::cases(),
         large::cases(),
     ];
-    let trial = |(name, case): Case<P>| {
+    let to_trial = |(name, case): Case<P>| {
+        if policy.is_ok() && scalars::would_overflow(&name) {
+            return Trial::ignorable_test(name, || {
+                Ok(Completion::ignored_with(OVERFLOW_IS_CHECKED))
+            });
+        }
         let (policy, is_large) = (policy.clone(), name.starts_with("large::"));
-        let run = move || match policy {
-            Ok(policy) => Ok(case(&policy).map(|()| Completion::Completed)?),
-            Err(error) if required => {
-                Err(format!("IMPEL_REQUIRE names `{}`, which cannot start: {error}", P::NAME)
-                    .into())
-            }
-            Err(error) => Ok(Completion::ignored_with(error)),
+        let is_limited = policy.as_ref().is_ok_and(|it| it.raw_capabilities() != Capabilities::ALL);
+        let run = move |policy: &P| match case(policy) {
+            Err(error @ Error::Unsupported(_)) if is_limited => Ok(Completion::ignored_with(error)),
+            outcome => Ok(outcome.map(|()| Completion::Completed)?),
         };
-        Trial::ignorable_test(name, run).with_ignored_flag(is_large)
+        trial_ending(name, P::NAME, || policy, run).with_ignored_flag(is_large)
     };
-    modules.into_iter().flatten().map(trial).collect()
+    modules.into_iter().flatten().map(to_trial).collect()
 }

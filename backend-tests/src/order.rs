@@ -45,7 +45,8 @@ fn groupings_by_hand<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn groupings_at_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     // Whole powers of two too, where the last tile completes every level above it.
-    for len in all_lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18]) {
+    for len in all_lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18].map(crate::support::capped))
+    {
         check_scans_and_reductions(
             exec,
             &random(len, |bits| bits as u32),

@@ -1,11 +1,13 @@
-//! `scatter`.
+//! `scatter` and `scatter_if`.
 
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
+use crate::kinds::{Kind, Stored};
 use crate::support::{assert_holds, lengths, mix, random};
 
-cases![
+cases_of_kinds![
+    [conditional_scatters],
     by_hand,
     a_permutation_at_every_length,
     a_repeated_index_gets_one_whole_item,
@@ -52,6 +54,27 @@ fn bad_indices_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_eq!(output.get(2)?, 0);
     let too_few = exec.scatter(&values, &exec.upload(&[0u32])?, &mut output);
     assert!(matches!(too_few, Err(Error::LengthMismatch { expected: 2, found: 1, .. })));
+    let unequal = exec.scatter_if(constant(1, 2), constant(0u8, 2), constant(true, 3), discard());
+    assert!(matches!(unequal, Err(Error::LengthMismatch { expected: 2, found: 3, .. })));
     exec.scatter(&values, &exec.upload(&[1u32, 0])?, &mut output)?;
     assert_holds(&output, &[8, 7, 0, 0])
+}
+
+fn conditional_scatters<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    for len in K::lengths() {
+        let (items, flags) = (K::random(len), random(len, |bits| bits % 3 > 0));
+        let indices =
+            Vec::from_iter((0..len).map(|at| if flags[at] { len - 1 - at } else { usize::MAX }));
+        let (values, mut output) = (K::store(exec, &items)?, K::blank(exec, len)?);
+        let mut expected = output.read()?;
+        (0..len).filter(|&at| flags[at]).for_each(|at| expected[indices[at]] = items[at]);
+        exec.scatter_if(
+            values.input(),
+            &exec.upload(&indices)?,
+            &exec.upload(&flags)?,
+            output.data(),
+        )?;
+        output.assert_starts_with(&expected)?;
+    }
+    Ok(())
 }

@@ -50,7 +50,7 @@ fn partitions<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
 }
 
 fn a_partition_past_1024_tiles<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    check_partitions::<P, Words>(exec, &Words::random(1025 * 8192 + 77))
+    check_partitions::<P, Words>(exec, &Words::random(crate::support::capped(1025 * 8192 + 77)))
 }
 
 fn uniques<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {

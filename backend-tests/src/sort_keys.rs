@@ -24,7 +24,11 @@ cases![
 const LENGTHS: [usize; 2] = [500, 17_001];
 
 fn words_of_every_pattern<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for keys in Words::sort_lengths().into_iter().chain([33 * 8192 + 1]).flat_map(patterns) {
+    for keys in Words::sort_lengths()
+        .into_iter()
+        .chain([crate::support::capped(33 * 8192 + 1)])
+        .flat_map(patterns)
+    {
         let mut words = Vec::from_iter(keys.iter().map(|&key| (key >> 32) as u32));
         let mut data = Words::store(exec, &words)?;
         exec.sort(data.data())?;

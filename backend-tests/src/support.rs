@@ -1,24 +1,34 @@
 //! Inputs, plain-loop references and comparisons that the cases share.
 
 use std::fmt::Debug;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use impel_core::Result;
 use impel_core::prelude::*;
+
+/// See `conformance!`.
+pub static MAX_LEN: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+/// A length that is long only to cross a backend's tiles, or the longest that this backend asked for.
+pub fn capped(len: usize) -> usize {
+    len.min(MAX_LEN.load(Relaxed))
+}
+
+pub fn within_cap(len: &usize) -> bool {
+    capped(*len) == *len
+}
 
 /// Around the warp, around every likely tile, and past 32 tiles of each backend.
 pub fn lengths() -> impl Iterator<Item = usize> + Clone {
     let tiles =
         [256, 1024, 2048, 8192, 16_384].into_iter().flat_map(|tile| [tile - 1, tile, tile + 1]);
-    [0, 1, 2, 3, 31, 32, 33, 1537].into_iter().chain(tiles).chain([
-        33 * 2048 + 1,
-        33 * 8192 + 1,
-        33 * 16_384 + 1,
-    ])
+    let many_tiles = [33 * 2048 + 1, 33 * 8192 + 1, 33 * 16_384 + 1];
+    [0, 1, 2, 3, 31, 32, 33, 1537].into_iter().chain(tiles).chain(many_tiles).filter(within_cap)
 }
 
 /// Those, and one past 1,024 of the largest GPU tile.
 pub fn all_lengths() -> impl Iterator<Item = usize> + Clone {
-    lengths().chain([1025 * 8192 + 77])
+    lengths().chain([1025 * 8192 + 77]).filter(within_cap)
 }
 
 /// Enough to cover a partial tile alone, and several full ones before a partial one.
@@ -33,6 +43,7 @@ pub fn mix(seed: u64) -> u64 {
     z ^ (z >> 31)
 }
 
+/// The same items on every run, and others for another length.
 pub fn random<T>(len: usize, from_bits: impl Fn(u64) -> T) -> Vec<T> {
     (0..len as u64).map(|i| from_bits(mix(i + ((len as u64) << 32)))).collect()
 }

@@ -11,12 +11,15 @@ fn every_algorithm_meets_failing_allocations() {
         String::from_iter(files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
     let methods = source
         .lines()
-        .filter_map(|line| line.trim_start().trim_start_matches("unsafe ").strip_prefix("fn "))
-        .filter_map(|rest| rest.split(['<', '(']).next())
+        .map(|line| line.trim_start().trim_start_matches("unsafe "))
+        // Macros write some, from a list of the method and its twin.
+        .filter_map(|line| line.strip_prefix("fn ").or(line.contains("_by: ").then_some(line)))
+        .filter_map(|rest| rest.split(['<', '(', ',', ' ']).next())
+        .filter(|method| !method.starts_with('$'))
         // A method runs its twin.
         .map(|method| method.trim_end_matches("_by"));
     let (covered, others): (Vec<_>, Vec<_>) =
         methods.partition(|method| cases.contains(&format!("\n    {method}(")));
-    assert!(covered.contains(&"inclusive_scan"));
+    assert!(covered.contains(&"inclusive_scan") && covered.contains(&"set_union"));
     assert_eq!(Vec::from_iter(others.iter().filter(|it| !ALLOCATE_NOTHING.contains(it))), [&""; 0]);
 }

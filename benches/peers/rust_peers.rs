@@ -8,7 +8,7 @@ use rayon_scan::ScanParallelIterator;
 use rdst::RadixSort;
 
 use crate::CPU;
-use crate::workloads::{mix, unit};
+use crate::workloads::data::{mix, unit};
 
 pub fn time(len: usize, only: &str) -> impel::Result<()> {
     let report = |case: &str, peer: &str, call: &mut dyn FnMut()| {

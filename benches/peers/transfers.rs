@@ -6,7 +6,7 @@ use impel::prelude::*;
 use impel_cuda::cudarc_0_19::cudarc::driver::{CudaContext, result};
 use impel_cuda::{CudaPar, PinnedVector};
 
-use crate::workloads::mix;
+use crate::workloads::data::mix;
 use crate::{GPU, is_chosen};
 
 pub fn time(gpu: &CudaPar, len: usize, only: &str) -> Result<(), Box<dyn Error>> {

@@ -1,15 +1,11 @@
-//! Sorts, merges and searches.
-
 use impel::Result;
 use impel::prelude::*;
 
-use super::scan_family::{POWER_LAW, offsets, widen};
-use super::{Timer, Workload, checksum, float_bits, floats, mix, words};
+use super::data::*;
+use super::{Timer, Workload};
 
-const TOP: usize = 1000;
-
-pub fn all<P: ExecutionPolicy>() -> [(&'static str, Workload<P>); 14] {
-    [
+pub fn all<P: ExecutionPolicy>() -> Vec<(&'static str, Workload<P>)> {
+    vec![
         ("sort_u32", |exec, len, time| sort_words(exec, &words(exec, len)?, time)),
         ("sort_few_u32", |exec, len, time| {
             let few = counting(0..len).map(op!(|i| mix(mix(i) as usize % 16) as u32));
@@ -39,22 +35,13 @@ pub fn all<P: ExecutionPolicy>() -> [(&'static str, Workload<P>); 14] {
         ("segmented_sort_256_u32", |exec, len, time| segmented_sort(exec, len, 256, time)),
         ("segmented_sort_power_u32", |exec, len, time| segmented_sort(exec, len, POWER_LAW, time)),
         ("top_k_u32", top_k),
-        ("merge_u32", merge),
-        ("set_union_u32", set_union),
-        ("lower_bound_u32", lower_bound),
     ]
 }
 
+const TOP: usize = 1000;
+
 fn wide_words<P: ExecutionPolicy>(exec: &P, len: usize) -> Result<Vector<u64, P::System>> {
     exec.collect(counting(0..len).map(op!(mix)))
-}
-
-fn sorted_words<P: ExecutionPolicy>(
-    exec: &P,
-    positions: std::ops::Range<usize>,
-) -> Result<Vector<u32, P::System>> {
-    let mut words = exec.collect(counting(positions).map(op!(|i| mix(i) as u32)))?;
-    exec.sort(&mut words).map(|()| words)
 }
 
 /// Times a call on a fresh copy of the input each time, and gives the last.
@@ -100,25 +87,4 @@ fn top_k<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (input, mut best) = (words(exec, len)?, exec.vector(TOP.min(len))?);
     time.run(|| exec.top_k(&input, &mut best))?;
     checksum(exec, &best, op!(widen))
-}
-
-fn merge<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
-    let (a, b, mut output) =
-        (sorted_words(exec, 0..len / 2)?, sorted_words(exec, len / 2..len)?, exec.vector(len)?);
-    time.run(|| exec.merge(&a, &b, &mut output))?;
-    checksum(exec, &output, op!(widen))
-}
-
-fn set_union<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
-    let (a, b, mut output) =
-        (sorted_words(exec, 0..len / 2)?, sorted_words(exec, len / 2..len)?, exec.vector(len)?);
-    time.run(|| exec.set_union(&a, &b, &mut output).map(drop))?;
-    checksum(exec, &output, op!(widen))
-}
-
-fn lower_bound<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
-    let (sorted, queries, mut places) =
-        (sorted_words(exec, len..2 * len)?, words(exec, len)?, exec.vector(len)?);
-    time.run(|| exec.lower_bound(&sorted, &queries, &mut places))?;
-    checksum(exec, &places, op!(widen))
 }

@@ -3,15 +3,6 @@ use std::alloc::Layout;
 use crate::system::DeviceId;
 
 /// The result of anything that allocates or may touch a device.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn total(items: &[u32]) -> impel::Result<u32> {
-///     Seq.reduce(items, 0, Plus)
-/// }
-///
-/// assert_eq!(total(&[1, 2]), Ok(3));
-/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. The policy and its vectors stay usable afterwards.
@@ -140,7 +131,8 @@ pub enum Error {
         /// The largest value allowed.
         limit: usize,
     },
-    /// An operator has no meaning on a device, in a way that the compiler could not see.
+    /// An operator has no meaning on a device, in a way that the compiler could not see, or the call
+    /// needs what this device lacks.
     #[error("{0} is not supported in device code")]
     Unsupported(String),
     /// The device's driver is not installed.
@@ -173,29 +165,40 @@ pub enum Error {
 
 impl Error {
     /// The error for an allocation of `layout` that failed.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// use impel::{Error, backend::DeviceId};
-    ///
-    /// let error = Error::out_of_memory(std::alloc::Layout::new::<u64>(), DeviceId::HOST);
-    /// assert_eq!(error.to_string(), "out of memory: cannot allocate 8 bytes on the host");
-    /// ```
     pub fn out_of_memory(layout: Layout, device: DeviceId) -> Self {
         Self::OutOfMemory { bytes: layout.size() as u128, device }
     }
 
-    #[doc(hidden)]
-    pub fn offset_past_end(offset: usize, len: usize) -> Self {
+    pub(crate) fn offset_past_end(offset: usize, len: usize) -> Self {
         Self::OffsetPastEnd { offset, len }
     }
 
-    #[doc(hidden)]
-    pub fn short_output(needed: usize, found: usize) -> Self {
+    pub(crate) fn short_output(needed: usize, found: usize) -> Self {
         Self::OutputTooShort { what: "the output", needed, found }
     }
 
     pub(crate) fn unless_same_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::LengthMismatch { what, expected, found }) }
+    }
+}
+
+/// An index past the end. It converts to [`Error::IndexOutOfRange`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BadIndex {
+    index: usize,
+    len: usize,
+}
+
+impl BadIndex {
+    /// Fails unless `index` is below `len`.
+    #[inline(always)]
+    pub fn check(index: usize, len: usize) -> Result<(), Self> {
+        if index < len { Ok(()) } else { Err(Self { index, len }) }
+    }
+}
+
+impl From<BadIndex> for Error {
+    fn from(BadIndex { index, len }: BadIndex) -> Self {
+        Self::IndexOutOfRange { index, len }
     }
 }

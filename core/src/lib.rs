@@ -12,31 +12,34 @@ extern crate self as impel_core;
 
 mod algorithm;
 pub mod backend;
+mod container;
 mod element;
 mod error;
 #[doc(hidden)]
 pub mod host;
-#[doc(hidden)]
-pub mod ir;
+pub mod kernel;
 mod memory;
 mod op;
 mod policy;
+mod primitive;
 pub mod random;
-mod seq;
 mod system;
+#[doc(hidden)]
+mod trace;
 pub mod view;
 
+pub use container::{Ptr, TaggedAllocator, Vector, assign_value};
 pub use element::{Element, IndexType, Integer, Num, Ordered, Scalar};
 pub use error::{Error, Result};
+pub use host::Seq;
 pub use impel_macros::{CoreElement as Element, core_device as device, core_op as op};
 pub use memory::{
-    Contiguous, ContiguousMut, LimitedResource, MemoryResource, Ptr, SharedResource,
-    TaggedAllocator, Usage, Vector, assign_value, copy,
+    Contiguous, ContiguousMut, LimitedResource, MemoryResource, SharedResource, Usage, copy,
+    select_system,
 };
 pub use op::{BinaryOp, Op, OpOn, named as ops, placeholders};
 pub use policy::ExecutionPolicy;
-pub use seq::Seq;
-pub use system::{Cross, Host, Same, System, select_system};
+pub use system::{Cross, Host, Same, System};
 pub use view::{Input, Output};
 
 /// The names that most programs use.
@@ -52,33 +55,18 @@ pub mod prelude {
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
+    pub use impel_ir::{BinOp, Ty, UnOp};
+
     pub use crate::element::local::{Castable, Comparable};
-    pub use crate::element::{DeviceValue, Element};
-    pub use crate::ir::{
-        BinOp, Builder, Callee, Field, Member, Passing, Probe, Receiver, Sym, Ty, UnOp,
-    };
+    pub use crate::element::{DeviceValue, Element, Spread, record};
     pub use crate::op::capture::{AnyVariable, Variable};
     pub use crate::op::lambda::{DeviceFn, Signature};
-    pub use crate::op::placeholders::node::Spread;
-    pub use crate::op::{builtin, rivals};
+    pub use crate::trace::{
+        Builder, Callee, Member, Passing, Probe, Receiver, Sym, builtin, shadowing,
+    };
 }
 
-/// What impel's own backends share. The `impel` crate does not export it, and it may change.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::algorithm::merge::derived_merge;
-    pub use crate::algorithm::scatter::derived_scatter_reduce;
-    pub use crate::algorithm::segments::covered;
-    pub use crate::algorithm::sets::{derived_set_operation, kept_bits};
-    pub use crate::algorithm::sort::MOST_SORTED_BYTES;
-    pub use crate::memory::Spare;
-    pub use crate::op::{Exact, order::Radix};
-    pub use crate::view::borrowed::read_only;
-}
-
-#[doc(hidden)]
-pub mod sealed {
-    /// The `impel` crate does not export this type, so programs cannot implement a trait that
-    /// asks for one.
+mod sealed {
+    /// No other crate can name this type, and so none can implement a trait that asks for one.
     pub struct Sealed;
 }

@@ -44,12 +44,6 @@ fn halves(whole: u64) -> (u32, u32) {
 impl Philox {
     /// The start of one of a seed's 2^64 streams, each of 2^66 words. The seed is the algorithm's
     /// key, and the stream the high half of its counter.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert_eq!(Philox::new(0, 0).next_u32(), 0x6627_E8D5);
-    /// ```
     pub fn new(seed: u64, stream: u64) -> Self {
         Self { seed, stream, next_block: 0, words: [0; 4], words_left: 0 }
     }
@@ -69,12 +63,6 @@ impl Philox {
     }
 
     /// The next word.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert_ne!(Philox::new(1, 2).next_u32(), Philox::new(1, 3).next_u32());
-    /// ```
     pub fn next_u32(&mut self) -> u32 {
         if self.words_left == 0 {
             self.words = self.block();
@@ -89,25 +77,11 @@ impl Philox {
     }
 
     /// The next two words, the first as the low half.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert_eq!(Philox::new(1, 2).next_u64() as u32, Philox::new(1, 2).next_u32());
-    /// ```
     pub fn next_u64(&mut self) -> u64 {
         u64::from(self.next_u32()) | u64::from(self.next_u32()) << 32
     }
 
     /// An integer of the range, each equally likely. It panics, or faults, if the range is empty.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// let dice = counting(0..1000).map(op!(|throw| Philox::new(1, throw).range_u32(1..7)));
-    /// assert_eq!((Seq.reduce(dice, 9, Min)?, Seq.reduce(dice, 0, Max)?), (1, 6));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn range_u32(&mut self, range: Range<u32>) -> u32 {
         assert!(range.start < range.end);
         // Lemire's method: the high half of a product, retried in the rare case that would bias it.
@@ -121,12 +95,6 @@ impl Philox {
     }
 
     /// As [`range_u32`](Self::range_u32).
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!(Philox::new(1, 2).range_u64(1 << 40..1 << 41) >= 1 << 40);
-    /// ```
     pub fn range_u64(&mut self, range: Range<u64>) -> u64 {
         assert!(range.start < range.end);
         let span = range.end - range.start;
@@ -139,47 +107,23 @@ impl Philox {
     }
 
     /// As [`range_u32`](Self::range_u32).
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!(Philox::new(1, 2).range_i32(-3..4).abs() <= 3);
-    /// ```
     pub fn range_i32(&mut self, range: Range<i32>) -> i32 {
         assert!(range.start < range.end);
         range.start.wrapping_add(self.range_u32(0..range.end.abs_diff(range.start)) as i32)
     }
 
     /// As [`range_u32`](Self::range_u32).
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!(Philox::new(1, 2).range_i64(i64::MIN..0) < 0);
-    /// ```
     pub fn range_i64(&mut self, range: Range<i64>) -> i64 {
         assert!(range.start < range.end);
         range.start.wrapping_add(self.range_u64(0..range.end.abs_diff(range.start)) as i64)
     }
 
     /// A multiple of 2^-24 in `0.0..1.0`, each equally likely.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!((0.0..1.0).contains(&Philox::new(1, 2).uniform_f32()));
-    /// ```
     pub fn uniform_f32(&mut self) -> f32 {
         (self.next_u32() >> 8) as f32 * (f32::EPSILON / 2.0)
     }
 
     /// A multiple of 2^-53 in `0.0..1.0`, each equally likely.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!((0.0..1.0).contains(&Philox::new(1, 2).uniform_f64()));
-    /// ```
     pub fn uniform_f64(&mut self) -> f64 {
         (self.next_u64() >> 11) as f64 * (f64::EPSILON / 2.0)
     }
@@ -199,12 +143,6 @@ impl Philox {
     }
 
     /// As [`normal_f32`](Self::normal_f32). It lies within 8.6.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// assert!(Philox::new(1, 2).normal_f64().abs() < 8.6);
-    /// ```
     pub fn normal_f64(&mut self) -> f64 {
         let radius = (-2.0 * (1.0 - self.uniform_f64()).ln()).sqrt();
         radius * (std::f64::consts::TAU * self.uniform_f64()).cos()

@@ -4,9 +4,10 @@ use std::fmt::Debug;
 
 use impel::prelude::*;
 use impel::{Error, LimitedResource, Result};
+use impel_backend_tests::{assert_same, random};
 
 use crate::Case;
-use crate::world::{World, assert_same, random};
+use crate::world::World;
 
 pub const CASES: &[Case] = &[
     ("a_bad_length_stops_every_rank_before_it_writes", bad_lengths),

@@ -1,7 +1,8 @@
 //! A program whose use of MPI would make a cluster unsound.
 
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use impel::Result;
 use impel::mpi_0_8::ffi::{self, MPI_Comm, MPI_Datatype};

@@ -3,9 +3,10 @@
 use impel::Result;
 use impel::ops::Greater;
 use impel::prelude::*;
+use impel_backend_tests::{assert_same, random};
 
 use crate::Case;
-use crate::world::{World, assert_same, random};
+use crate::world::World;
 
 pub const CASES: &[Case] = &[
     ("sorts_are_stable_with_any_number_of_duplicates", stable_sorts),

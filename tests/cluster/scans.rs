@@ -3,9 +3,10 @@ use std::ops::Range;
 
 use impel::Result;
 use impel::prelude::*;
+use impel_backend_tests::{assert_same, random};
 
 use crate::Case;
-use crate::world::{World, assert_same, random};
+use crate::world::World;
 
 pub const CASES: &[Case] = &[
     ("float_sums_have_the_bits_of_one_process", float_sums),

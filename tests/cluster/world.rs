@@ -1,6 +1,5 @@
 //! The ranks of a test, and seeded ways to split a sequence among them.
 
-use std::fmt::Debug;
 use std::ops::Range;
 
 use impel::mpi_0_8::topology::SimpleCommunicator;
@@ -52,17 +51,4 @@ impl World {
         let seeds = tries.into_iter().flat_map(|(len, count)| (0..count).map(move |at| (len, at)));
         seeds.map(|(len, seed)| (len, self.part(len, seed)))
     }
-}
-
-/// The same items on every rank.
-pub fn random<T>(len: usize, from_bits: impl Fn(u64) -> T) -> Vec<T> {
-    let mut random = Philox::new(7, len as u64);
-    Vec::from_iter((0..len).map(|_| from_bits(random.next_u64())))
-}
-
-#[track_caller]
-pub fn assert_same<T: PartialEq + Debug>(found: &[T], expected: &[T]) {
-    assert_eq!(found.len(), expected.len(), "the lengths differ");
-    let mut pairs = found.iter().zip(expected).enumerate();
-    assert_eq!(pairs.find(|(_, (found, expected))| found != expected), None, "of {}", found.len());
 }

@@ -2,12 +2,23 @@
 
 use std::fmt::Write;
 
-use impel_core::ir::{Computation, Function, Module, Operand, Stmt, Ty};
+use impel_core::kernel::ir::pass::Cost;
+use impel_core::kernel::ir::{Computation, Fault, Function, Module, Operand, Stmt, Ty};
 
 use super::types::Types;
-use super::{Cost, Generator, scalar};
+use super::{Generator, scalar};
 
 impl Generator {
+    pub(super) fn calls_methods(&self) -> bool {
+        let mut found = false;
+        for function in &self.module.functions {
+            Stmt::walk(&function.body, &mut |stmt| {
+                found |= matches!(stmt, Stmt::Compute(_, Computation::Method(..)))
+            });
+        }
+        found
+    }
+
     pub(super) fn print_functions(&mut self) -> String {
         let mut text = String::new();
         for (index, (ty, bytes)) in self.module.tables.iter().enumerate() {
@@ -39,7 +50,7 @@ impl Printer<'_> {
     fn print(&mut self, index: usize) {
         let Function { vars, arity, body, result, result_ty } = self.function;
         let inlining =
-            if self.costs[index].is_inlined() { "INLINE" } else { "__device__ __noinline__" };
+            if self.costs[index].is_inlined { "INLINE" } else { "__device__ __noinline__" };
         let mut parameters = String::new();
         for (var, ty) in vars[..*arity].iter().enumerate() {
             // A function that is not inlined takes a small value in registers.
@@ -87,10 +98,6 @@ impl Printer<'_> {
                     } else {
                         format!("v{var} = {value};")
                     });
-                    if matches!(computation, Computation::Call(callee, _) if !self.costs[*callee].always_safe)
-                    {
-                        self.line("if (MAY_FAULT && cx.faulted) return {};");
-                    }
                 }
                 Stmt::If(condition, then, otherwise) => {
                     let condition = self.operand(condition);
@@ -110,9 +117,14 @@ impl Printer<'_> {
                     self.line("}");
                 }
                 Stmt::Break(label) => self.line(&format!("goto exit{label};")),
-                Stmt::Fault(site) => {
+                Stmt::Fault(Fault::Site(site)) => {
                     self.line(&format!("cx.fault(FIRST_OPERATOR_SITE + {site}); return {{}};"))
                 }
+                Stmt::Fault(Fault::BadIndex(index, len)) => {
+                    let (index, len) = (self.operand(index), self.operand(len));
+                    self.line(&format!("cx.fault(BAD_INDEX, {index}, {len}); return {{}};"));
+                }
+                Stmt::Unwind => self.line("if (MAY_FAULT && cx.faulted) return {};"),
             }
         }
     }
@@ -125,8 +137,13 @@ impl Printer<'_> {
                 scalar::binary(*op, *ty, &self.operand(a), &self.operand(b))
             }
             Computation::Cast(from, x) => scalar::cast(*from, result.scalar(), &self.operand(x)),
-            Computation::Method(name, operands) => {
-                format!("method_{name}<{}>({})", self.types.name(result), self.list(operands))
+            Computation::Method(method, _, operands) => {
+                format!(
+                    "method_{}<{}>({})",
+                    method.name(),
+                    self.types.name(result),
+                    self.list(operands)
+                )
             }
             Computation::Select(condition, yes, no) => {
                 format!(

@@ -1,35 +1,44 @@
 //! Prints IR as CUDA C++, and joins it to the sources in `kernels/`.
 //!
-//! Every name in the output is made of a fixed word and a number, so nothing that a user wrote
+//! Those include four files that are made here for each kernel:
+//!
+//! | `generated/` | Defines |
+//! |---|---|
+//! | `constants.cuh` | `THREADS`, `ITEMS` for each of them, the fault sites, and what the kernel's plan adds |
+//! | `types.cuh` | The records, and `Args` |
+//! | `functions.cuh` | The operators and device functions |
+//! | `arguments.cuh` | Under each argument's name: a view's type, an operator, or a member of `Args` |
+//!
+//! Every other name in the output is made of a fixed word and a number, so nothing that a user wrote
 //! reaches it as text.
 
-mod cost;
 mod function;
 mod scalar;
+mod sources;
 mod types;
 mod view;
 
 use std::fmt::{Display, Write};
 
-use impel_core::ir::{FaultSite, FunctionId, Module, Node, Ty};
+use impel_core::kernel::FaultReport;
+use impel_core::kernel::ir::pass::Cost;
+use impel_core::kernel::ir::{Argument, FaultSite, FunctionId, Module, Ty};
 use impel_core::{Error, Result};
-
-pub use cost::Cost;
+use types::Types;
 pub use view::ViewShape;
 
-use crate::runtime::Arguments;
-use types::Types;
-
 /// The size of the largest item or local that a kernel may hold.
-pub const MOST_VALUE_BYTES: usize = 4096;
+pub const MAX_VALUE_BYTES: usize = 4096;
+/// A kernel's parameters may take 4,096 bytes in all, of which `Launch` needs some.
+const MAX_ARGS_BYTES: usize = 4000;
+const MAX_INLINED_WEIGHT: usize = 64;
 
-/// The text of a file in `kernels/`.
-macro_rules! kernel_file {
-    ($name:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name))
-    };
+/// The threads of a block, and the items of each.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub threads: usize,
+    pub items: usize,
 }
-pub(crate) use kernel_file;
 
 /// A whole kernel, ready to compile.
 pub struct Program {
@@ -43,36 +52,72 @@ pub struct Program {
 
 /// Gathers the definitions that a kernel's source needs.
 pub struct Generator {
+    /// Whether any view or the kernel itself checks indices.
+    pub checks_indices: bool,
+    /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
+    pub min_blocks: usize,
+    /// The shared memory that a launch gives each block, beside what the kernel declares.
+    pub shared_bytes: usize,
     module: Module,
     costs: Vec<Cost>,
     types: Types,
-    /// Whether any view or the kernel itself checks indices.
-    checks_indices: bool,
-    /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
-    pub least_blocks: usize,
-    /// The shared memory that a launch gives each block, beside what the kernel declares.
-    pub shared_bytes: usize,
+    views: Vec<(&'static str, ViewShape)>,
     constants: String,
-    aliases: String,
+    arguments: String,
 }
 
 impl Generator {
     pub fn new(module: Module) -> Self {
-        let costs = Cost::of_functions(&module);
-        Self {
-            module,
-            costs,
-            types: Types::default(),
+        let mut generator = Self {
             checks_indices: false,
-            least_blocks: 0,
+            min_blocks: 0,
             shared_bytes: 0,
+            costs: Cost::of_functions(&module, MAX_INLINED_WEIGHT),
+            module,
+            types: Types::default(),
+            views: Vec::new(),
             constants: String::new(),
-            aliases: String::new(),
+            arguments: includes(&["generated/functions.cuh", "views/views.cuh"]),
+        };
+        for (name, argument) in generator.module.arguments.clone() {
+            generator.name(name, &argument);
         }
+        generator
     }
 
-    pub fn cost(&self, function: FunctionId) -> Cost {
-        self.costs[function]
+    fn name(&mut self, name: &'static str, argument: &Argument) {
+        let definition = match *argument {
+            Argument::View(ref node) => {
+                let (ty, shape) = self.print_view(node);
+                self.views.push((name, shape));
+                format!("using {name} = {ty};")
+            }
+            Argument::Operator(id) => {
+                let operand = self.types.name(&self.module.functions[id].vars[0]);
+                format!("constexpr auto {name} = function{id};\nusing {name}_OPERAND = {operand};")
+            }
+            Argument::Value(param) => format!("constexpr auto {name} = &Args::param{param};"),
+        };
+        let _ = writeln!(self.arguments, "{definition}");
+    }
+
+    pub fn view(&self, name: &str) -> ViewShape {
+        self.views.iter().find(|view| view.0 == name).expect("the kernel has that view").1.clone()
+    }
+
+    pub fn cost(&self, operator: &str) -> Cost {
+        self.costs[self.function(operator)]
+    }
+
+    pub fn operand(&self, operator: &str) -> &Ty {
+        &self.module.functions[self.function(operator)].vars[0]
+    }
+
+    fn function(&self, operator: &str) -> FunctionId {
+        let Argument::Operator(id) = self.module.argument(operator) else {
+            panic!("{operator} is no operator")
+        };
+        *id
     }
 
     /// Defines a number or a flag for the kernel's sources.
@@ -80,120 +125,64 @@ impl Generator {
         let _ = writeln!(self.constants, "constexpr auto {name} = {value};");
     }
 
-    /// Names the type of a view.
-    pub fn view(&mut self, name: &str, node: &Node) -> ViewShape {
-        let (ty, shape) = self.print_view(node);
-        let _ = writeln!(self.aliases, "using {name} = {ty};");
-        shape
-    }
-
-    /// Names a binary operator `combine`, and its type `T`.
-    pub fn operator(&mut self, function: FunctionId) {
-        let ty = self.types.name(&self.module.functions[function].result_ty);
-        let _ = writeln!(self.aliases, "using T = {ty};");
-        let _ = writeln!(
-            self.aliases,
-            "INLINE T combine(Context& cx, const T& a, const T& b) {{ return function{function}(cx, a, b); }}"
-        );
-    }
-
-    /// Names the operators of an order `KEY` and `LESS`, and the type of its items `T`.
-    pub fn order(&mut self, key: FunctionId, less: FunctionId) {
-        let ty = self.types.name(&self.module.functions[key].vars[0]);
-        let _ = writeln!(self.aliases, "using T = {ty};");
-        self.alias("KEY", &format!("function{key}"));
-        self.alias("LESS", &format!("function{less}"));
-    }
-
-    /// Defines `each_scalar`, which goes through a function's result in the order in which it is compared.
-    pub fn scalars_of_result(&mut self, function: FunctionId) {
+    /// Defines `each_scalar`, which goes through an operator's result in the order in which it is compared.
+    pub fn scalars_of_result(&mut self, operator: &str) {
         fn calls(path: &str, ty: &Ty) -> String {
+            let parts = ty.parts().map(|(_, part)| part).enumerate();
             match ty {
-                Ty::Array(item, len) => {
-                    (0..*len).map(|i| calls(&format!("{path}.item[{i}]"), item)).collect()
+                Ty::Array(..) => {
+                    parts.map(|(i, it)| calls(&format!("{path}.item[{i}]"), it)).collect()
                 }
-                Ty::Record(record) => record
-                    .fields
-                    .iter()
-                    .enumerate()
-                    .map(|(i, field)| calls(&format!("{path}.field{i}"), &field.ty))
-                    .collect(),
+                Ty::Record(_) => {
+                    parts.map(|(i, it)| calls(&format!("{path}.field{i}"), it)).collect()
+                }
                 _ => format!("take({path}); "),
             }
         }
-        let calls = calls("whole", &self.module.functions[function].result_ty);
+        let calls = calls("whole", &self.module.functions[self.function(operator)].result_ty);
         let _ = writeln!(
-            self.aliases,
+            self.arguments,
             "template <class Whole, class Take> INLINE void each_scalar(const Whole& whole, Take take) {{ {calls}}}"
         );
     }
 
-    /// Gives a second name to something that the kernel's sources define.
-    pub fn alias(&mut self, name: &str, value: &str) {
-        let _ = writeln!(self.aliases, "constexpr auto {name} = {value};");
-    }
-
-    pub fn parameter(&mut self, name: &str, param: usize) {
-        self.alias(name, &format!("&Args::param{param}"));
-    }
-
-    /// Names a parameter that the kernel checks indices against.
-    pub fn index_bound(&mut self, name: &str, param: usize) {
-        self.checks_indices = true;
-        self.parameter(name, param);
-    }
-
-    /// Ends with `files`, the last of which holds the kernel.
+    /// `file`, of `kernels/`, holds the kernel and gives it its name.
     pub fn finish(
         mut self,
-        name: &'static str,
-        threads: usize,
-        items_per_thread: usize,
-        files: &[&str],
+        file: &'static str,
+        Shape { threads, items }: Shape,
     ) -> Result<Program> {
         self.constant("THREADS", threads);
-        self.constant("LEAST_BLOCKS", self.least_blocks);
+        self.constant("ITEMS", items);
+        self.constant("MIN_BLOCKS", self.min_blocks);
         self.constant("SHARED_BYTES", self.shared_bytes);
-        self.constant("ITEMS", items_per_thread);
         self.constant("MAY_FAULT", self.checks_indices || !self.module.faults.is_empty());
-        let (arguments, functions) = (self.print_arguments()?, self.print_functions());
-        within_limit(
-            "the size in bytes of an item or local on the GPU",
-            self.types.largest_value(),
-            MOST_VALUE_BYTES,
-        )?;
+        self.constant("BAD_INDEX", FaultReport::BAD_INDEX);
+        self.constant("UNSORTED_OFFSET", FaultReport::UNSORTED_OFFSET);
+        self.constant("FIRST_OPERATOR_SITE", FaultReport::FIRST_OPERATOR_SITE);
+        let (args, functions) = (self.print_args()?, self.print_functions());
+        let what = "the size in bytes of an item or local on the GPU";
+        within_limit(what, self.types.largest_value(), MAX_VALUE_BYTES)?;
 
-        let mut source = [
-            kernel_file!("prelude.cuh"),
-            kernel_file!("hardware.cuh"),
-            kernel_file!("arithmetic.cuh"),
-            kernel_file!("half.cuh"),
-        ]
-        .join("\n");
-        if functions.contains("method_") {
-            source.extend([kernel_file!("integer_methods.cuh"), kernel_file!("float_methods.cuh")]);
-        }
+        let types = includes(&["language/half.cuh"]) + self.types.definitions() + &args;
+        // Parsing the methods takes a good part of a small kernel's time.
+        let language = if self.calls_methods() {
+            "language/float_methods.cuh"
+        } else {
+            "language/arithmetic.cuh"
+        };
+        let functions = includes(&[language, "language/context.cuh"]) + &functions;
         let generated = [
-            &self.constants,
-            self.types.definitions(),
-            &arguments,
-            kernel_file!("context.cuh"),
-            &functions,
+            ("generated/constants.cuh", &*self.constants),
+            ("generated/types.cuh", &types),
+            ("generated/functions.cuh", &functions),
+            ("generated/arguments.cuh", &self.arguments),
         ];
-        let views = [
-            kernel_file!("runs.cuh"),
-            kernel_file!("views.cuh"),
-            &self.aliases,
-            kernel_file!("stripes.cuh"),
-        ];
-        for part in generated.iter().chain(&views).chain(files) {
-            source.extend(["\n", part]);
-        }
         Ok(Program {
-            name,
-            source,
+            name: file.rsplit(['/', '.']).nth(1).expect("the file has an extension"),
+            source: sources::expand(file, &generated),
             threads,
-            tile_len: threads * items_per_thread,
+            tile_len: threads * items,
             shared_bytes: self.shared_bytes,
             faults: self.module.faults,
         })
@@ -201,28 +190,23 @@ impl Generator {
 
     /// The part of a kernel's source that comes from the module's types and functions.
     pub fn finish_functions(mut self) -> Result<String> {
-        let (arguments, functions) = (self.print_arguments()?, self.print_functions());
-        Ok([self.types.definitions(), &arguments, &functions].join("\n").trim_start().into())
+        let (args, functions) = (self.print_args()?, self.print_functions());
+        Ok([self.types.definitions(), &args, &functions].join("\n").trim_start().into())
     }
 
-    fn print_arguments(&mut self) -> Result<String> {
-        let (mut text, mut size, mut align) = (String::from("struct Args {\n"), 0usize, 1);
+    fn print_args(&mut self) -> Result<String> {
+        let what = "the size in bytes of the values that a GPU call captures";
+        within_limit(what, Ty::in_sequence(&self.module.params).0.size(), MAX_ARGS_BYTES)?;
+        let mut text = String::from("struct Args {\n");
         for (index, ty) in self.module.params.iter().enumerate() {
-            size = size.next_multiple_of(ty.align()) + ty.size();
-            align = align.max(ty.align());
             let _ = writeln!(text, "  {} param{index};", self.types.value(ty));
         }
-        within_limit(
-            "the size in bytes of the values that a GPU call captures",
-            size.next_multiple_of(align),
-            Arguments::MOST_BYTES,
-        )
-        .map(|()| text + "};\n")
+        Ok(text + "};\n")
     }
+}
 
-    fn item_of_param(&self, param: usize) -> Ty {
-        self.module.params[param].item().clone()
-    }
+fn includes(files: &[&str]) -> String {
+    files.iter().map(|file| format!("#include \"{file}\"\n")).collect()
 }
 
 fn within_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {

@@ -1,6 +1,6 @@
 //! C++ expressions with the meaning that Rust gives them in a release build.
 
-use impel_core::ir::{BinOp, ScalarTy, UnOp};
+use impel_core::kernel::ir::{BinOp, ScalarTy, UnOp};
 
 pub fn name(ty: ScalarTy) -> String {
     match ty {

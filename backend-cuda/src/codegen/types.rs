@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use impel_core::ir::{Record, Ty};
+use impel_core::kernel::ir::{Record, Ty};
 
 use super::scalar;
 
 /// A larger record is copied field by field: NVRTC can take minutes over copies of long padding.
-const MOST_BYTES_COPIED_WHOLE: usize = 64;
+const MAX_BYTES_COPIED_WHOLE: usize = 64;
 
 #[derive(Default)]
 pub struct Types {
@@ -28,7 +28,7 @@ impl Types {
             Ty::Ref(target) => format!("Pointer<{}>", self.name(target)),
             Ty::Record(record) => {
                 let known = self.records.get(record).copied();
-                format!("Record{}", known.unwrap_or_else(|| self.define(record, ty.is_element())))
+                format!("Record{}", known.unwrap_or_else(|| self.define(record)))
             }
         }
     }
@@ -49,7 +49,8 @@ impl Types {
 
     /// Fields are numbered in Rust's declaration order. An element's lie at Rust's offsets, which
     /// are in an order of rustc's choosing; any other record never leaves the GPU.
-    fn define(&mut self, record: &Record, is_element: bool) -> usize {
+    fn define(&mut self, record: &Record) -> usize {
+        let is_element = record.is_element;
         let names: Vec<String> = record.fields.iter().map(|field| self.name(&field.ty)).collect();
         let number = self.records.len();
         self.records.insert(record.clone(), number);
@@ -70,7 +71,7 @@ impl Types {
         let assign = |to: &str, from: &str| -> String {
             (0..names.len()).map(|i| format!("{to}field{i} = {from}field{i}; ")).collect()
         };
-        if record.layout.size() > MOST_BYTES_COPIED_WHOLE {
+        if record.layout.size() > MAX_BYTES_COPIED_WHOLE {
             let _ = writeln!(text, "  {name}() = default;");
             let _ = writeln!(text, "  INLINE {name}(const {name}& other) {{ *this = other; }}");
             let _ = writeln!(

@@ -1,6 +1,6 @@
-//! Prints a view as a type built from those of `kernels/views.cuh`.
+//! Prints a view as a type built from those of `kernels/views/views.cuh`.
 
-use impel_core::ir::{FunctionId, Node, Ty};
+use impel_core::kernel::ir::{FunctionId, Neighbour, Node, Ty};
 
 use super::Generator;
 
@@ -35,7 +35,7 @@ impl Generator {
     pub(super) fn print_view(&mut self, node: &Node) -> (String, ViewShape) {
         match node {
             Node::Buffer(param) => {
-                let item = self.item_of_param(*param);
+                let item = self.module.params[*param].item().clone();
                 let shape = ViewShape { buffers: vec![item.size()], ..ViewShape::of(&item) };
                 (format!("Buffer<{}, &Args::param{param}>", self.types.value(&item)), shape)
             }
@@ -69,21 +69,16 @@ impl Generator {
                 let (text, shape) = self.print_reindexed("StepBy", inner, *step);
                 (text, one_by_one(shape))
             }
-            Node::Pairs { item, inner } => {
-                let (inner, shape) = self.print_view(inner);
+            Node::Pairs { item, inner, with } => {
+                let ((inner, shape), back) = (self.print_view(inner), *with == Neighbour::Previous);
                 let shape = ViewShape { item: item.clone(), weight: 2 * shape.weight, ..shape };
-                (format!("Pairs<{}, {inner}>", self.types.value(item)), shape)
-            }
-            Node::WithPrevious { item, inner } => {
-                let (inner, shape) = self.print_view(inner);
-                let shape = ViewShape { item: item.clone(), weight: 2 * shape.weight, ..shape };
-                (format!("WithPrevious<{}, {inner}>", self.types.value(item)), shape)
+                (format!("Pairs<{}, {inner}, {back}>", self.types.value(item)), shape)
             }
             Node::Rank { sorted, queries, goes_before, sorted_len } => {
                 let ((sorted, sorted_shape), (queries, shape)) =
                     (self.print_view(sorted), self.print_view(queries));
                 let weight =
-                    shape.weight + sorted_shape.weight + self.cost(*goes_before).weight + 32;
+                    shape.weight + sorted_shape.weight + self.costs[*goes_before].weight + 32;
                 let text = format!(
                     "Rank<{sorted}, {queries}, function{goes_before}, &Args::param{sorted_len}>"
                 );
@@ -124,7 +119,7 @@ impl Generator {
     ) -> (String, ViewShape) {
         let (inner, shape) = self.print_view(inner);
         let text = format!("{name}<{}, {inner}, function{op}>", self.types.value(&item));
-        (text, ViewShape { item, weight: shape.weight + self.cost(op).weight, ..shape })
+        (text, ViewShape { item, weight: shape.weight + self.costs[op].weight, ..shape })
     }
 
     fn print_reindexed(&mut self, name: &str, inner: &Node, param: usize) -> (String, ViewShape) {

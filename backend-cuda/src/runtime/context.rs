@@ -56,7 +56,7 @@ impl RawStream {
     /// # Safety
     /// `create` gave it, and it is not used again.
     pub unsafe fn destroy(self) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller made the stream, and gives it up.
         let _ = self.run(|handle| unsafe { cu!(cuStreamDestroy_v2(handle)) });
     }
 
@@ -110,7 +110,7 @@ impl RawStream {
         from: *const u8,
         bytes: usize,
     ) -> Result<(), DriverError> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps both ranges allocated until the stream has done the copy.
         self.run(|handle| unsafe { cu!(cuMemcpyAsync(to, from, bytes, handle)) })
     }
 }

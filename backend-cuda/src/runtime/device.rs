@@ -1,18 +1,16 @@
 //! A GPU, with its primary context, memory pool and loaded kernels. They last as long as the
 //! process, so no vector can outlive them.
 
-use std::any::TypeId;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
 use impel_core::backend::{Block, DeviceId};
-use impel_core::ir::FaultSite;
+use impel_core::kernel::ir::FaultSite;
+use impel_core::kernel::{CacheEntry, KernelTable};
 use impel_core::{Error, Result};
-use once_cell::sync::OnceCell;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
-use super::cache::Entry;
 use super::driver::{self, Gpu, Handle, cu, device_count};
 use super::nvrtc::{Nvrtc, Target};
 use super::pages::Pages;
@@ -29,7 +27,7 @@ const OLDEST_ARCHITECTURE: i32 = 75;
 const PROCESSORS: u32 = 16;
 const CAPABILITY_MAJOR: u32 = 75;
 const CAPABILITY_MINOR: u32 = 76;
-const MOST_SHARED_BYTES: u32 = 8;
+const MAX_SHARED_BYTES: u32 = 8;
 
 pub struct Device {
     pub id: DeviceId,
@@ -40,16 +38,13 @@ pub struct Device {
     pub context: Context,
     pub nvrtc: Nvrtc,
     pub workspaces: Workspaces,
+    pub kernels: KernelTable<Kernel>,
     pub(super) pool: Pool,
     pub(super) staging: Staging,
     pub(super) spare_mailboxes: Mutex<Vec<Block<Cuda>>>,
     target: Target,
     handle: Gpu,
-    kernels: RwLock<HashMap<KernelKey, &'static OnceCell<Kernel>>>,
 }
-
-/// The type that identifies a call's algorithm, views and operator, and which of its tunings.
-type KernelKey = (TypeId, usize);
 
 pub struct Kernel {
     pub(super) name: &'static str,
@@ -123,7 +118,7 @@ impl Device {
             spare_mailboxes: Mutex::default(),
             target,
             handle,
-            kernels: RwLock::default(),
+            kernels: KernelTable::default(),
         })
     }
 
@@ -138,36 +133,15 @@ impl Device {
         )))
     }
 
-    /// The kernel that `generate` makes, which it is asked for only the first time. Its source may
-    /// depend on nothing but the closure's type and `variant`.
-    #[inline]
-    pub fn kernel<G: Fn() -> Result<Program>>(
-        &self,
-        variant: usize,
-        generate: &G,
-    ) -> Result<&'static Kernel> {
-        self.kernel_by_key((typeid::of::<G>(), variant), generate)
-    }
-
-    fn kernel_by_key(
-        &self,
-        key: KernelKey,
-        generate: &dyn Fn() -> Result<Program>,
-    ) -> Result<&'static Kernel> {
-        let known = self.kernels.read().get(&key).copied();
-        let slot = known.unwrap_or_else(|| {
-            self.kernels.write().entry(key).or_insert_with(|| Box::leak(Box::default()))
-        });
-        slot.get_or_try_init(|| self.build(generate()?))
-    }
-
-    fn build(
+    /// Compiles a kernel, or finds it on disk, and loads it.
+    pub fn build(
         &self,
         Program { name, source, threads, tile_len, shared_bytes, faults }: Program,
     ) -> Result<Kernel> {
-        let options = self.target.options();
-        let entry = Entry::locate(&source, &options, self.nvrtc.version);
-        let cached = entry.as_ref().and_then(Entry::read).and_then(|image| self.load(&image).ok());
+        let recipe = format!("{:?}{:?}{source}", self.nvrtc.version, self.target.options());
+        let entry = CacheEntry::locate(&recipe);
+        let cached =
+            entry.as_ref().and_then(CacheEntry::read).and_then(|image| self.load(&image).ok());
         let (handle, in_primary_context) = match cached {
             Some(loaded) => loaded,
             None => {
@@ -183,7 +157,7 @@ impl Device {
         if shared_bytes > 0 {
             // SAFETY: the driver gave both handles.
             let allow = || unsafe {
-                cu!(cuKernelSetAttribute(MOST_SHARED_BYTES, shared_bytes, handle, self.handle))
+                cu!(cuKernelSetAttribute(MAX_SHARED_BYTES, shared_bytes, handle, self.handle))
             };
             self.context.run(allow).during("giving a kernel its shared memory")?;
         }

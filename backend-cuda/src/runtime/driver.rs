@@ -135,13 +135,6 @@ fn describe(error: DriverError, step: &str) -> Error {
 ///
 /// # Errors
 /// [`NoDriver`](Error::NoDriver) and [`NoDevice`](Error::NoDevice) say what to install.
-///
-/// ```no_run
-/// # use impel_core::{self as impel, prelude::*};
-/// # use impel_cuda::{CudaPar, device_count};
-/// let gpus = (0..device_count()?).map(CudaPar::new).collect::<impel::Result<Vec<_>>>()?;
-/// # Ok::<(), impel::Error>(())
-/// ```
 pub fn device_count() -> Result<usize> {
     start()?;
     // SAFETY: it writes the count.

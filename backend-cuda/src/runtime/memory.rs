@@ -136,7 +136,7 @@ impl DeviceMemory {
     ) -> Result<()> {
         let queue = self.queue();
         queue.take_turn().submit(buffers, |stream| {
-            // SAFETY: the caller's promise, which holds until we have waited.
+            // SAFETY: the caller lends both ranges, which holds until we have waited.
             unsafe { stream.copy(to, from, bytes) }.during("copying memory")
         })?;
         queue.drain().map(drop).during("copying memory")
@@ -156,7 +156,7 @@ impl DeviceMemory {
             Direction::Upload => (Access::ReadWrite, own, host),
             Direction::Download => (Access::Read, host, own),
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller lends `bytes` on both sides until we return.
         unsafe {
             if staging::pays(device, host, bytes)? {
                 self.settle(access)?;
@@ -205,12 +205,12 @@ unsafe impl Memory for DeviceMemory {
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and an upload only reads the host's.
         unsafe { self.copy_with_host(Direction::Upload, offset, from.cast_mut(), bytes) }
     }
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and lends as many bytes at `to`.
         unsafe { self.copy_with_host(Direction::Download, offset, to, bytes)? };
         self.vouch()
     }
@@ -219,7 +219,7 @@ unsafe impl Memory for DeviceMemory {
         let (to, source) =
             (self.address().wrapping_add(offset), Self::behind(from).unwrap_or(self));
         let buffers = [(source, Access::Read), (self, Access::ReadWrite)];
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps both ranges in bounds and apart.
         unsafe { source.copy_and_wait(&buffers, to, from.address(), from.bytes())? };
         source.vouch()
     }

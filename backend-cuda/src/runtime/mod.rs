@@ -1,7 +1,5 @@
 //! Everything that talks to the CUDA driver or to NVRTC.
 
-mod arguments;
-mod cache;
 mod context;
 mod device;
 mod driver;
@@ -19,11 +17,10 @@ mod staging;
 mod uses;
 mod workspace;
 
-pub use arguments::Arguments;
 pub use context::{Context, RawStream};
 pub use device::{Device, Kernel};
 pub use driver::{DriverError, During, device_count};
-pub use launch::Call;
+pub use launch::{Call, Launcher};
 pub use memory::DeviceMemory;
 pub use pinned::PinnedResource;
 pub use queue::Queue;

@@ -99,19 +99,10 @@ impl Nvrtc {
         // SAFETY: the strings outlive the program, which is not used once destroyed.
         unsafe {
             let name = c"impel.cu".as_ptr();
-            check((nvrtc.nvrtcCreateProgram)(
-                &mut program,
-                source.as_ptr(),
-                name,
-                0,
-                null(),
-                null(),
-            ))?;
-            let image = match (nvrtc.nvrtcCompileProgram)(
-                program,
-                options.len() as i32,
-                options.as_ptr(),
-            ) {
+            let create = nvrtc.nvrtcCreateProgram;
+            check(create(&mut program, source.as_ptr(), name, 0, null(), null()))?;
+            let count = options.len() as i32;
+            let image = match (nvrtc.nvrtcCompileProgram)(program, count, options.as_ptr()) {
                 0 if matches!(target, Target::Ptx(_)) => {
                     read(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
                 }
@@ -143,10 +134,10 @@ unsafe fn read(
     bytes: unsafe extern "C" fn(Program, *mut u8) -> i32,
 ) -> Result<Vec<u8>> {
     let mut len = 0;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller gives a live program, and the two functions that go together.
     unsafe {
         check(size(program, &mut len))?;
-        let mut room = vec![0; len];
-        check(bytes(program, room.as_mut_ptr())).map(|()| room)
+        let mut buffer = vec![0; len];
+        check(bytes(program, buffer.as_mut_ptr())).map(|()| buffer)
     }
 }

@@ -62,7 +62,7 @@ impl Pages {
     /// # Safety
     /// `take` gave this range, and no work that is queued uses it.
     pub unsafe fn give_back(&self, start: usize, bytes: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller got the range from us, and no work still uses it.
         let _ = self.context.run(|| unsafe {
             if self.are_mapped {
                 cu!(cuMemUnmap(start, bytes)).and(cu!(cuMemAddressFree(start, bytes)))

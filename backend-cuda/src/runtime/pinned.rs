@@ -50,7 +50,7 @@ unsafe impl MemoryResource<Cuda> for PinnedResource {
     }
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise. It fails only as the process ends.
+        // SAFETY: the caller got the block from us, with this layout. It fails only as the process ends.
         let _ = self.0.context.run(|| unsafe {
             let is_padded = layout.align() > DRIVER_ALIGN;
             cu!(cuMemFreeHost(if is_padded {

@@ -19,7 +19,7 @@ use crate::Cuda;
 const IDLE_PARTS: usize = 8;
 /// While other streams still use the slabs that fit, a new one is made, up to this many. So streams
 /// overlap, and one that runs ahead of another takes no more and more memory.
-const MOST_BUSY_SLABS: usize = 16;
+const MAX_BUSY_SLABS: usize = 16;
 
 pub struct Pool {
     id: DeviceId,
@@ -49,7 +49,7 @@ impl Pool {
             return Err(Error::out_of_memory(layout, self.id));
         }
         let is_ready = |&(at, (_, uses)): &(usize, (usize, &Uses))| {
-            at + 1 == MOST_BUSY_SLABS || uses.are_done_for(queue)
+            at + 1 == MAX_BUSY_SLABS || uses.are_done_for(queue)
         };
         let ready = slabs.fitting(padded).enumerate().find(is_ready).map(|(_, (slab, _))| slab);
         let slab = match ready.map_or_else(|| self.grow(&mut slabs, padded), Ok) {
@@ -127,7 +127,7 @@ unsafe impl MemoryResource<Cuda> for &'static Device {
     }
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller got the block from this pool, and no work still uses it.
         unsafe { self.pool.free(address, layout, &Uses::default()) }
     }
 

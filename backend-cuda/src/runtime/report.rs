@@ -3,35 +3,26 @@
 use std::alloc::Layout;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
+use impel_core::Result;
 use impel_core::backend::Block;
-use impel_core::{Error, Result};
+use impel_core::kernel::FaultReport;
 
 use super::{Device, Kernel, PinnedResource};
 use crate::Cuda;
-use crate::codegen::MOST_VALUE_BYTES;
-
-// These mirror kernels/context.cuh.
-const NO_FAULT: u64 = 0;
-const BAD_INDEX: u64 = 1;
-const UNSORTED_OFFSET: u64 = 2;
-const OFFSET_PAST_END: u64 = 3;
-const SHORT_OUTPUT: u64 = 4;
-const FIRST_OPERATOR_SITE: u64 = 5;
+use crate::codegen::MAX_VALUE_BYTES;
 
 /// The first fault on a stream since the host last looked.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Report {
-    site: u64,
-    index: usize,
-    len: usize,
+    fault: FaultReport,
     kernel: Option<&'static Kernel>,
 }
 
 /// Aligned for any value that fits.
 #[repr(C, align(4096))]
 struct Contents {
-    result: [MaybeUninit<u8>; MOST_VALUE_BYTES],
+    result: [MaybeUninit<u8>; MAX_VALUE_BYTES],
     report: Report,
 }
 
@@ -63,8 +54,8 @@ impl Mailbox {
     /// # Safety
     /// As for [`take_fault`](Self::take_fault).
     pub unsafe fn has_fault(&self) -> bool {
-        // SAFETY: the caller's promise.
-        unsafe { self.report().read() }.site != NO_FAULT
+        // SAFETY: the caller has waited for every kernel that writes the report.
+        unsafe { self.report().read() }.fault != FaultReport::default()
     }
 
     /// Gives the fault, if there is one, and forgets it.
@@ -72,20 +63,10 @@ impl Mailbox {
     /// # Safety
     /// No kernel or other thread is using the mailbox.
     pub unsafe fn take_fault(&self) -> Result<()> {
-        // SAFETY: the caller's promise; a kernel writes back the reference that it was given.
+        // SAFETY: the caller has waited for every kernel that writes the report; a kernel writes back the
+        // reference that it was given.
         let report = unsafe { self.report().replace(Report::default()) };
-        match report.site {
-            NO_FAULT => Ok(()),
-            BAD_INDEX => Err(Error::IndexOutOfRange { index: report.index, len: report.len }),
-            UNSORTED_OFFSET => Err(Error::Unsorted { what: "offset", index: report.index }),
-            OFFSET_PAST_END => Err(Error::offset_past_end(report.index, report.len)),
-            SHORT_OUTPUT => Err(Error::short_output(report.index, report.len)),
-            site => {
-                let faults = &report.kernel.expect("a report names its kernel").faults;
-                let site = faults[(site - FIRST_OPERATOR_SITE) as usize];
-                Err(Error::Fault { cause: site.cause, file: site.file, line: site.line })
-            }
-        }
+        report.fault.into_result(report.kernel.map_or(&[], |kernel| &kernel.faults))
     }
 }
 

@@ -10,16 +10,16 @@ use super::pages::PAGE_BYTES;
 
 /// Every block's size is a multiple of this, and so is its address.
 pub const GRAIN: usize = 256;
-const LEAST_LARGE: usize = 4 * PAGE_BYTES;
+const MIN_LARGE: usize = 4 * PAGE_BYTES;
 /// Blocks under twice this size are all of one band.
-const LEAST_BAND: usize = 4 << 10;
+const MIN_BAND: usize = 4 << 10;
 
 /// The slabs, each with a note of type `T`.
 #[derive(Default)]
 pub struct Slabs<T> {
     by_start: BTreeMap<usize, Slab<T>>,
     /// The band, the widest gap and the start of each slab.
-    by_room: BTreeSet<(u32, usize, usize)>,
+    by_free_bytes: BTreeSet<(u32, usize, usize)>,
     frees: u64,
     pub reserved: usize,
     pub in_use: usize,
@@ -35,7 +35,7 @@ struct Slab<T> {
 }
 
 fn band(bytes: usize) -> u32 {
-    bytes.clamp(LEAST_BAND, LEAST_LARGE).ilog2()
+    bytes.clamp(MIN_BAND, MIN_LARGE).ilog2()
 }
 
 /// The size of the least slab that blocks of this size fill to four fifths.
@@ -49,8 +49,8 @@ impl<T> Slab<T> {
         self.gaps.first().is_some_and(|(start, end)| end - start == self.bytes)
     }
 
-    fn room(&self) -> usize {
-        if self.band == band(LEAST_LARGE) && !self.is_vacant() {
+    fn free_bytes(&self) -> usize {
+        if self.band == band(MIN_LARGE) && !self.is_vacant() {
             return 0;
         }
         self.gaps.iter().map(|(start, end)| end - start).max().unwrap_or(0)
@@ -62,22 +62,23 @@ impl<T: Default> Slabs<T> {
     pub fn add(&mut self, start: usize, bytes: usize, block: usize) {
         let (band, gaps) = (band(block), vec![(start, start + bytes)]);
         self.by_start.insert(start, Slab { band, bytes, gaps, last_free: 0, note: T::default() });
-        self.by_room.insert((band, bytes, start));
+        self.by_free_bytes.insert((band, bytes, start));
         self.reserved += bytes;
     }
 
     /// Forgets a vacant slab, and gives its size.
     pub fn remove(&mut self, start: usize) -> usize {
         let Slab { band, bytes, .. } = self.by_start.remove(&start).expect("it is a slab");
-        self.by_room.remove(&(band, bytes, start));
+        self.by_free_bytes.remove(&(band, bytes, start));
         self.reserved -= bytes;
         bytes
     }
 
     /// The slabs in which a block may lie, the tightest first.
     pub fn fitting(&self, bytes: usize) -> impl Iterator<Item = (usize, &T)> {
-        let most = if bytes < LEAST_LARGE { usize::MAX } else { bytes + bytes / 4 };
-        let slabs = self.by_room.range((band(bytes), bytes, 0)..=(band(bytes), most, usize::MAX));
+        let most = if bytes < MIN_LARGE { usize::MAX } else { bytes + bytes / 4 };
+        let slabs =
+            self.by_free_bytes.range((band(bytes), bytes, 0)..=(band(bytes), most, usize::MAX));
         slabs.map(|&(_, _, start)| (start, self.note(start)))
     }
 
@@ -132,9 +133,9 @@ impl<T: Default> Slabs<T> {
 
     fn change(&mut self, start: usize, change: impl FnOnce(&mut Slab<T>)) -> &mut Slab<T> {
         let slab = self.by_start.get_mut(&start).expect("it is a slab");
-        self.by_room.remove(&(slab.band, slab.room(), start));
+        self.by_free_bytes.remove(&(slab.band, slab.free_bytes(), start));
         change(slab);
-        self.by_room.insert((slab.band, slab.room(), start));
+        self.by_free_bytes.insert((slab.band, slab.free_bytes(), start));
         slab
     }
 }

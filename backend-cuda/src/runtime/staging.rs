@@ -4,7 +4,8 @@
 //! at the pace of one core. Here several threads each do that for a share of the chunks.
 
 use std::alloc::Layout;
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 use std::thread;
 
 use impel_core::Result;
@@ -16,11 +17,11 @@ use super::{Device, DriverError, During, PinnedResource, RawStream};
 use crate::Cuda;
 
 /// Below this, starting threads costs more than they save.
-const LEAST_BYTES: usize = 8 << 20;
-const LEAST_BYTES_EACH: usize = 2 << 20;
+const MIN_BYTES: usize = 8 << 20;
+const MIN_BYTES_EACH: usize = 2 << 20;
 const CHUNK_BYTES: usize = 4 << 20;
 /// Measured on an H100: 4 threads reach half the speed of 12, and 16 gain nothing.
-const MOST_THREADS: usize = 12;
+const MAX_THREADS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -40,7 +41,7 @@ struct Stage {
 
 /// Whether a copy is long enough to stage, and its host memory is not pinned already.
 pub fn pays(device: &Device, host: *const u8, bytes: usize) -> Result<bool> {
-    if bytes < LEAST_BYTES {
+    if bytes < MIN_BYTES {
         return Ok(false);
     }
     const MEMORY_TYPE: u32 = 2;
@@ -68,7 +69,7 @@ impl Staging {
         bytes: usize,
     ) -> Result<()> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let mut threads = cores.min(MOST_THREADS).min(bytes.div_ceil(LEAST_BYTES_EACH));
+        let mut threads = cores.min(MAX_THREADS).min(bytes.div_ceil(MIN_BYTES_EACH));
 
         let mut stages = self.0[direction as usize].lock();
         while stages.len() < threads {
@@ -88,7 +89,8 @@ impl Staging {
             starts.take_while(|&start| start < bytes).try_for_each(|start| {
                 let [to, from] =
                     [&to, &from].map(|address| address.load(Relaxed).wrapping_add(start));
-                // SAFETY: the caller's promise; each chunk and each stage goes to one thread.
+                // SAFETY: the caller lends `bytes` at both addresses; each chunk and each stage goes to one
+                // thread.
                 unsafe { stage.pass(direction, to, from, step.min(bytes - start)) }
             })
         };
@@ -130,7 +132,8 @@ impl Stage {
         bytes: usize,
     ) -> Result<(), DriverError> {
         let chunk = self.chunk.address();
-        // SAFETY: the caller's promise; the GPU's copy is waited for before the chunk is touched.
+        // SAFETY: the caller lends both ranges, which fit the stage; the GPU's copy is waited for before
+        // the chunk is touched.
         unsafe {
             match direction {
                 Direction::Upload => {

@@ -15,7 +15,7 @@ use crate::Cuda;
 const EPOCHS: u32 = 4096;
 
 /// A larger area of zeroes is not kept: its size follows the output's, and so may be any.
-const MOST_KEPT_ZEROES: usize = 1 << 20;
+const MAX_KEPT_ZEROES: usize = 1 << 20;
 
 pub type SharedWorkspace = Arc<Mutex<Workspace>>;
 
@@ -96,7 +96,7 @@ impl Workspace {
 
     /// Called once the launch is queued.
     pub(super) fn shed(&mut self) {
-        if self.zeroes.bytes > MOST_KEPT_ZEROES {
+        if self.zeroes.bytes > MAX_KEPT_ZEROES {
             self.zeroes = Area::default();
         }
     }

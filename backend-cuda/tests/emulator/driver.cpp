@@ -39,7 +39,7 @@ enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVAL
        STUB_LIBRARY = 34, NOT_SUPPORTED = 801, CAPTURE_UNSUPPORTED = 900 };
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, CAN_MAP_MEMORY = 102, HAS_POOLS = 115 };
 constexpr int ARCHITECTURES[] = {90, 75, 120, 61, 121};
-constexpr unsigned MOST_SHARED_BYTES[] = {227 << 10, 64 << 10, 99 << 10, 48 << 10, 99 << 10};
+constexpr unsigned MAX_SHARED_BYTES[] = {227 << 10, 64 << 10, 99 << 10, 48 << 10, 99 << 10};
 constexpr size_t GPU_BYTES = size_t(GPU_MIB) << 20, GUARD_BYTES = 256, PAGE_BYTES = 2 << 20;
 constexpr char UNWRITTEN = char(0xCD), FREED = char(0xDD);
 #ifdef VIRTUAL_GPU
@@ -56,7 +56,7 @@ struct Allocation {
 struct Kernel {
   KernelEntry* enter;
   const size_t* parameter_bytes;
-  unsigned most_shared_bytes;
+  unsigned max_shared_bytes;
 };
 
 // Mirrors `Counts` in mod.rs.
@@ -264,7 +264,7 @@ int cuLibraryLoadData(Kernel** kernel, const char* image, void*, void*, unsigned
 int cuLibraryGetKernel(Kernel** kernel, Kernel* library, const char*) { return *kernel = library, SUCCESS; }
 #endif
 int cuKernelSetAttribute(int, unsigned shared_bytes, Kernel* kernel, int device) {
-  return shared_bytes <= MOST_SHARED_BYTES[device] ? kernel->most_shared_bytes = shared_bytes, SUCCESS : INVALID_VALUE;
+  return shared_bytes <= MAX_SHARED_BYTES[device] ? kernel->max_shared_bytes = shared_bytes, SUCCESS : INVALID_VALUE;
 }
 
 // A function is a kernel in one context.
@@ -277,7 +277,7 @@ int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned
   if (function->second != context) return INVALID_CONTEXT;
   if (blocks == 0 || threads > 1024) return INVALID_VALUE;
   const Kernel* kernel = function->first;
-  if (shared_bytes > kernel->most_shared_bytes) return INVALID_VALUE;
+  if (shared_bytes > kernel->max_shared_bytes) return INVALID_VALUE;
   if (!kernel->enter) return SUCCESS;
   std::string args(parameters[0], kernel->parameter_bytes[0]), launch(parameters[1], kernel->parameter_bytes[1]);
   stream->push([=]() mutable {

@@ -18,9 +18,9 @@
 
 namespace {
 
-constexpr unsigned MOST_RESIDENT_BLOCKS = 72;
-constexpr size_t STACK_BYTES = (1 << 20) + 4096 + 64, MOST_SHARED_BYTES = 48 << 10;
-constexpr long MOST_WAITS_WITHOUT_PROGRESS = 20'000'000;
+constexpr unsigned MAX_RESIDENT_BLOCKS = 72;
+constexpr size_t STACK_BYTES = (1 << 20) + 4096 + 64, MAX_SHARED_BYTES = 48 << 10;
+constexpr long MAX_WAITS_WITHOUT_PROGRESS = 20'000'000;
 
 struct Fiber {
   void* resume;
@@ -51,7 +51,7 @@ struct Round {
 
 struct Scheduler {
   std::minstd_rand random{1};
-  Block blocks[MOST_RESIDENT_BLOCKS];
+  Block blocks[MAX_RESIDENT_BLOCKS];
   Machine machine;
   KernelEntry* kernel;
   void** parameters;
@@ -111,14 +111,14 @@ const unsigned* exchange(unsigned value) {
 }
 
 void pause(bool is_waiting) {
-  if (is_waiting && ++s.waits > MOST_WAITS_WITHOUT_PROGRESS) fail("a wait that never ends");
+  if (is_waiting && ++s.waits > MAX_WAITS_WITHOUT_PROGRESS) fail("a wait that never ends");
   yield();
 }
 
 void* shared(const void* key, unsigned long bytes) {
   std::vector<Page>& pages = s.block->shared[key];
   if (pages.empty()) {
-    if (key ? (s.block->shared_bytes += bytes) > MOST_SHARED_BYTES : bytes > s.launched_bytes) fail("too much shared memory");
+    if (key ? (s.block->shared_bytes += bytes) > MAX_SHARED_BYTES : bytes > s.launched_bytes) fail("too much shared memory");
     pages.resize(bytes / sizeof(Page) + 1);
     std::fill_n(pages[0].bytes, bytes, 0xCD);
   }
@@ -183,7 +183,7 @@ void run_grid(KernelEntry* kernel, unsigned blocks, unsigned threads, unsigned s
   std::iota(waiting.begin(), waiting.end(), 0);
   std::shuffle(waiting.begin(), waiting.end(), s.random);
 
-  const unsigned resident = std::min(blocks, MOST_RESIDENT_BLOCKS);
+  const unsigned resident = std::min(blocks, MAX_RESIDENT_BLOCKS);
   for (unsigned unfinished = blocks; unfinished > 0;) {
     s.block = &s.blocks[s.random() % resident];
     if (s.block->live == 0) {

@@ -20,7 +20,7 @@ constexpr int ARCHITECTURES[] = {75, 90, 120};
 
 // Traps on what a GPU would fault on or get wrong: a misaligned word, an index past an array, an overflow.
 constexpr char FLAGS[] =
-    " -std=c++17 -O1 -w -shared -fPIC -fvisibility=hidden -fno-gnu-unique -ffp-contract=off -fno-strict-aliasing"
+    " -std=c++17 -Og -w -pipe -nostdlib -fno-exceptions -shared -fPIC -fvisibility=hidden -fno-gnu-unique -ffp-contract=off -fno-strict-aliasing"
     " -fsanitize=alignment,bounds,signed-integer-overflow,shift-exponent,float-cast-overflow -fsanitize-undefined-trap-on-error";
 
 constexpr char ENTRY[] = R"(

@@ -3,7 +3,8 @@
 use impel_core::prelude::*;
 use impel_core::view::SliceMut;
 use impel_core::{Error, LimitedResource, Result};
-use impel_cuda::cudarc_0_19::{cudarc::driver::CudaContext, output};
+use impel_cuda::cudarc_0_19::cudarc::driver::CudaContext;
+use impel_cuda::cudarc_0_19::output;
 use impel_cuda::{Cuda, CudaPar, PinnedVector, Stream};
 
 use super::two_streams;

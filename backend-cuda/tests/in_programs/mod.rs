@@ -10,6 +10,7 @@ macro_rules! cases {
 
 mod faults;
 mod interop;
+mod mathematics;
 pub mod pool;
 mod streams;
 mod transfers;
@@ -17,25 +18,24 @@ mod transfers;
 use impel_core::Result;
 use impel_core::prelude::*;
 use impel_cuda::{CudaPar, Stream};
-use libtest_mimic::{Completion, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 
 pub type Case = fn(&CudaPar) -> Result<(), Failed>;
 
 pub fn trials(start: fn() -> Result<CudaPar>) -> Vec<Trial> {
-    trials_of(&[streams::CASES, faults::CASES, transfers::CASES, interop::CASES].concat(), start)
+    trials_of(
+        &[streams::CASES, faults::CASES, transfers::CASES, interop::CASES, mathematics::CASES]
+            .concat(),
+        start,
+    )
 }
 
 /// Each is skipped if there is no GPU, unless `IMPEL_REQUIRE` names `cuda`.
 pub fn trials_of(cases: &[(&str, Case)], start: fn() -> Result<CudaPar>) -> Vec<Trial> {
-    let trial = |&(name, case): &(&str, Case)| {
-        Trial::ignorable_test(name, move || match start() {
-            Err(error) if !impel_backend_tests::is_required("cuda") => {
-                Ok(Completion::ignored_with(error))
-            }
-            gpu => case(&gpu?).map(|()| Completion::Completed),
-        })
-    };
-    cases.iter().map(trial).collect()
+    cases
+        .iter()
+        .map(|&(name, case)| impel_backend_tests::trial(name, "cuda", start, case))
+        .collect()
 }
 
 /// Two policies that do not wait, on new streams.

@@ -5,7 +5,8 @@ use std::process::{Child, Command, Stdio};
 
 use impel_core::Result;
 use impel_core::prelude::*;
-use impel_cuda::cudarc_0_19::{self, cudarc::driver::CudaContext};
+use impel_cuda::cudarc_0_19::cudarc::driver::CudaContext;
+use impel_cuda::cudarc_0_19::{self};
 use impel_cuda::{Cuda, CudaPar};
 
 use crate::emulator::{self, HOPPER};

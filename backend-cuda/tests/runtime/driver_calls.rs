@@ -2,7 +2,8 @@
 
 use impel_core::prelude::*;
 use impel_core::{LimitedResource, Result};
-use impel_cuda::cudarc_0_19::{self, cudarc::driver::CudaContext};
+use impel_cuda::cudarc_0_19::cudarc::driver::CudaContext;
+use impel_cuda::cudarc_0_19::{self};
 use impel_cuda::{CudaPar, PinnedVector, Stream};
 
 use crate::emulator::{self, Counts, HOPPER, NEWER_THAN_NVRTC, count};

@@ -7,9 +7,8 @@ use syn::{
     ReturnType, Safety, Signature, Type, parse_quote,
 };
 
-use crate::Root;
 use crate::lower::{
-    Lowering, TRACE_LINTS, hygienic, method_trace_name, places_name, self_name, trace_name,
+    Lowering, Root, TRACE_LINTS, hygienic, method_trace_name, places_name, self_name, trace_name,
     unsupported,
 };
 
@@ -182,18 +181,15 @@ impl<'a> Function<'a> {
     fn method_hooks(&self) -> Option<[Tokens; 2]> {
         let (Self { root, result, .. }, passing, types) =
             (self, self.passing.as_ref()?, &self.types[1..]);
-        let (name, trace, turbofish) = (
-            method_trace_name(&self.signature.ident),
-            trace_name(&self.signature.ident),
-            self.turbofish(),
-        );
+        let (own, turbofish) = (&self.signature.ident, self.turbofish());
+        let (name, trace) = (method_trace_name(own), trace_name(own));
         let (generics, _, bounds) = self.signature.generics.split_for_impl();
         let [builder, receiver, arguments] = ["builder", "receiver", "arguments"].map(hygienic);
-        let (places, rivals) =
-            (places_name(&self.signature.ident), quote!(#root::__private::rivals));
+        let (places, shadowing) =
+            (places_name(&self.signature.ident), quote!(#root::__private::shadowing));
         let places = quote! {
-            fn #places<__R>(&self, #receiver: #root::__private::Sym<__R>) -> #rivals::Places<__R, #rivals::#passing> {
-                #rivals::Places::of(#receiver)
+            fn #places<__R>(&self, #receiver: #root::__private::Sym<__R>) -> #shadowing::Places<__R, #shadowing::#passing> {
+                #shadowing::Places::of(#receiver)
             }
         };
         let trace = quote! {

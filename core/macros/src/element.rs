@@ -5,8 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DataStruct, DeriveInput, Error, Result, parse_quote};
 
-use crate::Root;
-use crate::lower::member_name;
+use crate::lower::{Root, member_name};
 
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     let mut input: DeriveInput = syn::parse2(input)?;
@@ -62,9 +61,9 @@ fn record(root: Root, input: &mut DeriveInput, data: &DataStruct) -> Result<Toke
         // A GPU faults on an unaligned field, and the compiler lends only fields that are aligned.
         let aligned =
             quote_spanned!(ty.span()=> let _ = |packed: &Self| { let _field = &packed.#member; };);
-        fields.push(quote!({ #aligned #root::__private::Field::of::<#ty>(#name, ::core::mem::offset_of!(Self, #member)) }));
+        fields.push(quote!({ #aligned (#name, ::core::mem::offset_of!(Self, #member), <#ty as #root::__private::DeviceValue>::ty) }));
     }
-    Ok(quote!(#root::__private::Ty::record::<Self>(&[#(#fields),*])))
+    Ok(quote!(#root::__private::record::<Self>(&[#(#fields),*])))
 }
 
 /// An enum's IR type, which is its discriminant's, and what lets device code cast and compare it.
@@ -104,7 +103,7 @@ fn enumeration(root: Root, input: &DeriveInput, data: &DataEnum) -> Result<(Toke
             const VARIANTS: &[Self] = &[#(Self::#variants),*];
         }
     };
-    Ok((quote!(#root::__private::Ty::of::<#integer>()), more))
+    Ok((quote!(<#integer as #root::__private::DeviceValue>::ty()), more))
 }
 
 /// The words inside the type's `repr` attributes.

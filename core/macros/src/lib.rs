@@ -13,8 +13,7 @@ use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 
-/// The path of the crate that the expansion refers to.
-type Root<'a> = &'a Tokens;
+use crate::lower::Root;
 
 fn expand(
     root: Tokens,

@@ -4,8 +4,7 @@ use proc_macro2::{Span, TokenStream as Tokens};
 use quote::{quote, quote_spanned};
 use syn::{Error, Expr, ExprClosure, Lifetime, Pat, Result, ReturnType};
 
-use crate::Root;
-use crate::lower::{Lowering, TRACE_LINTS, hygienic, unsupported};
+use crate::lower::{Lowering, Root, TRACE_LINTS, hygienic, unsupported};
 
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     operator(root, &syn::parse2(input)?)

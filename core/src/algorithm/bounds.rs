@@ -1,16 +1,15 @@
 //! Binary searches for many queries at once.
 
-use super::compose::{Mirrored, OnPair, Then, cast, not, ties};
-use super::rank::{Rank, count_before};
-use super::{Borrowed, check, elementwise};
-use crate::backend::{Backend, Sequence, Sink, View};
-use crate::view::{SinkExt, ViewExt, Zip, constant, gather};
+use crate::op::compose::{Mirrored, OnPair, Then, cast, not, ties};
+use crate::primitive::{Backend, check, elementwise};
+use crate::view::rank::{Rank, count_before};
+use crate::view::{Borrowed, Sequence, Sink, SinkExt, View, ViewExt, Zip, constant, gather};
 use crate::{Element, IndexType, Op, Result, Vector, op};
 
 /// Shorter input stays in the caches as it is.
-const LEAST_SAMPLED_BYTES: usize = 1 << 20;
+const MIN_SAMPLED_BYTES: usize = 1 << 20;
 const BYTES_BETWEEN_SAMPLES: usize = 128;
-const LEAST_STEP: usize = 16;
+const MIN_STEP: usize = 16;
 
 /// Evenly spaced items of a sorted sequence, and evenly spaced ones of those. The steps of a search
 /// that they take over read few cache lines, where each would read a line of its own.
@@ -21,14 +20,14 @@ struct Samples<B: Backend, T> {
 
 impl<B: Backend, T: Element> Samples<B, T> {
     const STEP: usize = match BYTES_BETWEEN_SAMPLES / size_of::<T>() {
-        ..LEAST_STEP => LEAST_STEP,
+        ..MIN_STEP => MIN_STEP,
         step => step,
     };
 
     /// Takes none unless the queries would repay it.
     fn new(backend: &B, sorted: &impl View<Item = T>, queries: usize) -> Result<Self> {
         let len = sorted.len();
-        let pays = len >= LEAST_SAMPLED_BYTES / size_of::<T>() && queries >= len / Self::STEP / 2;
+        let pays = len >= MIN_SAMPLED_BYTES / size_of::<T>() && queries >= len / Self::STEP / 2;
         let sampled = Borrowed(sorted).slice(..if pays { len } else { 0 });
         let fine = elementwise::collect(backend, &sampled.step_by(Self::STEP))?;
         Ok(Self { coarse: elementwise::collect(backend, &(&fine).step_by(Self::STEP))?, fine })
@@ -98,9 +97,9 @@ pub fn upper_bound<T: Element>(
     backend: &impl Backend,
     inputs: (&impl View<Item = T>, &impl View<Item = T>),
     output: &impl Sink<Item: IndexType>,
-    less: impl Op<(T, T), Output = bool>,
+    less: &impl Op<(T, T), Output = bool>,
 ) -> Result<()> {
-    lower_bound(backend, inputs, output, &Then(Mirrored(less), not()))
+    lower_bound(backend, inputs, output, &Then(Mirrored(Borrowed(less)), not()))
 }
 
 pub fn binary_search<T: Element>(

@@ -1,30 +1,9 @@
-//! Merges.
-
-use super::compose::{Both, OnPair, Then, first};
-use super::rank::Rank;
-use super::scatter::{always, scatter};
-use super::{Borrowed, check, elementwise, find};
-use crate::backend::{Backend, Order, Sequence, Sink, View};
+use crate::op::compose::first;
 use crate::op::order::By;
-use crate::view::{ViewExt, Zip, counting, gather};
-use crate::{Element, Error, ExecutionPolicy, Op, Result, Vector, op};
-
-pub fn merge<T: Element>(
-    backend: &impl Backend,
-    (a, b): (&impl View<Item = T>, &impl View<Item = T>),
-    output: &impl Sink<Item = T>,
-    order: &impl Order<T>,
-) -> Result<()> {
-    let len = joint_len(backend, a, b)?;
-    check::output(backend, output, len).and(check::order(backend, order))?;
-    // SAFETY: checked above.
-    if len == 0 { Ok(()) } else { unsafe { backend.raw_merge(a, b, output, order) } }
-}
-
-pub(super) fn joint_len(backend: &impl Backend, a: &impl View, b: &impl View) -> Result<usize> {
-    check::view(backend, a).and(check::view(backend, b))?;
-    a.len().checked_add(b.len()).ok_or(Error::TooLong)
-}
+use crate::primitive::merge::{joint_len, merge};
+use crate::primitive::{Backend, check};
+use crate::view::{Sink, View, Zip};
+use crate::{Element, Op, Result};
 
 /// Each pair is keys and their values.
 pub fn merge_by_key<K: Element, V: Element>(
@@ -38,64 +17,4 @@ pub fn merge_by_key<K: Element, V: Element>(
     let len = joint_len(backend, &a.0, &b.0)?;
     check::output(backend, &outputs.0, len).and(check::output(backend, &outputs.1, len))?;
     merge(backend, (&Zip(a), &Zip(b)), &Zip(outputs), &By(first(), less))
-}
-
-/// The default of [`Backend::raw_merge`].
-pub fn derived_merge<T: Element>(
-    backend: &impl Backend,
-    a: &impl View<Item = T>,
-    b: &impl View<Item = T>,
-    output: &impl Sink<Item = T>,
-    order: &impl Order<T>,
-) -> Result<()> {
-    let items = Borrowed(a).chain(Borrowed(b));
-    let (keys, runs) = (Borrowed(&items).map(Borrowed(order.key())), (a.len(), items.len()));
-    let positions = elementwise::collect(backend, &counting(0..items.len()))?;
-    let positions = merge_runs(backend, &keys, &positions, runs, order.less())?;
-    elementwise::copy(backend, &gather(Borrowed(&items), &positions), output)
-}
-
-/// Merges pairs of adjacent runs of `positions`, by the keys there. Each position goes to its rank in
-/// its own run plus that in the other, so a broken order shows as a place that gets none.
-pub(super) fn merge_runs<B: Backend, K: Element>(
-    backend: &B,
-    keys: &impl View<Item = K>,
-    positions: &Vector<usize, B::System>,
-    (first_len, pair_len): (usize, usize),
-    less: &impl Op<(K, K), Output = bool>,
-) -> Result<Vector<usize, B::System>> {
-    let (len, keys) = (positions.len(), || gather(Borrowed(keys), positions));
-    let queries = keys().enumerate().map(op!(|(at, key): (usize, K)| {
-        let start = at - at % pair_len;
-        let is_later = at >= start + first_len;
-        let other = if is_later {
-            (start, start + first_len)
-        } else {
-            (start + first_len, start + pair_len)
-        };
-        (other, (is_later, key))
-    }));
-    // Of two that tie, the one from the earlier run goes first.
-    let operands = op!(|other: K, (is_later, key): (bool, K)| if is_later {
-        (key, other)
-    } else {
-        (other, key)
-    });
-    let is_later = op!(|_: K, (is_later, _): (bool, K)| is_later);
-    let compared = Both(Then(operands, OnPair(Borrowed(less))), is_later);
-    let goes_before = Then(compared, op!(|(is_less, is_later): (bool, bool)| is_less != is_later));
-    let places =
-        Rank { sorted: keys(), queries, goes_before }.enumerate().map(op!(|(at, rank): (
-            usize,
-            usize
-        )| at
-            % pair_len
-            + rank
-            - first_len));
-
-    let mut merged = backend.vector(len)?;
-    elementwise::fill(backend, &merged.slice_mut(..), usize::MAX)?;
-    scatter(backend, positions.slice(..), places, always(len), &merged.slice_mut(..))?;
-    let holes = (&merged).map(op!(|position: usize| position == usize::MAX));
-    find::find(backend, &holes)?.map_or(Ok(merged), |_| Err(Error::BrokenOrder))
 }

@@ -2,8 +2,9 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use impel_ir::Ty;
+
 use super::DeviceValue;
-use crate::ir::{Field, Ty};
 use crate::{Element, Integer, Scalar};
 
 /// Stands in for every `Option` where methods are looked up.
@@ -31,9 +32,9 @@ local!([T: DeviceValue] &T => T::Peeled, Ty::Ref(Box::new(T::ty())));
 local!([T: DeviceValue] &mut T => T::Peeled, Ty::Ref(Box::new(T::ty())));
 local!([T: DeviceValue] &[T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
 local!([T: DeviceValue] &mut [T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
-local!([T: DeviceValue] Option<T> => AnyOption, Ty::local::<Self>(&[Field::of::<bool>("is_some", 0), Field::of::<T>("0", 0)]));
-local!([T: Scalar] Range<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("end", 0)]));
-local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local::<Self>(&[Field::of::<T>("start", 0), Field::of::<T>("last", 0)]));
+local!([T: DeviceValue] Option<T> => AnyOption, Ty::local(vec![("is_some", bool::ty()), ("0", T::ty())]));
+local!([T: Scalar] Range<T> => AnyRange, Ty::local(vec![("start", T::ty()), ("end", T::ty())]));
+local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local(vec![("start", T::ty()), ("last", T::ty())]));
 
 #[diagnostic::on_unimplemented(
     message = "device code can dereference `&T` and `&mut T`, not `{Self}`"

@@ -4,10 +4,11 @@ pub mod local;
 mod order;
 mod scalar;
 
+use std::alloc::Layout;
+
+use impel_ir::{Field, Ty};
 pub use order::Ordered;
 pub use scalar::{IndexType, Integer, Num, Scalar};
-
-use crate::ir::{Field, Ty};
 
 /// Anything that device code can hold: an element, or a local such as a reference or an `Option`.
 ///
@@ -53,6 +54,29 @@ pub unsafe trait DeviceValue {
 )]
 pub unsafe trait Element: DeviceValue<Peeled = Self> + Copy + Send + Sync + 'static {}
 
+/// The arguments that placeholders stand for when this is the only one: a tuple's fields, or itself.
+#[doc(hidden)]
+pub trait Spread: Element {
+    type Arguments: DeviceValue;
+    const IS_TUPLE: bool = false;
+
+    fn spread(self) -> Self::Arguments;
+}
+
+/// The name, offset and type of a field.
+type FieldOf = (&'static str, usize, fn() -> Ty);
+
+/// The type of a tuple or struct.
+#[doc(hidden)]
+#[inline]
+pub fn record<T>(fields: &[FieldOf]) -> Ty {
+    fn with_layout(layout: Layout, fields: &[FieldOf]) -> Ty {
+        let fields = fields.iter().map(|&(name, offset, ty)| Field { name, offset, ty: ty() });
+        Ty::record(layout, fields.collect())
+    }
+    with_layout(Layout::new::<T>(), fields)
+}
+
 /// Fails the build for an element of no size, which C++ cannot lay out.
 pub(crate) const fn assert_sized<T>() {
     const { assert!(size_of::<T>() > 0, "an impel element must take at least one byte") }
@@ -69,6 +93,15 @@ unsafe impl<T: DeviceValue, const N: usize> DeviceValue for [T; N] {
 }
 // SAFETY: an array has the properties of its items.
 unsafe impl<T: Element, const N: usize> Element for [T; N] {}
+
+impl<T: Element, const N: usize> Spread for [T; N] {
+    type Arguments = (Self,);
+
+    #[inline]
+    fn spread(self) -> (Self,) {
+        (self,)
+    }
+}
 
 /// Calls a macro with the type parameters and field numbers of each tuple size.
 macro_rules! for_each_tuple {
@@ -96,11 +129,21 @@ macro_rules! tuple {
             type Peeled = ($($T::Peeled,)+);
 
             fn ty() -> Ty {
-                Ty::record::<Self>(&[$(Field::of::<$T>(stringify!($i), std::mem::offset_of!(Self, $i))),+])
+                record::<Self>(&[$((stringify!($i), std::mem::offset_of!(Self, $i), $T::ty)),+])
             }
         }
         // SAFETY: a tuple has the properties of its fields.
         unsafe impl<$($T: Element),+> Element for ($($T,)+) {}
+
+        impl<$($T: Element),+> Spread for ($($T,)+) {
+            type Arguments = Self;
+            const IS_TUPLE: bool = true;
+
+            #[inline]
+            fn spread(self) -> Self {
+                self
+            }
+        }
     };
 }
 for_each_tuple!(tuple);

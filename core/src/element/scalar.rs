@@ -6,21 +6,11 @@ use std::ops::{
     Sub, SubAssign,
 };
 
-use super::{DeviceValue, Element, Ordered};
-use crate::ir::{ScalarTy, Ty};
-use crate::op::placeholders::node::Spread;
+use impel_ir::{ScalarTy, Ty};
+
+use super::{DeviceValue, Element, Ordered, Spread};
 
 /// `bool`, an integer or a float. Sealed.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn count<T: impel::Scalar>(items: &[T], wanted: T) -> impel::Result<usize> {
-///     Seq.count_if(items, op!(|item: T| item == wanted))
-/// }
-///
-/// assert_eq!(count(&[true, false, true], true)?, 2);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[diagnostic::on_unimplemented(
     message = "device code has this operation for `bool`, integers and floats, not for `{Self}`",
     note = "write it as a `#[device] fn`"
@@ -52,32 +42,12 @@ pub trait Num:
     + RemAssign
 {
     /// Zero.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(<f32 as Num>::ZERO, 0.0);
-    /// ```
     const ZERO: Self;
     /// One.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(<u8 as Num>::ONE, 1);
-    /// ```
     const ONE: Self;
     /// The least finite value.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(<f32 as Num>::MIN, -f32::MAX);
-    /// ```
     const MIN: Self;
     /// The greatest finite value.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(<i8 as Num>::MAX, 127);
-    /// ```
     const MAX: Self;
 
     #[doc(hidden)]
@@ -99,16 +69,6 @@ pub trait Num:
 }
 
 /// A signed or unsigned integer. Sealed.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn count_odd<T: impel::Integer>(items: &[T]) -> impel::Result<usize> {
-///     Seq.count_if(items, op!(|x: T| x & T::ONE == T::ONE))
-/// }
-///
-/// assert_eq!(count_odd(&[-3i8, 4, 5])?, 2);
-/// # Ok::<(), impel::Error>(())
-/// ```
 pub trait Integer:
     Num
     + Ord

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use crate::backend::{Sink, View};
-
-pub(super) const LINE_BYTES: usize = 64;
+use crate::view::{Sink, View};
 
 /// Results gather in an aligned buffer of this size before a `Store` moves them out.
 pub(super) const STAGE_BYTES: usize = 4 << 10;
@@ -12,10 +10,10 @@ pub(super) const STAGE_BYTES: usize = 4 << 10;
 /// Whether to store an output past the caches. An ordinary store first reads the line that it
 /// writes to, which is wasted on an output that is too large to stay cached and is not the input.
 pub fn bypasses_cache<V: View, O: Sink>(input: &V, output: &O) -> bool {
-    const LEAST_BYTES: usize = 32 << 20;
+    const MIN_BYTES: usize = 32 << 20;
     cfg!(target_arch = "x86_64")
-        && output.as_mut_ptr().is_some()
-        && input.len() >= LEAST_BYTES / size_of::<O::Item>()
+        && output.first_place().is_some()
+        && input.len() >= MIN_BYTES / size_of::<O::Item>()
         && !std::ptr::addr_eq(input, output)
 }
 
@@ -30,18 +28,6 @@ pub fn read_ahead<T>(view: &impl View, range: Range<usize>) -> impl Iterator<Ite
         view.prefetch(ahead, step.min(end.saturating_sub(ahead)));
         start..end.min(start + step)
     })
-}
-
-#[inline]
-pub fn prefetch(start: *const u8, bytes: usize) {
-    for _line in (0..bytes).step_by(LINE_BYTES).map(|offset| start.wrapping_add(offset)) {
-        // SAFETY: a prefetch reads nothing, so any address will do.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(_line.cast());
-        }
-    }
 }
 
 /// Copies results out, through the caches or past them. Dropping it orders its stores before any
@@ -59,7 +45,7 @@ impl Store {
     /// As for `copy_nonoverlapping`, and nothing uses those items until this is dropped.
     #[inline]
     pub unsafe fn copy<T>(&self, from: *const T, to: *mut T, count: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has host access to the destination, which the stage does not overlap.
         unsafe {
             match self.bypass {
                 #[cfg(target_arch = "x86_64")]
@@ -87,7 +73,8 @@ unsafe fn copy_past_caches(from: *const u8, to: *mut u8, bytes: usize) {
     const WORD: usize = 16;
     let head = (to.addr().wrapping_neg() % WORD).min(bytes);
     let tail = head + (bytes - head) / WORD * WORD;
-    // SAFETY: the caller's promise; the three parts cover the range, and the middle is aligned.
+    // SAFETY: the caller has host access to both ranges, which are apart; the three parts cover the range,
+    // and the middle is aligned.
     unsafe {
         to.copy_from_nonoverlapping(from, head);
         for offset in (head..tail).step_by(WORD) {

@@ -3,10 +3,10 @@
 pub struct Carry<T> {
     init: Option<T>,
     count: usize,
-    blocks: Vec<Block<T>>,
+    blocks: Vec<Subtree<T>>,
 }
 
-struct Block<T> {
+struct Subtree<T> {
     total: T,
     /// The prefix at the block's end.
     prefix: T,
@@ -28,11 +28,11 @@ impl<T: Copy> Carry<T> {
     }
 
     /// The prefix that it would have after taking `total`.
-    pub fn prefix_with(&self, total: T, combine: impl Fn(T, T) -> T) -> T {
+    pub fn prefix_with(&self, total: T, combine: &dyn Fn(T, T) -> T) -> T {
         self.next_block(total, combine).1.prefix
     }
 
-    pub fn push(&mut self, total: T, combine: impl Fn(T, T) -> T) {
+    pub fn push(&mut self, total: T, combine: &dyn Fn(T, T) -> T) {
         let (kept, block) = self.next_block(total, combine);
         self.blocks.truncate(kept);
         self.blocks.push(block);
@@ -44,11 +44,11 @@ impl<T: Copy> Carry<T> {
     }
 
     /// The block that `total` completes, and how many stay before it.
-    fn next_block(&self, total: T, combine: impl Fn(T, T) -> T) -> (usize, Block<T>) {
+    fn next_block(&self, total: T, combine: &dyn Fn(T, T) -> T) -> (usize, Subtree<T>) {
         let kept = self.blocks.len() - self.count.trailing_ones() as usize;
         let total =
             self.blocks[kept..].iter().rfold(total, |later, block| combine(block.total, later));
         let prefix = self.prefix_of(kept).map_or(total, |before| combine(before, total));
-        (kept, Block { total, prefix })
+        (kept, Subtree { total, prefix })
     }
 }

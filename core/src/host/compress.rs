@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use crate::Element;
 
-pub const BLOCK_LEN: usize = 64;
-pub type Block<T> = [MaybeUninit<T>; BLOCK_LEN];
+pub const BATCH_LEN: usize = 64;
+pub type Batch<T> = [MaybeUninit<T>; BATCH_LEN];
 
 /// Whether [`compress`] serves these items on this machine.
 #[inline]
@@ -34,22 +34,23 @@ static PICKS: [[u8; 8]; 256] = {
     picks
 };
 
-/// Writes the picked items from `to` on, and leaves anything in the rest of a block's room there.
+/// Writes the picked items from `to` on, and leaves anything in the rest of a batch's room there.
 ///
 /// # Safety
-/// [`can_compress`] holds, the block is full, and `to` has room for a block.
+/// [`can_compress`] holds, the batch is full, and `to` has room for a batch.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,popcnt")]
-pub unsafe fn compress<T>(block: &Block<T>, mut mask: u64, mut to: *mut T) {
+pub unsafe fn compress<T>(batch: &Batch<T>, mut mask: u64, mut to: *mut T) {
     use std::arch::x86_64::*;
     /// Each bit twice, for items of two words.
     const DOUBLED: [u8; 16] =
         [0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255];
     let lanes = 32 / size_of::<T>();
-    for items in block.chunks_exact(lanes) {
+    for items in batch.chunks_exact(lanes) {
         let picked = mask as usize & ((1 << lanes) - 1);
         let words = if lanes == 8 { picked } else { DOUBLED[picked % 16].into() };
-        // SAFETY: the caller's promise; no more have been written than read.
+        // SAFETY: the caller has checked for AVX2, and gives places for every item; no more have been
+        // written than read.
         unsafe {
             let order = _mm256_cvtepu8_epi32(_mm_loadl_epi64(PICKS[words].as_ptr().cast()));
             let packed =
@@ -64,6 +65,6 @@ pub unsafe fn compress<T>(block: &Block<T>, mut mask: u64, mut to: *mut T) {
 /// # Safety
 /// [`can_compress`] holds, which here it never does.
 #[cfg(not(target_arch = "x86_64"))]
-pub unsafe fn compress<T>(_: &Block<T>, _: u64, _: *mut T) {
+pub unsafe fn compress<T>(_: &Batch<T>, _: u64, _: *mut T) {
     unreachable!()
 }

@@ -1,13 +1,15 @@
 //! Where the runs of a tile end, by flags or by offsets.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::cache::read_ahead;
 use super::loops::mark_ends;
-use super::tiles::{Workers, partition_point};
-use super::{Table, read_ahead};
+use super::{Table, Workers, partition_point};
 use crate::Result;
-use crate::backend::{BadIndex, View};
+use crate::error::BadIndex;
+use crate::view::View;
 
 /// The last item of a run, counted from its tile's start.
 pub type Last = u16;
@@ -21,7 +23,7 @@ pub trait Cuts: Sync {
     /// leaves the covered positions, whatever an impure view says.
     ///
     /// # Safety
-    /// See the module. `lasts` has room for an entry for each item of the tile.
+    /// The caller has [host access](crate::host#host-access). `lasts` has room for an entry for each item of the tile.
     unsafe fn list(&self, tile: Range<usize>, lasts: *mut Last) -> Result<usize, BadIndex>;
 }
 
@@ -36,13 +38,14 @@ impl<V: View<Item = bool>> Cuts for Heads<'_, V> {
     unsafe fn list(&self, tile: Range<usize>, lasts: *mut Last) -> Result<usize, BadIndex> {
         let (mut count, is_last) = (0, tile.end == self.0.len());
         let mut push = |position: usize| {
-            // SAFETY: the caller's promise; each position is pushed at most once.
+            // SAFETY: the caller gives a place for each position of the tile; each position is pushed at
+            // most once.
             unsafe { lasts.add(count).write((position - tile.start) as Last) };
             count += 1;
         };
         for step in read_ahead::<u32>(self.0, tile.start..tile.end - usize::from(is_last)) {
             for first in step.clone().step_by(64) {
-                // SAFETY: the caller's promise; each of these positions has a next.
+                // SAFETY: the caller has host access to the flags; each of these positions has a next.
                 let mut ends = unsafe { mark_ends(self.0, first, (step.end - first).min(64))? };
                 while ends != 0 {
                     push(first + ends.trailing_zeros() as usize);
@@ -69,7 +72,7 @@ pub struct Offsets<'a, V> {
 
 impl<'a, V: View<Item = usize>> Offsets<'a, V> {
     /// # Safety
-    /// See the module. There is an offset.
+    /// The caller has [host access](crate::host#host-access). There is an offset.
     pub unsafe fn new(
         workers: &impl Workers,
         offsets: &'a V,
@@ -81,7 +84,7 @@ impl<'a, V: View<Item = usize>> Offsets<'a, V> {
         workers.share_ranges(tiles, 256, &|tiles| {
             for tile in tiles {
                 let start = (tile * tile_len).max(covered.start);
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller has host access to the offsets.
                 let ends_before = |segment| Ok(unsafe { offsets.read(segment + 1)? } <= start);
                 firsts[tile].store(partition_point(0..segments, ends_before)?, Relaxed);
             }
@@ -96,7 +99,7 @@ impl<'a, V: View<Item = usize>> Offsets<'a, V> {
     /// of empty ones cost only a search.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     #[inline(always)]
     pub unsafe fn each_end(
         &self,
@@ -105,7 +108,7 @@ impl<'a, V: View<Item = usize>> Offsets<'a, V> {
     ) -> Result<(), BadIndex> {
         let [mut segment, beyond] =
             [0, 1].map(|next| self.firsts[tile.start / self.tile_len + next].load(Relaxed));
-        // SAFETY: the caller's promise; each segment has an offset after it.
+        // SAFETY: the caller has host access to the offsets; each segment has an offset after it.
         let end_of = |segment: usize| unsafe { self.offsets.read(segment + 1) };
         let (mut start, mut empties) = (tile.start.max(self.covered.start), 0);
         while segment < beyond && start < tile.end {
@@ -137,7 +140,7 @@ impl<V: View<Item = usize>> Cuts for Offsets<'_, V> {
 
     unsafe fn list(&self, tile: Range<usize>, lasts: *mut Last) -> Result<usize, BadIndex> {
         let mut count = 0;
-        // SAFETY: the caller's promise; the ends rise within the tile.
+        // SAFETY: the caller has host access to the offsets; the ends rise within the tile.
         unsafe {
             self.each_end(tile.clone(), |_, end| {
                 lasts.add(count).write((end - 1 - tile.start) as Last);

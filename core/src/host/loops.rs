@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::compress::Block;
+use super::compress::Batch;
 use super::run;
-use crate::backend::{BadIndex, Sink, View};
+use crate::error::BadIndex;
+use crate::view::{Sink, View};
 use crate::{BinaryOp, Element, Op};
 
 /// Compiles a function once for each instruction set, and picks among them at run time.
@@ -31,7 +32,7 @@ vectorised! {
     /// Writes a range of the input to the output, from `first` on.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     pub(super) unsafe fn copy_to<V: View, O: Sink<Item = V::Item>>(
         input: &V,
         range: Range<usize>,
@@ -39,7 +40,7 @@ vectorised! {
         first: usize,
     ) -> Result<(), BadIndex> {
         for offset in 0..range.len() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller has host access to the range, and to as many places from `first`.
             unsafe { output.write(first + offset, input.read(range.start + offset)?) };
         }
         Ok(())
@@ -48,10 +49,10 @@ vectorised! {
     /// Apart from `copy_to`, whose run-time test for overlap would pick its scalar loop.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     pub unsafe fn update<D: View + Sink, F: Op<(D::Item,), Output = D::Item>>(data: &D, op: &F, range: Range<usize>) -> Result<(), BadIndex> {
         for index in range {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller has host access to the range.
             unsafe { data.write(index, op.apply((data.read(index)?,))) };
         }
         Ok(())
@@ -60,10 +61,11 @@ vectorised! {
     /// A bit for each of up to 64 positions from `first`: whether the next one is a head.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     pub(super) unsafe fn mark_ends<V: View<Item = bool>>(heads: &V, first: usize, count: usize) -> Result<u64, BadIndex> {
         let mut flags = [0u8; 64];
-        // SAFETY: the caller's promise. An addition that cannot wrap shows that it is not the first.
+        // SAFETY: the caller has host access to these flags. An addition that cannot wrap shows that it is
+        // not the first.
         let read = |offset: usize| unsafe { heads.read(first.unchecked_add(1).unchecked_add(offset)) };
         if count == 64 {
             for (offset, flag) in flags.iter_mut().enumerate() {
@@ -75,14 +77,14 @@ vectorised! {
         Ok(to_bits(&flags))
     }
 
-    /// Reads a block of tagged items from `first`, and gives a bit for each tag.
+    /// Reads a batch of tagged items from `first`, and gives a bit for each tag.
     ///
     /// # Safety
-    /// See the module.
-    pub(super) unsafe fn read_tagged<T: Element, V: View<Item = (bool, T)>>(items: &V, first: usize, block: &mut Block<T>) -> Result<u64, BadIndex> {
+    /// The caller has [host access](crate::host#host-access).
+    pub(super) unsafe fn read_tagged<T: Element, V: View<Item = (bool, T)>>(items: &V, first: usize, batch: &mut Batch<T>) -> Result<u64, BadIndex> {
         let mut flags = [0u8; 64];
-        for (offset, (flag, place)) in flags.iter_mut().zip(block).enumerate() {
-            // SAFETY: the caller's promise.
+        for (offset, (flag, place)) in flags.iter_mut().zip(batch).enumerate() {
+            // SAFETY: the caller has host access to these items, so their positions do not wrap.
             let (keep, item) = unsafe { items.read(first.unchecked_add(offset))? };
             *flag = keep.into();
             place.write(item);
@@ -98,7 +100,7 @@ vectorised! {
         before: Option<V::Item>,
         op: &F,
     ) -> Result<V::Item, BadIndex> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has host access to the range.
         unsafe { run::fold(values, range, before, op) }
     }
 
@@ -106,7 +108,7 @@ vectorised! {
     /// left one of each.
     ///
     /// # Safety
-    /// See the module. With `KEEP`, `lefts` is as long as `sums`.
+    /// The caller has [host access](crate::host#host-access). With `KEEP`, `lefts` is as long as `sums`.
     pub(super) unsafe fn pair_up<const KEEP: bool, V: View, F: BinaryOp<V::Item>>(
         input: &V,
         first: usize,
@@ -115,7 +117,7 @@ vectorised! {
         op: &F,
     ) -> Result<(), BadIndex> {
         for (i, sum) in sums.iter_mut().enumerate() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller has host access to the pairs of items.
             unsafe {
                 let (left, right) = (input.read(first + 2 * i)?, input.read(first + 2 * i + 1)?);
                 if KEEP {
@@ -131,7 +133,7 @@ vectorised! {
     /// `bounds` holds the prefix before each pair, and the one after the last.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     pub(super) unsafe fn pair_down<O: Sink, F: BinaryOp<O::Item>>(
         bounds: &[O::Item],
         lefts: &[O::Item],
@@ -141,7 +143,7 @@ vectorised! {
     ) {
         let (starts, ends) = (&bounds[..lefts.len()], &bounds[1..=lefts.len()]);
         for i in 0..lefts.len() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller has host access to two places for each pair.
             unsafe {
                 output.write(first + 2 * i, op.apply((starts[i], lefts[i])));
                 output.write(first + 2 * i + 1, ends[i]);

@@ -1,37 +1,35 @@
-//! The serial loops that `Seq` runs whole and `Par` runs a tile at a time.
+//! `Seq`, and the loops that it runs. `Par` runs the same loops a tile at a time.
 //!
-//! Every function here that takes a view or an operator needs the host to be able to address its
-//! memory, and the positions that it is given to be in bounds and used by no other thread.
+//! # Host access
+//! Each unsafe function here that takes a view or an operator needs *host access*: the host can
+//! address its memory, and the positions given are in bounds and used by no other thread.
 
+pub mod by_key;
 mod cache;
 mod carry;
+mod compact;
 mod compress;
-mod copy;
 mod cuts;
+pub mod elementwise;
 mod loops;
-mod merge;
-mod primitives;
+pub mod merge;
+pub mod reduce;
 mod run;
-mod scratch;
-mod segments;
-mod select;
-mod sequential;
-mod sets;
-mod sort;
+pub mod scan;
+pub mod scatter;
+pub mod segments;
+pub mod select;
+mod seq;
+pub mod sets;
+pub mod sort;
 mod tiles;
 mod tree;
 
-pub(crate) use cache::prefetch;
-pub use cache::{bypasses_cache, read_ahead};
 pub use carry::Carry;
-pub use copy::copy;
-pub use loops::update;
-pub use merge::merge;
-pub use scratch::{Scratch, Table};
-pub use segments::{expand, reduce_runs, reduce_segments, scan_runs, scan_segments};
-pub use select::{partition, partition_in_place};
-pub use sequential::{sequential_reduce, sequential_scan, sequential_scatter_reduce};
-pub use sets::set_operation;
-pub use sort::{sort, sort_segments};
-pub use tiles::{TILE_BYTES, Tiles, Workers, nth_range, partition_point, run_in_order};
-pub use tree::{Descent, ReduceTree, ScanTree, tile_len};
+pub use scan::sequential_scan;
+pub use seq::Seq;
+pub use tiles::{TILE_BYTES, Tiles, Workers, nth_range, run_in_order};
+pub use tree::{ReduceTree, tile_len};
+
+pub use crate::memory::{Scratch, Table};
+pub use crate::view::rank::partition_point;

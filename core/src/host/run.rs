@@ -7,19 +7,20 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::BinaryOp;
-use crate::backend::{BadIndex, Sink, View};
+use crate::error::BadIndex;
+use crate::view::{Sink, View};
 
 /// A run rises through the sizes of block up to a tile's, and falls through them.
-const MOST_BLOCKS: usize = 32;
+const MAX_BLOCKS: usize = 32;
 
 /// The prefix that ends after `next`.
 ///
 /// # Safety
-/// See the module.
+/// The caller has [host access](crate::host#host-access).
 #[inline(always)]
 pub(super) unsafe fn extend<T>(prefix: Option<T>, next: T, op: &impl BinaryOp<T>) -> T {
     match prefix {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has host access to what the operator captures.
         Some(prefix) => unsafe { op.apply((prefix, next)) },
         None => next,
     }
@@ -28,7 +29,7 @@ pub(super) unsafe fn extend<T>(prefix: Option<T>, next: T, op: &impl BinaryOp<T>
 /// Folds a range, which is not empty, onto the prefix before it.
 ///
 /// # Safety
-/// See the module.
+/// The caller has [host access](crate::host#host-access).
 #[inline(always)]
 pub(super) unsafe fn fold<V: View, F: BinaryOp<V::Item>>(
     values: &V,
@@ -37,7 +38,7 @@ pub(super) unsafe fn fold<V: View, F: BinaryOp<V::Item>>(
     op: &F,
 ) -> Result<V::Item, BadIndex> {
     let mut at = range.start;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has host access to the range, beyond which nothing is read.
     unsafe {
         if const { F::EXACT.is_some() } {
             let mut total = extend(before, values.read(at)?, op);
@@ -64,7 +65,7 @@ unsafe fn block_total<V: View>(
     size: usize,
     op: &impl BinaryOp<V::Item>,
 ) -> Result<V::Item, BadIndex> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has host access to the items, and both of each pair are among them.
     unsafe {
         let two = |at: usize| Ok(op.apply((values.read(at)?, values.read(at + 1)?)));
         let four = |at: usize| Ok(op.apply((two(at)?, two(at + 2)?)));
@@ -83,7 +84,7 @@ unsafe fn block_total<V: View>(
 /// `last` is the prefix of the last item, if the tiles above decide that.
 ///
 /// # Safety
-/// See the module.
+/// The caller has [host access](crate::host#host-access).
 #[inline(always)]
 pub(super) unsafe fn scan<V: View, F: BinaryOp<V::Item>>(
     values: &V,
@@ -94,11 +95,11 @@ pub(super) unsafe fn scan<V: View, F: BinaryOp<V::Item>>(
     op: &F,
 ) -> Result<(), BadIndex> {
     // Each block's total, and the prefix before it.
-    let mut blocks = [MaybeUninit::<(V::Item, Option<V::Item>)>::uninit(); MOST_BLOCKS];
+    let mut blocks = [MaybeUninit::<(V::Item, Option<V::Item>)>::uninit(); MAX_BLOCKS];
     let (mut depth, mut prefix) = (0, before);
     for at in range.clone() {
-        // SAFETY: the caller's promise. A block that lies within the range has its left half on
-        // top of the stack.
+        // SAFETY: the caller has host access to the range. A block that lies within the range has its left
+        // half on top of the stack.
         unsafe {
             let (mut total, mut before_block) = (values.read(at)?, prefix);
             if let Some(init) = init {

@@ -1,230 +1,14 @@
-//! Scans and reductions of runs and segments on the host. A climb finds where a tile's runs end
-//! and totals the one left open. A descent then takes the runs one by one.
+//! Algorithms by offsets, on the tiles of those by key.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use super::cuts::{Cuts, Heads, LONGEST_TILE, Last, Offsets};
-use super::loops::fold_run;
-use super::run;
-use super::tiles::{Halves, TILE_BYTES, Tiles, Workers};
-use super::{Carry, tile_len};
-use crate::algorithm::segments::covered;
-use crate::backend::{BadIndex, Sink, View};
-use crate::{BinaryOp, Element, Error, Host, Result, SharedResource};
+use super::Workers;
+use super::by_key::{DownSweep, Job, scan, segment_tile_len, total};
+use super::cuts::Offsets;
+use crate::primitive::segments::{check_offsets, covered};
+use crate::view::{Sink, View};
+use crate::{BinaryOp, Element, Error, Result};
 
 /// The segments or positions in one task of a pass that needs no totals.
 const TASK_LEN: usize = 1 << 14;
-
-fn segment_tile_len<T>() -> usize {
-    tile_len::<T>(TILE_BYTES).min(LONGEST_TILE)
-}
-
-/// Some tiles: how many runs end in them, and the total of the run that they leave open.
-#[derive(Clone, Copy)]
-struct Stretch<T> {
-    ends: usize,
-    open: Option<T>,
-}
-
-/// A tile that is being descended.
-struct Descent<'a, T> {
-    /// Its covered positions, and where it starts.
-    range: Range<usize>,
-    first: usize,
-    lasts: &'a [Last],
-    before: Stretch<T>,
-    /// How many ends its first total claims.
-    claimed: usize,
-    /// The prefix at its end, if it is whole and all of one run.
-    whole: Option<T>,
-}
-
-impl<T: Copy> Descent<'_, T> {
-    /// The runs that end in the tile, each with the prefix before it.
-    fn closed_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<T>)> {
-        let (mut start, mut before) = (self.range.start, self.before.open);
-        self.lasts.iter().map(move |&last| {
-            let end = self.first + usize::from(last) + 1;
-            (std::mem::replace(&mut start, end)..end, before.take())
-        })
-    }
-}
-
-/// Made only by the functions below, on whose callers' promises its methods rely.
-struct Job<'a, C, V, F, W> {
-    cuts: &'a C,
-    values: &'a V,
-    op: &'a F,
-    write: W,
-}
-
-impl<T: Element, C: Cuts, V: View<Item = T>, F: BinaryOp<T>, W> Tiles for Job<'_, C, V, F, W>
-where
-    W: Fn(Descent<T>) -> Result<(), BadIndex> + Sync,
-{
-    type Total = Stretch<T>;
-    type Room = Halves<Last>;
-
-    fn lengths(&self) -> (usize, usize) {
-        (self.cuts.covered().end, segment_tile_len::<T>())
-    }
-
-    fn combine(&self, earlier: Stretch<T>, later: Stretch<T>) -> Stretch<T> {
-        let open = match (earlier.open, later.open) {
-            // SAFETY: the host can address what the operator captures.
-            (Some(a), Some(b)) if later.ends == 0 => Some(unsafe { self.op.apply((a, b)) }),
-            _ => later.open,
-        };
-        Stretch { ends: earlier.ends + later.ends, open }
-    }
-
-    fn room(&self, resource: &SharedResource<Host>) -> Result<Halves<Last>> {
-        let (len, tile_len) = self.lengths();
-        Halves::new(resource, len.min(tile_len))
-    }
-
-    fn swap(room: &mut Halves<Last>) {
-        room.swap();
-    }
-
-    unsafe fn climb(
-        &self,
-        room: &mut Halves<Last>,
-        tile: Range<usize>,
-    ) -> Result<Option<Stretch<T>>, BadIndex> {
-        let (lasts, count) = room.current();
-        // SAFETY: the promises of our caller and the job's maker; `list` wrote `count` entries.
-        unsafe {
-            *count = self.cuts.list(tile.clone(), lasts)?;
-            let after_last =
-                count.checked_sub(1).map_or(0, |at| usize::from(lasts.add(at).read()) + 1);
-            let open = (tile.start + after_last).max(self.cuts.covered().start)..tile.end;
-            let open = (!open.is_empty())
-                .then(|| fold_run(self.values, open, None, self.op))
-                .transpose()?;
-            Ok(Some(Stretch { ends: *count, open }))
-        }
-    }
-
-    unsafe fn descend(
-        &self,
-        room: &mut Halves<Last>,
-        tile: Range<usize>,
-        carry: &Carry<Stretch<T>>,
-        own: Option<Stretch<T>>,
-    ) -> Result<(), BadIndex> {
-        let ((lasts, &mut count), own) = (room.current(), own.expect("every tile has a total"));
-        // SAFETY: the climb listed this many.
-        let lasts = unsafe { std::slice::from_raw_parts(lasts, count) };
-        let range = tile.start.max(self.cuts.covered().start).min(tile.end)..tile.end;
-        let is_one_run = lasts.first().is_none_or(|&last| usize::from(last) + 1 == tile.len());
-        let mut whole = None;
-        if is_one_run && range.len() == segment_tile_len::<T>() {
-            let block = match own.open {
-                Some(block) => block,
-                // SAFETY: the promises of our caller and the job's maker.
-                None => unsafe { fold_run(self.values, range.clone(), None, self.op)? },
-            };
-            whole = carry
-                .prefix_with(Stretch { ends: 0, open: Some(block) }, |a, b| self.combine(a, b))
-                .open;
-        }
-        let before = carry.prefix().unwrap_or(Stretch { ends: 0, open: None });
-        (self.write)(Descent { range, first: tile.start, lasts, before, claimed: own.ends, whole })
-    }
-}
-
-unsafe fn scan<T: Element>(
-    workers: &impl Workers,
-    cuts: &impl Cuts,
-    values: &impl View<Item = T>,
-    output: &impl Sink<Item = T>,
-    init: Option<T>,
-    op: &impl BinaryOp<T>,
-) -> Result<()> {
-    let write = |tile: Descent<T>| {
-        let open = match tile.lasts.last() {
-            Some(&last) => (tile.first + usize::from(last) + 1..tile.range.end, None),
-            None => (tile.range.clone(), tile.before.open),
-        };
-        tile.closed_runs().chain([open]).filter(|(run, _)| !run.is_empty()).try_for_each(
-            |(run, before)| {
-                values.prefetch(run.end + AHEAD_BYTES / size_of::<T>(), run.len());
-                // SAFETY: the caller's promise, and the run lies in this thread's tile.
-                unsafe { run::scan(values, output, run, (before, tile.whole), init, op) }
-            },
-        )
-    };
-    workers.run_tiles(&Job { cuts, values, op, write })
-}
-
-/// How far ahead of itself a descent prefetches the values.
-const AHEAD_BYTES: usize = 2 << 10;
-
-/// The total of a run that ends in `tile`.
-#[inline(always)]
-unsafe fn total<T: Element>(
-    tile: &Descent<T>,
-    (run, before): (Range<usize>, Option<T>),
-    values: &impl View<Item = T>,
-    op: &impl BinaryOp<T>,
-) -> Result<T, BadIndex> {
-    values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
-    // SAFETY: the caller's promise.
-    tile.whole.map_or_else(|| unsafe { fold_run(values, run, before, op) }, Ok)
-}
-
-/// # Safety
-/// As for `Backend::raw_scan_runs`.
-pub unsafe fn scan_runs<T: Element>(
-    workers: &impl Workers,
-    heads: &impl View<Item = bool>,
-    values: &impl View<Item = T>,
-    output: &impl Sink<Item = T>,
-    init: Option<T>,
-    op: &impl BinaryOp<T>,
-) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe { scan(workers, &Heads(heads), values, output, init, op) }
-}
-
-/// # Safety
-/// As for `Backend::raw_reduce_runs`.
-pub unsafe fn reduce_runs<K: View, V: View>(
-    workers: &impl Workers,
-    heads: &impl View<Item = bool>,
-    (keys, out_keys): (&K, &impl Sink<Item = K::Item>),
-    (values, out_values): (&V, &impl Sink<Item = V::Item>),
-    op: &impl BinaryOp<V::Item>,
-) -> Result<usize> {
-    let runs = AtomicUsize::new(0);
-    // SAFETY: the caller's promise. A tile writes only what fits of the runs that it has claimed,
-    // and the key that follows each.
-    let write = |tile: Descent<V::Item>| unsafe {
-        let write_key = |run: usize, start: usize| {
-            if run < out_keys.len() && start < keys.len() {
-                out_keys.write(run, keys.read(start)?);
-            }
-            Ok(())
-        };
-        if tile.first == 0 {
-            write_key(0, 0)?;
-        }
-        for (number, run) in (tile.before.ends..).zip(tile.closed_runs().take(tile.claimed)) {
-            write_key(number + 1, run.0.end)?;
-            if number < out_values.len() {
-                out_values.write(number, total(&tile, run, values, op)?);
-            }
-        }
-        if tile.range.end == values.len() {
-            runs.store(tile.before.ends + tile.claimed, Relaxed);
-        }
-        Ok(())
-    };
-    workers.run_tiles(&Job { cuts: &Heads(heads), values, op, write })?;
-    Ok(runs.into_inner())
-}
 
 /// # Safety
 /// As for `Backend::raw_scan_segments`.
@@ -236,8 +20,8 @@ pub unsafe fn scan_segments<T: Element>(
     init: Option<T>,
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
-    let covered = covered(workers, offsets, values.len(), Error::offset_past_end)?;
-    // SAFETY: the caller's promise.
+    let covered = check_offsets(workers, offsets, values.len())?;
+    // SAFETY: a host backend's checked arguments give host access.
     unsafe {
         let cuts = Offsets::new(workers, offsets, covered, segment_tile_len::<T>())?;
         scan(workers, &cuts, values, output, init, op)
@@ -254,11 +38,12 @@ pub unsafe fn reduce_segments<T: Element>(
     init: T,
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
-    let covered = covered(workers, offsets, values.len(), Error::offset_past_end)?;
-    // SAFETY: the caller's promise; each segment belongs to one tile, and then to one range.
+    let covered = check_offsets(workers, offsets, values.len())?;
+    // SAFETY: a host backend's checked arguments give host access; each segment belongs to one tile, and
+    // then to one range.
     unsafe {
         let cuts = Offsets::new(workers, offsets, covered, segment_tile_len::<T>())?;
-        let write = |tile: Descent<T>| {
+        let write = |tile: DownSweep<T>| {
             let mut runs = tile.closed_runs();
             cuts.each_end(tile.first..tile.range.end, |segment, _| {
                 if let Some(run) = runs.next() {
@@ -287,7 +72,7 @@ pub unsafe fn expand(
     output: &impl Sink<Item = (usize, usize)>,
 ) -> Result<()> {
     let covered = covered(workers, offsets, output.len(), Error::short_output)?;
-    // SAFETY: the caller's promise; each task writes its own positions.
+    // SAFETY: a host backend's checked arguments give host access; each task writes its own positions.
     unsafe {
         let cuts = Offsets::new(workers, offsets, covered.clone(), TASK_LEN)?;
         workers.share_ranges(covered.end, TASK_LEN, &|task| {

@@ -1,20 +1,19 @@
-//! Set operations in one pass. A tile is a stretch of the two sequences' merge, cut along Baxter's
+//! Set operations in one pass. A tile is a range of the two sequences' merge, cut along Baxter's
 //! balanced path so that two items which match are never parted.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::select::write_out;
-use super::tiles::{Halves, TILE_BYTES, Tiles, Workers, partition_point};
-use super::{Carry, tile_len};
-use crate::algorithm::sets::kept_bits;
-use crate::backend::{BadIndex, Order, SetOperation, Sink, View};
-use crate::view::{Borrowed, ViewExt};
-use crate::{Element, Host, Result, SharedResource};
+use super::compact::compact;
+use super::{TILE_BYTES, Workers, partition_point, tile_len};
+use crate::error::BadIndex;
+use crate::op::order::Order;
+use crate::primitive::SetOperation;
+use crate::view::{Borrowed, Sink, View, ViewExt, discard};
+use crate::{Element, Result};
 
 /// # Safety
-/// As for [`Backend::raw_set_operation`](crate::backend::Backend::raw_set_operation).
+/// As for `Backend::raw_set_operation`.
 pub unsafe fn set_operation<T: Element>(
     workers: &impl Workers,
     operation: SetOperation,
@@ -22,25 +21,21 @@ pub unsafe fn set_operation<T: Element>(
     output: &impl Sink<Item = T>,
     order: &impl Order<T>,
 ) -> Result<usize> {
-    let job = Walk { a, b, output, order, kept_bits: kept_bits(operation), count: 0.into() };
-    workers.run_tiles(&job).map(|()| job.count.into_inner())
+    let walk = Walk { a, b, order, kept_bits: operation.kept_bits() };
+    let input = (&Borrowed(a).chain(Borrowed(b)), tile_len::<T>(2 * TILE_BYTES));
+    // SAFETY: a host backend has host access to its arguments, and a walk keeps no more than a tile.
+    unsafe { compact(workers, input, &|tile, kept, _| walk.pick(tile, kept), (output, &discard())) }
 }
 
-/// Made only from the arguments of `set_operation`, on whose caller's promise its methods rely.
-struct Walk<'a, A, B, O, R> {
+/// Made only from arguments to which there is host access.
+struct Walk<'a, A, B, R> {
     a: &'a A,
     b: &'a B,
-    output: &'a O,
     order: &'a R,
     kept_bits: usize,
-    count: AtomicUsize,
 }
 
-impl<T: Element, A: View<Item = T>, B: View<Item = T>, O, R: Order<T>> Walk<'_, A, B, O, R> {
-    fn both(&self) -> impl View<Item = T> {
-        Borrowed(self.a).chain(Borrowed(self.b))
-    }
-
+impl<T: Element, A: View<Item = T>, B: View<Item = T>, R: Order<T>> Walk<'_, A, B, R> {
     /// How many items of each sequence come before a tile: `before` in all, or one more.
     /// The twin of `keeping_pairs` in the CUDA kernels.
     fn cut(&self, before: usize) -> Result<(usize, usize), BadIndex> {
@@ -66,39 +61,14 @@ impl<T: Element, A: View<Item = T>, B: View<Item = T>, O, R: Order<T>> Walk<'_, 
             Ok((in_a - (end - in_b).min(lead / 2), end))
         }
     }
-}
 
-impl<T: Element, A: View<Item = T>, B: View<Item = T>, O: Sink<Item = T>, R: Order<T>> Tiles
-    for Walk<'_, A, B, O, R>
-{
-    type Total = usize;
-    type Room = Halves<T>;
-
-    fn lengths(&self) -> (usize, usize) {
-        (self.a.len() + self.b.len(), tile_len::<T>(2 * TILE_BYTES))
-    }
-
-    fn combine(&self, earlier: usize, later: usize) -> usize {
-        earlier + later
-    }
-
-    fn room(&self, resource: &SharedResource<Host>) -> Result<Halves<T>> {
-        let (len, tile_len) = self.lengths();
-        Halves::new(resource, len.min(tile_len))
-    }
-
-    fn swap(room: &mut Halves<T>) {
-        room.swap();
-    }
-
-    unsafe fn climb(
-        &self,
-        room: &mut Halves<T>,
-        tile: Range<usize>,
-    ) -> Result<Option<usize>, BadIndex> {
-        let Self { a, b, order, kept_bits, .. } = *self;
-        let ((items, count), (mut in_a, mut in_b), mut kept) =
-            (room.current(), self.cut(tile.start)?, 0);
+    /// Writes the items that a tile keeps, and gives their number.
+    ///
+    /// # Safety
+    /// `items` has room for the tile.
+    unsafe fn pick(&self, tile: Range<usize>, items: *mut T) -> Result<usize, BadIndex> {
+        let Self { a, b, order, kept_bits } = *self;
+        let ((mut in_a, mut in_b), mut kept) = (self.cut(tile.start)?, 0);
         // SAFETY: each step moves on within the tile, and keeps at most one item.
         unsafe {
             let mut offer = |item: T, a_leads: bool, b_leads: bool| {
@@ -120,30 +90,6 @@ impl<T: Element, A: View<Item = T>, B: View<Item = T>, O: Sink<Item = T>, R: Ord
                 offer(b.read(at)?, false, true);
             }
         }
-        *count = kept;
-        Ok(Some(kept))
-    }
-
-    unsafe fn descend(
-        &self,
-        room: &mut Halves<T>,
-        tile: Range<usize>,
-        before: &Carry<usize>,
-        own: Option<usize>,
-    ) -> Result<(), BadIndex> {
-        let (first, (items, &mut kept)) = (before.prefix().unwrap_or(0), room.current());
-        let claimed = own.expect("every tile has a count");
-        // SAFETY: the claims give each tile places of its own.
-        unsafe {
-            // Only an impure order leaves a tile short of its claim. Any item will then do.
-            for at in kept..claimed {
-                items.add(at).write(self.both().read(0)?);
-            }
-            write_out(&self.both(), items, claimed, self.output, first);
-        }
-        if tile.end == self.lengths().0 {
-            self.count.store(first + claimed, Relaxed);
-        }
-        Ok(())
+        Ok(kept)
     }
 }

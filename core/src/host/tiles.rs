@@ -1,24 +1,26 @@
 //! What the algorithms that take one pass over memory have in common.
 //!
-//! Each tile is *climbed*, which gives its total, and later *descended*, which writes its results
+//! Each tile is *swept up*, which gives its total, and later *swept down*, which writes its results
 //! and needs the totals of all the tiles before. `Seq` does one after the other; `Par` overlaps them.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::{Carry, Scratch};
-use crate::backend::{Backend, BadIndex};
+use crate::error::BadIndex;
+use crate::primitive::Backend;
 use crate::{Host, Result, SharedResource};
 
-/// Two tiles' rooms fit in a core's second-level cache many times over.
+/// Two tiles' scratch fits in a core's second-level cache many times over.
 pub const TILE_BYTES: usize = 32 << 10;
 
-/// A tile may be climbed a second time, and impure operators may then give other answers. Its
-/// descent must still keep to what its first total claims.
+/// A job is passed as a trait object, so that what runs it is compiled once for each type of item.
+///
+/// A tile may be swept up a second time, and impure operators may then give other answers. Its
+/// down-sweep must still keep to what its first total claims.
 pub trait Tiles: Sync {
     type Total: Copy + Send + Sync;
-    /// What one thread keeps of two tiles between their climbs and descents.
-    type Room;
+    /// What one thread keeps of two tiles between their up-sweeps and down-sweeps.
+    type Scratch;
 
     /// The number of items, and that of a whole tile.
     fn lengths(&self) -> (usize, usize);
@@ -30,27 +32,27 @@ pub trait Tiles: Sync {
 
     fn combine(&self, earlier: Self::Total, later: Self::Total) -> Self::Total;
 
-    fn room(&self, resource: &SharedResource<Host>) -> Result<Self::Room>;
+    fn scratch(&self, resource: &SharedResource<Host>) -> Result<Self::Scratch>;
 
-    /// Sets the tile just climbed aside, and takes up the one that was set aside before.
-    fn swap(room: &mut Self::Room);
+    /// Sets the tile just swept up aside, and takes up the one that was set aside before.
+    fn swap(&self, scratch: &mut Self::Scratch);
 
     /// Only the last tile may give no total.
     ///
     /// # Safety
     /// No other thread works on this tile.
-    unsafe fn climb(
+    unsafe fn up_sweep(
         &self,
-        room: &mut Self::Room,
+        scratch: &mut Self::Scratch,
         tile: Range<usize>,
     ) -> Result<Option<Self::Total>, BadIndex>;
 
     /// # Safety
-    /// The room holds this tile, which is descended only once. `before` has taken the first totals
+    /// The scratch holds this tile, which is swept down only once. `before` has taken the first totals
     /// of the tiles before it, and `own` is its own first total.
-    unsafe fn descend(
+    unsafe fn down_sweep(
         &self,
-        room: &mut Self::Room,
+        scratch: &mut Self::Scratch,
         tile: Range<usize>,
         before: &Carry<Self::Total>,
         own: Option<Self::Total>,
@@ -61,10 +63,11 @@ pub trait Tiles: Sync {
 pub trait Workers: Backend<System = Host> {
     fn scratch(&self) -> &SharedResource<Host>;
 
-    fn threads(&self) -> usize;
-
-    /// Climbs and descends every tile. It takes all its scratch first.
-    fn run_tiles(&self, job: &impl Tiles) -> Result<()>;
+    /// Sweeps every tile up and down. It takes all its scratch first.
+    fn run_tiles<T: Copy + Send + Sync, R>(
+        &self,
+        job: &dyn Tiles<Total = T, Scratch = R>,
+    ) -> Result<()>;
 
     /// Runs `task` over `0..len` in ranges of `step`. It takes no scratch.
     fn share_ranges(
@@ -81,24 +84,27 @@ pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
 }
 
 /// Runs a job on the calling thread.
-pub fn run_in_order(resource: &SharedResource<Host>, job: &impl Tiles) -> Result<()> {
-    let ((len, tile_len), mut room) = (job.lengths(), job.room(resource)?);
+pub fn run_in_order<T: Copy + Send + Sync, R>(
+    resource: &SharedResource<Host>,
+    job: &dyn Tiles<Total = T, Scratch = R>,
+) -> Result<()> {
+    let ((len, tile_len), mut scratch) = (job.lengths(), job.scratch(resource)?);
     let mut carry = Carry::new(job.seed());
     for index in 0..len.div_ceil(tile_len) {
         let tile = nth_range(index, tile_len, len);
         // SAFETY: this thread takes each tile once, in order.
         let total = unsafe {
-            let total = job.climb(&mut room, tile.clone())?;
-            job.descend(&mut room, tile.clone(), &carry, total).map(|()| total)?
+            let total = job.up_sweep(&mut scratch, tile.clone())?;
+            job.down_sweep(&mut scratch, tile.clone(), &carry, total).map(|()| total)?
         };
         if let Some(total) = total.filter(|_| tile.end < len) {
-            carry.push(total, |a, b| job.combine(a, b));
+            carry.push(total, &|a, b| job.combine(a, b));
         }
     }
     Ok(())
 }
 
-/// A room of two equal halves, each with a count of what it holds.
+/// Scratch of two equal halves, each with a count of what it holds.
 pub struct Halves<T> {
     scratch: Scratch<T>,
     starts: [usize; 2],
@@ -124,18 +130,4 @@ impl<T> Halves<T> {
     pub fn current(&mut self) -> (*mut T, &mut usize) {
         (self.scratch.at(self.starts[0]), &mut self.counts[0])
     }
-}
-
-/// The first position of `range` for which `is_before` is false, if it is true up to there.
-#[inline]
-pub fn partition_point(
-    mut range: Range<usize>,
-    is_before: impl Fn(usize) -> Result<bool, BadIndex>,
-) -> Result<usize, BadIndex> {
-    while !range.is_empty() {
-        let middle = range.start + range.len() / 2;
-        range =
-            select_unpredictable(is_before(middle)?, middle + 1..range.end, range.start..middle);
-    }
-    Ok(range.start)
 }

@@ -5,7 +5,6 @@
 //! needs only the left node of each pair, so those are all that the way up keeps, and the input
 //! is read once.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::slice;
 
@@ -13,9 +12,9 @@ use super::cache::{STAGE_BYTES, Store};
 use super::carry::Carry;
 use super::loops::{pair_down, pair_up};
 use super::run::extend;
-use super::scratch::Scratch;
-use crate::backend::{BadIndex, Sink, View};
-use crate::view::IntoView;
+use crate::error::BadIndex;
+use crate::memory::Scratch;
+use crate::view::{IntoView, Sink, View};
 use crate::{BinaryOp, Element, Host, Result, SharedResource};
 
 /// Space between the two work areas, which keeps them aligned and leaves room before each.
@@ -38,7 +37,7 @@ fn steps(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// How a tile's prefixes are written.
 #[derive(Clone, Copy)]
-pub struct Descent<T> {
+pub struct DownSweep<T> {
     /// The tile's first position in the output.
     pub first: usize,
     /// The prefix before the tile, which an exclusive scan always has.
@@ -54,7 +53,7 @@ pub struct Descent<T> {
 pub struct Tree<T, const KEEP: bool> {
     scratch: Scratch<T>,
     capacity: usize,
-    /// How many items were climbed last, and where in the scratch their left nodes lie.
+    /// How many items were swept up last, and where in the scratch their left nodes lie.
     len: usize,
     lefts_at: usize,
     /// The same for a second tile, which a scan may set aside.
@@ -88,8 +87,8 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
     /// step, counted from the start of the range, before it is read.
     ///
     /// # Safety
-    /// See the module.
-    pub unsafe fn climb<V: View<Item = T>>(
+    /// The caller has [host access](crate::host#host-access).
+    pub unsafe fn up_sweep<V: View<Item = T>>(
         &mut self,
         input: &V,
         range: Range<usize>,
@@ -98,7 +97,7 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
     ) -> Result<(), BadIndex> {
         assert!((1..=self.capacity).contains(&range.len()));
         self.len = range.len();
-        // SAFETY: the caller's promise; each level reads the sums that the one before wrote.
+        // SAFETY: the caller has host access to the tile; each level reads the sums that the one before wrote.
         unsafe {
             for step in steps(self.len, tile_len::<T>(PREFETCH_STEP_BYTES)) {
                 prefetch(step.clone());
@@ -121,18 +120,12 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
         op: &impl BinaryOp<T>,
     ) -> Result<(), BadIndex> {
         let pairs = part.len() / 2;
-        // SAFETY: the caller's promise; the two areas are apart and large enough.
+        // SAFETY: the caller has host access to the operator; the two areas are apart and large enough.
         unsafe {
-            let room = |start: *mut T| {
-                slice::from_raw_parts_mut(start.add(part.start / 2).cast::<MaybeUninit<T>>(), pairs)
-            };
-            pair_up::<KEEP, _, _>(
-                nodes,
-                first + part.start,
-                room(self.lefts(level)),
-                room(self.work(level + 1)),
-                op,
-            )?;
+            let places =
+                |start: *mut T| slice::from_raw_parts_mut(start.add(part.start / 2).cast(), pairs);
+            let (lefts, sums) = (places(self.lefts(level)), places(self.work(level + 1)));
+            pair_up::<KEEP, _, _>(nodes, first + part.start, lefts, sums, op)?;
             if part.end % 2 == 1 {
                 self.lefts(level).add(part.end / 2).write(nodes.read(first + part.end - 1)?);
             }
@@ -140,14 +133,14 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
         Ok(())
     }
 
-    /// The prefix after the items just climbed, given the one before them. If they are a power
+    /// The prefix after the items just swept up, given the one before them. If they are a power
     /// of two and `before` is `None`, that is their total.
     ///
     /// # Safety
-    /// See the module. The last `climb` succeeded.
+    /// The caller has [host access](crate::host#host-access). The last `up_sweep` succeeded.
     pub unsafe fn fold(&self, mut before: Option<T>, op: &impl BinaryOp<T>) -> T {
         for level in (0..=self.len.ilog2()).rev().filter(|level| self.len >> level & 1 == 1) {
-            // SAFETY: the caller's promise; a level of odd length keeps its last node.
+            // SAFETY: the caller has host access to the operator; a level of odd length keeps its last node.
             before = Some(unsafe {
                 extend(before, self.lefts(level).add(self.len >> (level + 1)).read(), op)
             });
@@ -161,7 +154,7 @@ impl<T: Element> ReduceTree<T> {
     /// a seed or an item.
     ///
     /// # Safety
-    /// See the module.
+    /// The caller has [host access](crate::host#host-access).
     pub unsafe fn reduce<V: View<Item = T>>(
         &mut self,
         input: &V,
@@ -172,9 +165,9 @@ impl<T: Element> ReduceTree<T> {
         let mut carry = Carry::new(before);
         for first in range.clone().step_by(self.capacity) {
             let count = self.capacity.min(range.end - first);
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller has host access to the input, within which each tile lies.
             unsafe {
-                self.climb(input, first..first + count, op, &|step| {
+                self.up_sweep(input, first..first + count, op, &|step| {
                     input.prefetch(
                         first + step.start + REDUCE_AHEAD_BYTES / size_of::<T>(),
                         step.len(),
@@ -183,7 +176,7 @@ impl<T: Element> ReduceTree<T> {
                 if count < self.capacity {
                     return Ok(self.fold(carry.prefix(), op));
                 }
-                carry.push(self.fold(None, op), |a, b| op.apply((a, b)));
+                carry.push(self.fold(None, op), &|a, b| op.apply((a, b)));
             }
         }
         Ok(carry.prefix().expect("there is a prefix or an item"))
@@ -191,25 +184,25 @@ impl<T: Element> ReduceTree<T> {
 }
 
 impl<T: Element> ScanTree<T> {
-    /// Sets the tile just climbed aside, and takes up the one that was set aside before.
+    /// Sets the tile just swept up aside, and takes up the one that was set aside before.
     pub fn swap(&mut self) {
         (self.len, self.lefts_at) = std::mem::replace(&mut self.other, (self.len, self.lefts_at));
     }
 
-    /// Goes down the tree just climbed, and writes the scan.
+    /// Goes down the tree just swept up, and writes the scan.
     ///
     /// # Safety
-    /// See the module. The last `climb` succeeded.
-    pub unsafe fn descend<O: Sink<Item = T>>(
+    /// The caller has [host access](crate::host#host-access). The last `up_sweep` succeeded.
+    pub unsafe fn down_sweep<O: Sink<Item = T>>(
         &mut self,
         output: &O,
-        descent: Descent<T>,
+        sweep: DownSweep<T>,
         op: &impl BinaryOp<T>,
     ) {
-        let Descent { mut first, before, after, exclusive, bypass } = descent;
+        let DownSweep { mut first, before, after, exclusive, bypass } = sweep;
         let (top, mut count) = (self.len.ilog2(), self.len);
-        // SAFETY: the caller's promise; each level reads the prefixes that the one above wrote, and
-        // writes over the sums of the way up.
+        // SAFETY: the caller has host access to the output; each level reads the prefixes that the one
+        // above wrote, and writes over the sums of the way up.
         unsafe {
             if top > 0 {
                 self.work(top)
@@ -223,7 +216,7 @@ impl<T: Element> ScanTree<T> {
                 output.write(first, before);
                 (first, count) = (first + 1, count - 1);
             }
-            let Some(items) = output.as_mut_ptr().filter(|_| self.len == self.capacity) else {
+            let Some(items) = output.first_place().filter(|_| self.len == self.capacity) else {
                 return self.descend_level(0, 0..count, output, first, before, op);
             };
             // Level 2 is done with, and its area is aligned where the output may not be.
@@ -247,7 +240,7 @@ impl<T: Element> ScanTree<T> {
         op: &impl BinaryOp<T>,
     ) {
         let (count, pairs) = (nodes.len(), nodes.len() / 2);
-        // SAFETY: the caller's promise; there is a gap before each work area.
+        // SAFETY: the caller has host access to the output; there is a gap before each work area.
         unsafe {
             let (lefts, ends) =
                 (self.lefts(level).add(nodes.start / 2), self.work(level + 1).add(nodes.start / 2));
@@ -266,13 +259,8 @@ impl<T: Element> ScanTree<T> {
                 }
             }
             let bounds = slice::from_raw_parts(ends.add(done).sub(1), pairs - done + 1);
-            pair_down(
-                bounds,
-                slice::from_raw_parts(lefts.add(done), pairs - done),
-                output,
-                first + 2 * done,
-                op,
-            );
+            let rest = slice::from_raw_parts(lefts.add(done), pairs - done);
+            pair_down(bounds, rest, output, first + 2 * done, op);
             if count % 2 == 1 {
                 output.write(
                     first + count - 1,

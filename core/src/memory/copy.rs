@@ -2,64 +2,42 @@
 
 use std::mem::MaybeUninit;
 
-use super::{SharedResource, Span};
-use crate::host::Scratch;
-use crate::sealed::Sealed;
-use crate::system::{DeviceId, Plain, SelectSystem};
+use super::{Scratch, SelectSystem, SharedResource, Span};
+use crate::system::{DeviceId, Plain};
 use crate::{Element, Error, Result};
 
 /// A copy between two devices passes through the host in pieces of this size.
-const MOST_STAGE_BYTES: usize = 64 << 20;
+const MAX_STAGE_BYTES: usize = 64 << 20;
 
 /// Items that lie side by side in one system: a slice, array, `Vec`, [`Vector`](crate::Vector)
-/// or part of a vector. Sealed.
+/// or part of a vector.
 ///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn first_two(from: &impl impel::Contiguous<Item = u8, System = Host>) -> impel::Result<[u8; 2]> {
-///     let mut two = [0; 2];
-///     copy(from, &mut two).map(|()| two)
-/// }
-///
-/// assert_eq!(first_two(&Seq.upload(&[1, 2, 3])?.slice(..2))?, [1, 2]);
-/// # Ok::<(), impel::Error>(())
-/// ```
-pub trait Contiguous {
-    #[doc(hidden)]
-    const SEALED: Sealed;
-
+/// # Safety
+/// `span` gives valid items in that system, which nothing writes while they are borrowed.
+pub unsafe trait Contiguous {
     /// The type of the items.
     type Item: Element;
     /// Their system.
     type System;
 
-    #[doc(hidden)]
+    /// Where the items lie, once earlier work on them is in order.
     fn span(&self) -> Result<Span<'_>>;
 }
 
 /// A [`Contiguous`] container that can be written to.
 ///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn stamp(to: &mut impl impel::ContiguousMut<Item = u8, System = Host>) -> impel::Result<()> {
-///     copy(b"ok", to)
-/// }
-///
-/// let mut vector = Seq.vector(3)?;
-/// stamp(&mut vector.slice_mut(1..))?;
-/// assert_eq!(vector.as_slice(), b"\0ok");
-/// # Ok::<(), impel::Error>(())
-/// ```
+/// # Safety
+/// `span_mut` gives items that may be written, and that nothing else uses while they are borrowed.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be copied into")]
-pub trait ContiguousMut: Contiguous {
-    #[doc(hidden)]
+pub unsafe trait ContiguousMut: Contiguous {
+    /// Where the items lie, for writing.
     fn span_mut(&mut self) -> Result<Span<'_>>;
 }
 
 macro_rules! plain {
     ($container:ty $(, $N:ident)?) => {
-        impl<T: Element $(, const $N: usize)?> Contiguous for $container {
-            const SEALED: Sealed = Sealed;
+        // SAFETY: the span is a shared borrow of the items.
+        unsafe impl<T: Element $(, const $N: usize)?> Contiguous for $container {
             type Item = T;
             type System = Plain;
 
@@ -68,7 +46,8 @@ macro_rules! plain {
             }
         }
 
-        impl<T: Element $(, const $N: usize)?> ContiguousMut for $container {
+        // SAFETY: the span is an exclusive borrow of the items.
+        unsafe impl<T: Element $(, const $N: usize)?> ContiguousMut for $container {
             fn span_mut(&mut self) -> Result<Span<'_>> {
                 Ok(Span::of_mut_slice(self))
             }
@@ -85,9 +64,7 @@ plain!([T; N], N);
 /// To copy a view, use [`ExecutionPolicy::copy`](crate::ExecutionPolicy::copy).
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// let mut vector = Seq.vector::<u32>(4)?;
 /// copy(&[7, 8], &mut vector.slice_mut(1..3))?;
 /// assert_eq!(vector.to_vec()?, [0, 7, 8, 0]);
@@ -126,7 +103,7 @@ pub(crate) unsafe fn transfer(from: Span<'_>, to: Span<'_>) -> Result<()> {
     }
     let [source, target] =
         [from, to].map(|span| span.owner().filter(|owner| owner.device() != DeviceId::HOST));
-    // SAFETY: the caller's promise; a side with no device is addressable.
+    // SAFETY: the caller lends two spans of one size, which are apart; a side with no device is addressable.
     unsafe {
         match (source, target) {
             (None, None) => {
@@ -139,7 +116,7 @@ pub(crate) unsafe fn transfer(from: Span<'_>, to: Span<'_>) -> Result<()> {
                 target.copy_from(to.offset(), from)
             }
             (Some(source), Some(target)) => {
-                let most = bytes.min(MOST_STAGE_BYTES);
+                let most = bytes.min(MAX_STAGE_BYTES);
                 let stage = Scratch::<u8>::new(&SharedResource::GLOBAL, most)?;
                 for done in (0..bytes).step_by(most) {
                     let step = most.min(bytes - done);

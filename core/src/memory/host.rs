@@ -49,7 +49,8 @@ impl HostMemory {
     pub unsafe fn into_vec<T>(self, len: usize) -> Vec<T> {
         let block = ManuallyDrop::new(self.0);
         let capacity = block.layout.size() / size_of::<T>();
-        // SAFETY: the caller's promise; the layout is that of `capacity` items.
+        // SAFETY: the caller has checked that the block is the global allocator's, and holds `len` items;
+        // the layout is that of `capacity` items.
         unsafe { Vec::from_raw_parts(block.address().cast(), len, capacity) }
     }
 }
@@ -69,19 +70,34 @@ unsafe impl Memory for HostMemory {
     }
 
     unsafe fn upload(&self, offset: usize, from: *const u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and lends as many bytes from elsewhere.
         unsafe { self.address().add(offset).copy_from_nonoverlapping(from, bytes) };
         Ok(())
     }
 
     unsafe fn download(&self, offset: usize, to: *mut u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the range within the block, and lends as many bytes elsewhere.
         unsafe { self.address().add(offset).copy_to_nonoverlapping(to, bytes) };
         Ok(())
     }
 
     unsafe fn copy_from(&self, offset: usize, from: Span<'_>) -> Result<()> {
-        // SAFETY: the caller's promise; `from` is on the host too.
+        // SAFETY: the caller keeps the two ranges in bounds and apart; `from` is on the host too.
         unsafe { self.upload(offset, from.address(), from.bytes()) }
+    }
+}
+
+pub const LINE_BYTES: usize = 64;
+
+/// Asks the CPU to start loading a range, which only x86-64 offers to stable Rust.
+#[inline]
+pub fn prefetch(start: *const u8, bytes: usize) {
+    for _line in (0..bytes).step_by(LINE_BYTES).map(|offset| start.wrapping_add(offset)) {
+        // SAFETY: a prefetch reads nothing, so any address will do.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(_line.cast());
+        }
     }
 }

@@ -1,6 +1,7 @@
 use std::alloc::Layout;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{MemoryResource, Usage};
 use crate::system::DeviceId;
@@ -22,30 +23,18 @@ use crate::{Error, Result};
 #[derive(Debug)]
 pub struct LimitedResource<R> {
     upstream: R,
-    most_bytes: usize,
+    max_bytes: usize,
     in_use: AtomicUsize,
     allocations_left: AtomicUsize,
 }
 
 impl<R> LimitedResource<R> {
     /// Has at most this many bytes out at a time.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 8));
-    /// assert!(exec.vector::<u32>(2).is_ok() && exec.vector::<u32>(3).is_err());
-    /// ```
-    pub fn bytes(upstream: R, most_bytes: usize) -> Self {
-        Self { upstream, most_bytes, in_use: 0.into(), allocations_left: usize::MAX.into() }
+    pub fn bytes(upstream: R, max_bytes: usize) -> Self {
+        Self { upstream, max_bytes, in_use: 0.into(), allocations_left: usize::MAX.into() }
     }
 
     /// Allows this many allocations and no more, to test how a program runs out of memory.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let exec = Seq.with_resource(impel::LimitedResource::allocations(Seq.resource(), 1));
-    /// assert!(exec.vector::<u8>(1).is_ok() && exec.vector::<u8>(1).is_err());
-    /// ```
     pub fn allocations(upstream: R, count: usize) -> Self {
         Self { allocations_left: count.into(), ..Self::bytes(upstream, usize::MAX) }
     }
@@ -59,7 +48,7 @@ unsafe impl<S, R: MemoryResource<S>> MemoryResource<S> for LimitedResource<R> {
 
     fn allocate(&self, layout: Layout) -> Result<NonNull<u8>> {
         let grown = |in_use: usize| {
-            in_use.checked_add(layout.size()).filter(|&total| total <= self.most_bytes)
+            in_use.checked_add(layout.size()).filter(|&total| total <= self.max_bytes)
         };
         self.allocations_left
             .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
@@ -71,7 +60,7 @@ unsafe impl<S, R: MemoryResource<S>> MemoryResource<S> for LimitedResource<R> {
     }
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller got the block from us, and we from upstream, with this layout.
         unsafe { self.upstream.deallocate(address, layout) };
         self.in_use.fetch_sub(layout.size(), Relaxed);
     }

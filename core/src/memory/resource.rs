@@ -45,38 +45,15 @@ use crate::{Error, Host, Result};
 #[doc(alias = "memory_resource")]
 pub unsafe trait MemoryResource<S>: Send + Sync + 'static {
     /// The device that the memory is on.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// assert_eq!(SharedResource::GLOBAL.device(), DeviceId::HOST);
-    /// ```
     fn device(&self) -> DeviceId;
 
     /// Allocates, or fails with [`Error::OutOfMemory`]. impel never asks for zero bytes.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// let refused = LimitedResource::bytes(Seq.resource(), 4).allocate(Layout::new::<u64>());
-    /// assert!(matches!(refused, Err(impel::Error::OutOfMemory { bytes: 8, .. })));
-    /// ```
     fn allocate(&self, layout: Layout) -> Result<NonNull<u8>>;
 
     /// Takes memory back.
     ///
     /// # Safety
     /// This resource gave `address` for `layout`, and the memory is no longer in use.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// let (resource, layout) = (Seq.resource(), Layout::new::<u64>());
-    /// let address = resource.allocate(layout)?;
-    /// // SAFETY: it is this resource's, and is not used again.
-    /// unsafe { resource.deallocate(address, layout) };
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout);
 
     /// How much memory it has out and how much it holds, if it keeps count.
@@ -109,14 +86,6 @@ pub unsafe trait MemoryResource<S>: Send + Sync + 'static {
 }
 
 /// What [`MemoryResource::usage`] gives, in bytes.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let exec = Seq.with_resource(impel::LimitedResource::bytes(Seq.resource(), 1000));
-/// let _held = exec.vector::<u32>(10)?;
-/// assert_eq!(exec.resource().usage().map(|usage| usage.in_use), Some(40));
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// Allocated and not yet handed back.
@@ -126,17 +95,6 @@ pub struct Usage {
 }
 
 /// A handle to a [`MemoryResource`] of any type. Clones share the resource.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// use impel::{LimitedResource, SharedResource};
-///
-/// let budget = SharedResource::new(LimitedResource::bytes(SharedResource::GLOBAL, 100));
-/// let (one, other) = (Seq.with_resource(budget.clone()), Seq.with_resource(budget));
-/// let _held = one.vector::<u8>(60)?;
-/// assert!(other.vector::<u8>(60).is_err());
-/// # Ok::<(), impel::Error>(())
-/// ```
 pub struct SharedResource<S> {
     /// `None` is the global allocator.
     shared: Option<Arc<dyn MemoryResource<AnySystem>>>,
@@ -145,42 +103,17 @@ pub struct SharedResource<S> {
 
 impl SharedResource<Host> {
     /// The program's global allocator, which host policies use by default.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// let unlimited = Seq.with_resource(SharedResource::GLOBAL);
-    /// assert_eq!(unlimited.vector::<u8>(1000)?.len(), 1000);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub const GLOBAL: Self = Self { shared: None, system: PhantomData };
 }
 
 impl<S: 'static> SharedResource<S> {
     /// Takes over `resource`.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// let budget = SharedResource::new(LimitedResource::bytes(Seq.resource(), 100));
-    /// let _held = Seq.with_resource(budget.clone()).vector::<u8>(60)?;
-    /// assert_eq!(budget.usage().map(|usage| usage.in_use), Some(60));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn new(resource: impl MemoryResource<S>) -> Self {
         Self { shared: Some(Arc::new(Untyped(resource, PhantomData))), system: PhantomData }
     }
 
     /// The same resource under another system, for a backend that wraps another. Its device
     /// stays the same, and is checked at each allocation.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use {impel::{LimitedResource, SharedResource, backend::DeviceId}, std::alloc::Layout};
-    /// struct Mine;
-    ///
-    /// assert_eq!(Seq.resource().cast::<Mine>().device(), DeviceId::HOST);
-    /// ```
     pub fn cast<T>(self) -> SharedResource<T> {
         SharedResource { shared: self.shared, system: PhantomData }
     }
@@ -233,7 +166,7 @@ macro_rules! forward {
 
             unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
                 let $it = self;
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller got the block from us, and we from the inner resource, with this layout.
                 unsafe { $inner.deallocate(address, layout) }
             }
 
@@ -273,7 +206,7 @@ unsafe impl MemoryResource<AnySystem> for GlobalAllocator {
 
     unsafe fn deallocate(&self, address: NonNull<u8>, layout: Layout) {
         if layout.size() > 0 {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller got the block from us, and we from `alloc`, with this layout.
             unsafe { alloc::dealloc(address.as_ptr(), layout) }
         }
     }

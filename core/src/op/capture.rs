@@ -1,10 +1,10 @@
 //! What an `op!` takes from its surroundings: a list of elements and borrowed slices.
 
-use crate::backend::Visitor;
 use crate::element::DeviceValue;
-use crate::ir::{Builder, Sym};
-use crate::view::{IntoView, On, Sequence, Slice, SliceMut};
-use crate::{Element, Host, Result, System, Vector};
+use crate::memory::Visitor;
+use crate::system::On;
+use crate::trace::{Builder, Sym};
+use crate::{Element, Result};
 
 pub trait Capture: Copy + Sync {
     /// How the operator's body sees it.
@@ -43,24 +43,6 @@ impl<T: Element> Capture for Copied<T> {
 
 impl<S, T> On<S> for Copied<T> {}
 
-impl<'a, T: Element, S: System> Capture for Slice<'a, T, S> {
-    type Passed = &'a [T];
-
-    #[inline(always)]
-    unsafe fn on_host(&self) -> &'a [T] {
-        // SAFETY: the caller's promise.
-        unsafe { Slice::on_host(*self) }
-    }
-
-    fn show(&self, visitor: &mut impl Visitor) {
-        self.visit(visitor);
-    }
-
-    fn validate(&self) -> Result<()> {
-        self.check()
-    }
-}
-
 /// The end of the list.
 impl Capture for () {
     type Passed = ();
@@ -82,7 +64,7 @@ impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
 
     #[inline(always)]
     unsafe fn on_host(&self) -> Self::Passed {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller can address all the captures, and so each half.
         unsafe { (self.0.on_host(), self.1.on_host()) }
     }
 
@@ -122,30 +104,6 @@ impl<T: Element> Capturable<'_> for T {
         Copied(*self)
     }
 }
-
-macro_rules! borrowed {
-    ([$($generics:tt)*] $Variable:ty => $Slice:ty, |$it:ident| $items:expr) => {
-        impl<'v, $($generics)*> Capturable<'v> for $Variable {
-            type Capture = $Slice;
-
-            #[inline]
-            fn capture(&'v self) -> $Slice {
-                let $it = self;
-                IntoView::into_view($items)
-            }
-        }
-    };
-}
-borrowed!([T: Element, S: System] Vector<T, S> => Slice<'v, T, S>, |it| it);
-borrowed!(['a, T: Element, S: System] &'a Vector<T, S> => Slice<'a, T, S>, |it| *it);
-borrowed!([T: Element, S: System] &mut Vector<T, S> => Slice<'v, T, S>, |it| &**it);
-borrowed!(['a, T: Element, S: System] Slice<'a, T, S> => Slice<'a, T, S>, |it| *it);
-borrowed!([T: Element, S: System] SliceMut<'_, T, S> => Slice<'v, T, S>, |it| it);
-borrowed!([T: Element] Vec<T> => Slice<'v, T, Host>, |it| it);
-borrowed!(['a, T: Element] &'a Vec<T> => Slice<'a, T, Host>, |it| *it);
-borrowed!([T: Element] &mut Vec<T> => Slice<'v, T, Host>, |it| &**it);
-borrowed!(['a, T: Element] &'a [T] => Slice<'a, T, Host>, |it| *it);
-borrowed!([T: Element] &mut [T] => Slice<'v, T, Host>, |it| &**it);
 
 /// A variable that an `op!` names. A reference to an element cannot be `Capturable` as well as the
 /// element, so it has an inherent `capture`, which takes precedence over the trait's.

@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 
 use super::capture::Capture;
 use super::{Op, OpOn};
-use crate::backend::Visitor;
 use crate::element::DeviceValue;
-use crate::ir::{Builder, Callee, Sym};
+use crate::memory::Visitor;
 use crate::sealed::Sealed;
-use crate::view::On;
+use crate::system::On;
+use crate::trace::{Builder, Callee, Sym};
 use crate::{Element, Result};
 
 type TraceClosure<C, A, R> = fn(&Builder, Sym<C>, Sym<A>) -> Sym<R>;
@@ -58,7 +58,7 @@ impl<A: DeviceValue, R: Element, C: Capture, F: Fn(C::Passed, A) -> R + Sync> Op
 
     #[inline(always)]
     unsafe fn apply(&self, arguments: A) -> R {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller can address the captures.
         (self.host)(unsafe { self.captures.on_host() }, arguments)
     }
 

@@ -1,44 +1,34 @@
 //! Operators: functions that the host calls directly and a device compiles from their trace.
 
-#[doc(hidden)]
-pub mod builtin;
+mod borrowed;
 pub mod capture;
+pub mod compose;
 pub mod lambda;
 pub mod named;
 pub mod order;
 pub mod placeholders;
-#[doc(hidden)]
-pub mod rivals;
 
-use crate::backend::Visitor;
-use crate::ir::{Builder, Sym};
-use crate::sealed::Sealed;
-use crate::view::Borrowed;
-use crate::{Element, Host, Result};
+pub use borrowed::Borrowed;
+use impel_ir::FunctionId;
 use order::Radix;
+
+use crate::element::DeviceValue;
+use crate::memory::Visitor;
+use crate::sealed::Sealed;
+use crate::trace::{Builder, Sym};
+use crate::{Element, Host, Result};
 
 /// A function of the argument tuple `A`: a named operator, a placeholder expression, an
 /// [`op!`](crate::op!), or a plain closure. Sealed.
 ///
 /// An algorithm may call it any number of times, in any order, from any thread. An impure one
 /// can spoil results, but never memory.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// use impel::Op;
-///
-/// let k = 3;
-/// let times_k = op!(|x: u32| x * k);
-/// // SAFETY: it captures no memory.
-/// assert_eq!(unsafe { times_k.apply((5,)) }, 15);
-/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an operator on `{A}`")]
 pub trait Op<A>: Sync {
     #[doc(hidden)]
     const SEALED: Sealed;
 
     /// Set if it gives the same bits in any order and grouping.
-    #[doc(hidden)]
     const EXACT: Option<Exact> = None;
 
     /// Set for a comparator that agrees with `order_bits`, or with their reverse.
@@ -52,14 +42,6 @@ pub trait Op<A>: Sync {
     ///
     /// # Safety
     /// The host can address all the memory that it captures.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// use impel::Op;
-    ///
-    /// // SAFETY: it captures no memory.
-    /// assert_eq!(unsafe { Max.apply((2, 5)) }, 5);
-    /// ```
     unsafe fn apply(&self, arguments: A) -> Self::Output;
 
     /// With `RADIX`, the bits by which the first argument ascends.
@@ -70,17 +52,6 @@ pub trait Op<A>: Sync {
     }
 
     /// Shows a backend every value and buffer that it captures, always in the same order.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// use impel::backend::{Sink, Visitor};
-    ///
-    /// /// Gathers the arguments of a kernel.
-    /// fn visit_all<O: Sink>(output: &O, op: &impl impel::BinaryOp<O::Item>, arguments: &mut impl Visitor) {
-    ///     output.visit(arguments);
-    ///     op.visit(arguments);
-    /// }
-    /// ```
     #[inline]
     fn visit(&self, _visitor: &mut impl Visitor) {}
 
@@ -96,9 +67,32 @@ pub trait Op<A>: Sync {
     fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<Self::Output>;
 }
 
+/// The methods of an operator or a view that holds others, and perhaps then a value. It must trace
+/// them in this order.
+macro_rules! holds {
+    ($($part:tt),+ $(; |$it:ident| $value:expr)?) => {
+        const SEALED: crate::sealed::Sealed = crate::sealed::Sealed;
+
+        fn visit(&self, visitor: &mut impl crate::memory::Visitor) {
+            $(self.$part.visit(visitor);)+
+            $(let $it = self; visitor.value(&$value);)?
+        }
+
+        fn check(&self) -> crate::Result<()> {
+            Ok(())$(.and(self.$part.check()))+
+        }
+    };
+}
+pub(crate) use holds;
+
+/// Traces an operator into a function of its arguments.
+pub fn trace_function<A: DeviceValue>(builder: &Builder, op: &impl Op<A>) -> FunctionId {
+    builder.function(A::ty(), &|arguments| op.trace(builder, arguments.retype()).erase())
+}
+
 /// A named operator on integers or `bool`s, for which a backend may use any order, and atomics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
+#[expect(missing_docs, reason = "each is the operator of that name")]
 pub enum Exact {
     Plus,
     Times,
@@ -113,9 +107,7 @@ pub enum Exact {
 /// run wherever the vectors that they capture lie. Sealed.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// fn scale<S>(k: f32) -> impl OpOn<S, (f32,), Output = f32> {
 ///     op!(|x| k * x)
 /// }
@@ -137,9 +129,7 @@ pub trait OpOn<S, A>: Op<A> {
     /// Lends the operator to one call, so that generic code can use it more than once.
     ///
     /// ```
-    /// # use impel_core as impel;
-    /// use impel::prelude::*;
-    ///
+    /// # use impel_core::{self as impel, prelude::*};
     /// fn twice(data: &mut [u32], op: impl OpOn<Host, (u32,), Output = u32>) -> impel::Result<()> {
     ///     Seq.transform_in_place(&mut *data, op.by_ref())?;
     ///     Seq.transform_in_place(data, op)
@@ -160,16 +150,6 @@ pub trait OpOn<S, A>: Op<A> {
 }
 
 /// An operator from two `T`s to one, as scans and reductions take.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// /// As a backend that runs on the host would combine.
-/// unsafe fn twice<T: Copy>(op: &impl impel::BinaryOp<T>, item: T) -> T {
-///     unsafe { op.apply((item, item)) }
-/// }
-///
-/// assert_eq!(unsafe { twice(&Times, 7) }, 49);
-/// ```
 pub trait BinaryOp<T>: Op<(T, T), Output = T> {}
 impl<T, F: Op<(T, T), Output = T>> BinaryOp<T> for F {}
 

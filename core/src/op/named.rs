@@ -9,7 +9,8 @@
 //! # Ok::<(), impel::Error>(())
 //! ```
 
-use crate::ir::BinOp;
+use impel_ir::BinOp;
+
 use crate::{Num, Ordered, Scalar};
 
 /// Defines an operator on two `T`s by its host form and its trace.
@@ -42,7 +43,7 @@ macro_rules! binary_operator {
                 $host
             }
 
-            fn trace(&self, $builder: &$crate::ir::Builder, pair: $crate::ir::Sym<(T, T)>) -> $crate::ir::Sym<$Output> {
+            fn trace(&self, $builder: &$crate::trace::Builder, pair: $crate::trace::Sym<(T, T)>) -> $crate::trace::Sym<$Output> {
                 let ($a, $b) = $builder.pair(pair);
                 $trace
             }
@@ -80,23 +81,11 @@ binary_operator! {
 }
 binary_operator! {
     /// `a * b`.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.reduce(counting(1..6), 1, Times)?, 120);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "multiplies")]
     Times is Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
 }
 binary_operator! {
     /// The smaller, or the first of two that tie. A NaN loses to any number.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.reduce_unseeded(&[(2, 0), (1, 9)], Min)?, Some((1, 9)));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "minimum")]
     Min is Min: [Ordered] -> T,
     |a, b| if b.__precedes::<true>(a) { b } else { a },
@@ -104,12 +93,6 @@ binary_operator! {
 }
 binary_operator! {
     /// The larger, or the first of two that tie. A NaN loses to any number.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.reduce(&[1.0, f32::NAN], 0.0, Max)?, 1.0);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "maximum")]
     Max is Max: [Ordered] -> T,
     |a, b| if a.__precedes::<false>(b) { b } else { a },
@@ -117,45 +100,21 @@ binary_operator! {
 }
 binary_operator! {
     /// `a & b`, of integers or `bool`s.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert!(!Seq.reduce(&[true, false], true, impel::ops::BitAnd)?);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "bit_and", alias = "logical_and")]
     BitAnd is BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
 }
 binary_operator! {
     /// `a | b`, of integers or `bool`s.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.reduce(&[0b110, 0b011], 0, impel::ops::BitOr)?, 0b111);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "bit_or", alias = "logical_or")]
     BitOr is BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
 }
 binary_operator! {
     /// `a ^ b`, of integers or `bool`s.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.reduce(&[7, 3, 7], 0, impel::ops::BitXor)?, 3);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "bit_xor")]
     BitXor is BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert!(Seq.is_sorted_by(&[0.0, -0.0, 1.0, f32::NAN], impel::ops::Less)?);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     Less (descending: false): [Ordered] -> bool, |a, b| a.__precedes::<true>(b), |builder| builder.precedes(a, b, true)
 }
 binary_operator! {
@@ -172,12 +131,6 @@ binary_operator! {
 }
 binary_operator! {
     /// `a == b`, so a NaN equals nothing.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.mismatch_by(&[0.0, f32::NAN], &[-0.0, f32::NAN], impel::ops::Equal)?, Some(1));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "equal_to")]
     Equal: [Ordered] -> bool, |a, b| a == b, |builder| builder.binary(BinOp::Eq, a, b)
 }

@@ -2,25 +2,17 @@
 
 use super::Op;
 use crate::Element;
-use crate::backend::Visitor;
+use crate::memory::Visitor;
 use crate::sealed::Sealed;
 
 /// The order of `T`s that a comparator gives their keys. Sealed.
 ///
 /// The comparator comes from the user, and may be no order at all.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// /// As a backend that runs on the host would compare.
-/// unsafe fn ties<T: Element>(order: &impl impel::backend::Order<T>, a: T, b: T) -> bool {
-///     unsafe { !order.precedes(a, b) && !order.precedes(b, a) }
-/// }
-/// ```
 pub trait Order<T>: Sync {
     #[doc(hidden)]
     const SEALED: Sealed;
 
-    #[doc(hidden)]
+    /// Set if the keys can be sorted by their digits.
     const RADIX: Option<Radix> = <Self::Less as Op<_>>::RADIX;
 
     /// What is compared.
@@ -29,57 +21,22 @@ pub trait Order<T>: Sync {
     type Less: Op<(Self::Key, Self::Key), Output = bool>;
 
     /// The operator that gives an item's key.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{Op, backend::{Order, Visitor}};
-    /// unsafe fn key_of<T, O: Order<T>>(order: &O, item: T) -> O::Key {
-    ///     unsafe { order.key().apply((item,)) }
-    /// }
-    /// ```
     fn key(&self) -> &impl Op<(T,), Output = Self::Key>;
 
     /// Whether one key goes before another.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{Op, backend::{Order, Visitor}};
-    /// unsafe fn is_below<T, O: Order<T>>(order: &O, item: T, bar: O::Key) -> bool {
-    ///     unsafe { order.less().apply((order.key().apply((item,)), bar)) }
-    /// }
-    /// ```
     fn less(&self) -> &Self::Less;
 
     /// Whether `a` goes before `b`, on the host.
     ///
     /// # Safety
     /// As for [`Op::apply`].
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{Op, backend::{Order, Visitor}};
-    /// /// A tie goes to the first, as in a stable merge.
-    /// unsafe fn earlier<T: Copy>(order: &impl Order<T>, first: T, second: T) -> T {
-    ///     if unsafe { order.precedes(second, first) } { second } else { first }
-    /// }
-    /// ```
     #[inline(always)]
     unsafe fn precedes(&self, a: T, b: T) -> bool {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller can address what both operators capture.
         unsafe { self.less().apply((self.key().apply((a,)), self.key().apply((b,)))) }
     }
 
     /// Shows a backend what the key's operator captures, and then the comparator.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::{Op, backend::{Order, Visitor}};
-    /// /// Gathers the arguments of a sorting kernel.
-    /// fn visit_all<D: Sequence>(data: &D, order: &impl Order<D::Item>, arguments: &mut impl Visitor) {
-    ///     data.visit(arguments);
-    ///     order.visit(arguments);
-    /// }
-    /// ```
     fn visit(&self, visitor: &mut impl Visitor) {
         self.key().visit(visitor);
         self.less().visit(visitor);
@@ -87,19 +44,20 @@ pub trait Order<T>: Sync {
 }
 
 /// Keys that are in order when some unsigned bits of each are, so that they can be sorted by digits.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Radix {
+    /// The size of the key's scalars together. The first is the most significant.
     pub bytes: usize,
+    /// Whether the order is that of `Greater`, and not `Less`.
     pub descending: bool,
 }
 
 impl Radix {
     /// Past this, comparing takes fewer passes.
-    const MOST_BYTES: usize = 16;
+    const MAX_BYTES: usize = 16;
 
     pub(crate) const fn of(bytes: usize, descending: bool) -> Option<Self> {
-        if bytes <= Self::MOST_BYTES { Some(Self { bytes, descending }) } else { None }
+        if bytes <= Self::MAX_BYTES { Some(Self { bytes, descending }) } else { None }
     }
 }
 
@@ -120,4 +78,9 @@ impl<T, K: Op<(T,)>, L: Op<(K::Output, K::Output), Output = bool>> Order<T> for 
     fn less(&self) -> &L {
         &self.1
     }
+}
+
+/// The order of whole items.
+pub fn by<T: Element>(less: impl Op<(T, T), Output = bool>) -> impl Order<T> {
+    By(super::compose::identity(), less)
 }

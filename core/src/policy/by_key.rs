@@ -6,8 +6,7 @@ macro_rules! by_key_methods {
         /// order](Self#the-combining-order). A NaN key is a run of its own.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 3];
         /// Seq.inclusive_scan_by_key(&[4, 4, 9], &[1, 2, 3], &mut out, Plus)?;
         /// assert_eq!(out, [1, 3, 3]);
@@ -32,15 +31,6 @@ macro_rules! by_key_methods {
 
         /// [`inclusive_scan_by_key`](Self::inclusive_scan_by_key) with `equal(earlier, later)` in place
         /// of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [0; 3];
-        /// Seq.inclusive_scan_by_key_by(&[40, 41, 90], &[1, 2, 3], &mut out, op!(|a, b| a / 10 == b / 10), Plus)?;
-        /// assert_eq!(out, [1, 3, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn inclusive_scan_by_key_by<K, V, O, C, F>(
             &self,
             keys: K,
@@ -57,15 +47,16 @@ macro_rules! by_key_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let (values, output) = (values.into_view(), output.into_view());
-            algorithm::by_key::scan(self, (keys.into_view(), equal), &values, &output, None, &op)
+            let runs = (keys.into_view(), equal);
+            // SAFETY: the output is an exclusive borrow, which no input overlaps.
+            unsafe { primitive::by_key::scan(self, runs, &values, &output, None, &op) }
         }
 
         /// Writes `init` for the first value of each run of equal keys, and for each of the others
         /// `op(init, r)`, where `r` combines the values before it in its run.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 3];
         /// Seq.exclusive_scan_by_key(&[4, 4, 9], &[1, 2, 3], &mut out, 10, Plus)?;
         /// assert_eq!(out, [10, 11, 10]);
@@ -91,15 +82,6 @@ macro_rules! by_key_methods {
 
         /// [`exclusive_scan_by_key`](Self::exclusive_scan_by_key) with `equal(earlier, later)` in place
         /// of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [0; 3];
-        /// Seq.exclusive_scan_by_key_by(&[40, 41, 90], &[1, 2, 3], &mut out, 10, op!(|a, b| a / 10 == b / 10), Plus)?;
-        /// assert_eq!(out, [10, 11, 10]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn exclusive_scan_by_key_by<K, V, O, C, F>(
             &self,
             keys: K,
@@ -117,26 +99,12 @@ macro_rules! by_key_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let (values, output) = (values.into_view(), output.into_view());
-            algorithm::by_key::scan(
-                self,
-                (keys.into_view(), equal),
-                &values,
-                &output,
-                Some(init),
-                &op,
-            )
+            let runs = (keys.into_view(), equal);
+            // SAFETY: the output is an exclusive borrow, which no input overlaps.
+            unsafe { primitive::by_key::scan(self, runs, &values, &output, Some(init), &op) }
         }
 
         /// [`inclusive_scan_by_key`](Self::inclusive_scan_by_key) over its own values.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [1, 2, 3];
-        /// Seq.inclusive_scan_by_key_in_place(&[4, 4, 9], &mut out, Plus)?;
-        /// assert_eq!(out, [1, 3, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn inclusive_scan_by_key_in_place<K, V, F>(&self, keys: K, values: V, op: F) -> Result<()>
         where
             K: Input<Self::System, Item: Ordered>,
@@ -148,15 +116,6 @@ macro_rules! by_key_methods {
 
         /// [`inclusive_scan_by_key_in_place`](Self::inclusive_scan_by_key_in_place) with
         /// `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [1, 2, 3];
-        /// Seq.inclusive_scan_by_key_in_place_by(&[40, 41, 90], &mut out, op!(|a, b| a / 10 == b / 10), Plus)?;
-        /// assert_eq!(out, [1, 3, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn inclusive_scan_by_key_in_place_by<K, V, C, F>(
             &self,
             keys: K,
@@ -171,19 +130,12 @@ macro_rules! by_key_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let values = values.into_view();
-            algorithm::by_key::scan(self, (keys.into_view(), equal), &values, &values, None, &op)
+            let runs = (keys.into_view(), equal);
+            // SAFETY: the input and the output are one view.
+            unsafe { primitive::by_key::scan(self, runs, &values, &values, None, &op) }
         }
 
         /// [`exclusive_scan_by_key`](Self::exclusive_scan_by_key) over its own values.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [1, 2, 3];
-        /// Seq.exclusive_scan_by_key_in_place(&[4, 4, 9], &mut out, 10, Plus)?;
-        /// assert_eq!(out, [10, 11, 10]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn exclusive_scan_by_key_in_place<K, V, F>(
             &self,
             keys: K,
@@ -201,15 +153,6 @@ macro_rules! by_key_methods {
 
         /// [`exclusive_scan_by_key_in_place`](Self::exclusive_scan_by_key_in_place) with
         /// `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [1, 2, 3];
-        /// Seq.exclusive_scan_by_key_in_place_by(&[40, 41, 90], &mut out, 10, op!(|a, b| a / 10 == b / 10), Plus)?;
-        /// assert_eq!(out, [10, 11, 10]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn exclusive_scan_by_key_in_place_by<K, V, C, F>(
             &self,
             keys: K,
@@ -225,14 +168,9 @@ macro_rules! by_key_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let values = values.into_view();
-            algorithm::by_key::scan(
-                self,
-                (keys.into_view(), equal),
-                &values,
-                &values,
-                Some(init),
-                &op,
-            )
+            let runs = (keys.into_view(), equal);
+            // SAFETY: the input and the output are one view.
+            unsafe { primitive::by_key::scan(self, runs, &values, &values, Some(init), &op) }
         }
 
         /// Writes the first key and the total of each run of equal keys, and gives the number of runs.
@@ -240,8 +178,7 @@ macro_rules! by_key_methods {
         /// [`inclusive_scan_by_key`](Self::inclusive_scan_by_key).
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut keys, mut sums) = ([0; 3], [0; 3]);
         /// let runs = Seq.reduce_by_key(&[4, 4, 9], &[1, 2, 5], &mut keys, &mut sums, Plus)?;
         /// assert_eq!((&keys[..runs], &sums[..runs]), (&[4, 9][..], &[3, 5][..]));
@@ -267,15 +204,6 @@ macro_rules! by_key_methods {
         }
 
         /// [`reduce_by_key`](Self::reduce_by_key) with `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let (same_ten, mut sums) = (op!(|a: u8, b: u8| a / 10 == b / 10), [0; 2]);
-        /// Seq.reduce_by_key_by(&[40, 41, 90], &[1, 2, 5], discard(), &mut sums, same_ten, Plus)?;
-        /// assert_eq!(sums, [3, 5]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn reduce_by_key_by<K, V, L, O, C, F>(
             &self,
             keys: K,
@@ -294,21 +222,15 @@ macro_rules! by_key_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let outputs = (&out_keys.into_view(), &out_values.into_view());
-            algorithm::by_key::reduce(
-                self,
-                (&keys.into_view(), equal),
-                &values.into_view(),
-                outputs,
-                &op,
-            )
+            let runs = (&keys.into_view(), equal);
+            primitive::by_key::reduce(self, runs, &values.into_view(), outputs, &op)
         }
 
         /// Writes the first item and the length of each run of equal items, and gives the number of
         /// runs.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut items, mut counts) = ([0; 2], [0u32; 2]);
         /// Seq.run_length_encode(&[4, 4, 9], &mut items, &mut counts)?;
         /// assert_eq!((items, counts), ([4, 9], [2, 1]));
@@ -326,15 +248,6 @@ macro_rules! by_key_methods {
 
         /// [`run_length_encode`](Self::run_length_encode) with `equal(earlier, later)` in place of
         /// `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut counts = [0u32; 2];
-        /// Seq.run_length_encode_by(&[40, 41, 90], discard(), &mut counts, op!(|a, b| a / 10 == b / 10))?;
-        /// assert_eq!(counts, [2, 1]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn run_length_encode_by<I, O, N, C>(
             &self,
             input: I,

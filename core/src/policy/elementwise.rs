@@ -5,8 +5,7 @@ macro_rules! elementwise_methods {
         /// Writes `op` of each item. For two inputs, [`zip`](crate::view::zip) them.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 3];
         /// Seq.transform(&[1, 2, 3], &mut out, op!(|x| x * x))?;
         /// assert_eq!(out, [1, 4, 9]);
@@ -19,18 +18,14 @@ macro_rules! elementwise_methods {
             O: Output<Self::System>,
             F: OpOn<Self::System, (I::Item,), Output = O::Item>,
         {
-            algorithm::elementwise::copy(
-                self,
-                &Map { inner: input.into_view(), op },
-                &output.into_view(),
-            )
+            let results = Map { inner: input.into_view(), op };
+            primitive::elementwise::copy(self, &results, &output.into_view())
         }
 
         /// Replaces each item with `op` of it.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut a, mut b) = ([1, 2], [3, 4]);
         /// Seq.transform_in_place(zip((&mut a, &mut b)), op!(|(a, b)| (b, a + b)))?;
         /// assert_eq!((a, b), ([3, 4], [4, 6]));
@@ -42,53 +37,26 @@ macro_rules! elementwise_methods {
             D: Input<Self::System> + Output<Self::System>,
             F: OpOn<Self::System, (D::Item,), Output = D::Item>,
         {
-            algorithm::elementwise::update(self, &data.into_view(), &op)
+            primitive::elementwise::update(self, &data.into_view(), &op)
         }
 
         /// Writes each item of a view. To move data between systems, use [`copy`](crate::copy).
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [0; 3];
-        /// Seq.copy(counting(1..4).rev(), &mut out)?;
-        /// assert_eq!(out, [3, 2, 1]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "copy_n", alias = "uninitialized_copy")]
         fn copy<I, O>(&self, input: I, output: O) -> Result<()>
         where
             I: Input<Self::System>,
             O: Output<Self::System, Item = I::Item>,
         {
-            algorithm::elementwise::copy(self, &input.into_view(), &output.into_view())
+            primitive::elementwise::copy(self, &input.into_view(), &output.into_view())
         }
 
         /// Writes `value` to every place.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = vec![0; 4];
-        /// Seq.fill((&mut out).step_by(2), 7)?;
-        /// assert_eq!(out, [7, 0, 7, 0]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "fill_n", alias = "uninitialized_fill")]
         fn fill<O: Output<Self::System>>(&self, output: O, value: O::Item) -> Result<()> {
-            algorithm::elementwise::fill(self, &output.into_view(), value)
+            primitive::elementwise::fill(self, &output.into_view(), value)
         }
 
         /// Reverses the items. To copy them in reverse, use [`rev`](crate::view::ViewExt::rev).
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut data = [1, 2, 3];
-        /// Seq.reverse(&mut data)?;
-        /// assert_eq!(data, [3, 2, 1]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn reverse<D>(&self, data: D) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
@@ -97,15 +65,6 @@ macro_rules! elementwise_methods {
         }
 
         /// Exchanges the items of two equally long sequences.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let (mut a, mut b) = ([1, 2], [3, 4]);
-        /// Seq.swap_ranges(&mut a, &mut b)?;
-        /// assert_eq!((a, b), ([3, 4], [1, 2]));
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn swap_ranges<A, B>(&self, a: A, b: B) -> Result<()>
         where
             A: Input<Self::System> + Output<Self::System>,
@@ -117,8 +76,7 @@ macro_rules! elementwise_methods {
         /// Replaces each item for which `pred` holds with `value`.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [1, -2, 3];
         /// Seq.replace_if(&mut data, 0, op!(|x| x < 0))?;
         /// assert_eq!(data, [1, 0, 3]);
@@ -136,8 +94,7 @@ macro_rules! elementwise_methods {
         /// Copies the first item, and writes `op(item, previous)` for each of the others.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 3];
         /// Seq.adjacent_difference(&[1, 4, 9], &mut out, Minus)?;
         /// assert_eq!(out, [1, 3, 5]);
@@ -150,12 +107,8 @@ macro_rules! elementwise_methods {
             O: Output<Self::System, Item = I::Item>,
             F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
         {
-            algorithm::elementwise::adjacent_difference(
-                self,
-                input.into_view(),
-                &output.into_view(),
-                op,
-            )
+            let output = output.into_view();
+            algorithm::elementwise::adjacent_difference(self, input.into_view(), &output, op)
         }
     };
 }

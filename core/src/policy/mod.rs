@@ -5,11 +5,9 @@ mod bounds;
 #[macro_use]
 mod by_key;
 #[macro_use]
-mod by_offsets;
-#[macro_use]
 mod elementwise;
 #[macro_use]
-mod indexed;
+mod histogram;
 #[macro_use]
 mod merge;
 #[macro_use]
@@ -17,21 +15,30 @@ mod reduce;
 #[macro_use]
 mod scan;
 #[macro_use]
+mod scatter;
+#[macro_use]
 mod search;
 #[macro_use]
+mod segments;
+#[macro_use]
 mod select;
+#[macro_use]
+mod sets;
 #[macro_use]
 mod sort;
 
 use std::ops::RangeBounds;
+use std::sync::Arc;
 
-use crate::algorithm;
-use crate::algorithm::extremes::LessOrNan;
-use crate::algorithm::sort::Whole;
-use crate::backend::{Backend, Contents, ScanKind, Sequence, SetOperation};
-use crate::op::order::By;
+use crate::algorithm::reduce::LessOrNan;
+use crate::algorithm::{self};
+use crate::memory::Contents;
+use crate::op::order::{By, by};
 use crate::ops::{Equal, Less};
-use crate::view::{Map, discard};
+use crate::primitive::scan::scan;
+use crate::primitive::sort::Whole;
+use crate::primitive::{self, Backend, ScanKind, SetOperation};
+use crate::view::{Map, Sequence, always, discard};
 use crate::{
     Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
     SharedResource, TaggedAllocator, Vector,
@@ -84,11 +91,6 @@ type Placed<T> = (usize, T);
 /// [`Error::Fault`](crate::Error::Fault).
 pub trait ExecutionPolicy: Backend {
     /// The backend that runs the calls: `"seq"`, `"cpu"` or `"cuda"` for those of impel.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.name(), "seq");
-    /// ```
     fn name(&self) -> &'static str {
         self.raw_name()
     }
@@ -113,11 +115,6 @@ pub trait ExecutionPolicy: Backend {
     /// Where its vectors and scratch come from: by default the global allocator on the host, and
     /// on a GPU a pool, whose [`usage`](MemoryResource::usage) can be read and which can be
     /// [trimmed](MemoryResource::trim).
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.resource().usage(), None); // the global allocator keeps no count
-    /// ```
     fn resource(&self) -> SharedResource<Self::System> {
         self.raw_resource()
     }
@@ -136,23 +133,11 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Makes a vector of `len` items whose bytes are all zero.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.vector::<(bool, f32)>(1)?.to_vec()?, [(false, 0.0)]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     fn vector<T: Element>(&self, len: usize) -> Result<Vector<T, Self::System>> {
         Vector::zeroed(self, len)
     }
 
     /// Copies items from the host into a new vector.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.upload(b"text")?.len(), 4);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     fn upload<T: Element>(&self, items: &[T]) -> Result<Vector<T, Self::System>> {
         // SAFETY: the copy writes every item, or the vector is dropped.
         let mut vector = unsafe { Vector::unwritten(self, items.len())? };
@@ -168,7 +153,7 @@ pub trait ExecutionPolicy: Backend {
     /// # Ok::<(), impel::Error>(())
     /// ```
     fn collect<I: Input<Self::System>>(&self, input: I) -> Result<Vector<I::Item, Self::System>> {
-        algorithm::elementwise::collect(self, &input.into_view())
+        primitive::elementwise::collect(self, &input.into_view())
     }
 
     /// Allocates `len` zeroed items, aligned to at least 256 bytes so that the pointer can be cast.
@@ -189,44 +174,27 @@ pub trait ExecutionPolicy: Backend {
 
     /// Frees what [`malloc`](Self::malloc) gave.
     ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let ptr = Seq.malloc::<u32>(4)?;
-    /// unsafe { Seq.free(ptr) };
-    /// # Ok::<(), impel::Error>(())
-    /// ```
-    ///
     /// # Safety
     /// `ptr` comes from `malloc`, perhaps cast, and its memory is not used again.
     unsafe fn free<T: Element>(&self, ptr: Ptr<T, Self::System>) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller uses neither the pointer nor a copy again.
         unsafe { ptr.free() }
     }
 
     /// Reads the item at `ptr` to the host.
     ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut items = Seq.upload(&[3, 1, 4])?;
-    /// assert_eq!(unsafe { Seq.get_value(items.ptr().add(2))? }, 4);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
-    ///
     /// # Safety
     /// `ptr` points to a valid item that nothing is writing.
     unsafe fn get_value<T: Element>(&self, ptr: Ptr<T, Self::System>) -> Result<T> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the item allocated and unwritten meanwhile.
         unsafe { ptr.read_on(self.device()) }
     }
 
     /// An allocator that does as [`malloc`](Self::malloc) and [`free`](Self::free) do.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.allocator::<u8>(), Seq.allocator::<f64>());
-    /// ```
     fn allocator<T: Element>(&self) -> TaggedAllocator<T, Self::System> {
-        TaggedAllocator::new(self.clone())
+        let policy = self.clone();
+        let allocate = move |layout| policy.allocate(layout, Contents::Zeroed);
+        TaggedAllocator::new(self.device(), Arc::new(allocate))
     }
 
     elementwise_methods!();
@@ -234,12 +202,14 @@ pub trait ExecutionPolicy: Backend {
     reduce_methods!();
     search_methods!();
     by_key_methods!();
-    by_offsets_methods!();
+    segments_methods!();
     select_methods!();
-    indexed_methods!();
+    scatter_methods!();
+    histogram_methods!();
     sort_methods!();
     bounds_methods!();
     merge_methods!();
+    sets_methods!();
 }
 
 impl<B: Backend> ExecutionPolicy for B {}

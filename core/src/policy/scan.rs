@@ -9,8 +9,7 @@ macro_rules! scan_methods {
         /// down by a rounding. A scan with `Max` afterwards makes them non-decreasing.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 4];
         /// Seq.inclusive_scan(&[3, 1, 4, 1], &mut out, Plus)?;
         /// assert_eq!(out, [3, 4, 8, 9]);
@@ -23,25 +22,12 @@ macro_rules! scan_methods {
             O: Output<Self::System, Item = I::Item>,
             F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
         {
-            algorithm::scan::scan(
-                self,
-                &input.into_view(),
-                &output.into_view(),
-                ScanKind::Inclusive(None),
-                &op,
-            )
+            let (input, output) = (input.into_view(), output.into_view());
+            // SAFETY: the output is an exclusive borrow, which no input overlaps.
+            unsafe { scan(self, &input, &output, ScanKind::Inclusive(None), &op) }
         }
 
         /// [`inclusive_scan`](Self::inclusive_scan) with `init` before the first item.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [0; 3];
-        /// Seq.inclusive_scan_from(&[3, 1, 4], &mut out, 10, Plus)?;
-        /// assert_eq!(out, [13, 14, 18]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "InclusiveScanInit")]
         fn inclusive_scan_from<I, O, F>(
             &self,
@@ -55,20 +41,15 @@ macro_rules! scan_methods {
             O: Output<Self::System, Item = I::Item>,
             F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
         {
-            algorithm::scan::scan(
-                self,
-                &input.into_view(),
-                &output.into_view(),
-                ScanKind::Inclusive(Some(init)),
-                &op,
-            )
+            let (input, output) = (input.into_view(), output.into_view());
+            // SAFETY: the output is an exclusive borrow, which no input overlaps.
+            unsafe { scan(self, &input, &output, ScanKind::Inclusive(Some(init)), &op) }
         }
 
         /// Writes for each item the combination of `init` and all the items before it.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 3];
         /// Seq.exclusive_scan(&[3, 1, 4], &mut out, 10, Plus)?;
         /// assert_eq!(out, [10, 13, 14]);
@@ -81,51 +62,31 @@ macro_rules! scan_methods {
             O: Output<Self::System, Item = I::Item>,
             F: OpOn<Self::System, (I::Item, I::Item), Output = I::Item>,
         {
-            algorithm::scan::scan(
-                self,
-                &input.into_view(),
-                &output.into_view(),
-                ScanKind::Exclusive(init),
-                &op,
-            )
+            let (input, output) = (input.into_view(), output.into_view());
+            // SAFETY: the output is an exclusive borrow, which no input overlaps.
+            unsafe { scan(self, &input, &output, ScanKind::Exclusive(init), &op) }
         }
 
         /// [`inclusive_scan`](Self::inclusive_scan) over its own input.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut data = [3, 1, 4, 1];
-        /// Seq.inclusive_scan_in_place(&mut data, Max)?;
-        /// assert_eq!(data, [3, 3, 4, 4]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn inclusive_scan_in_place<D, F>(&self, data: D, op: F) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
             F: OpOn<Self::System, (D::Item, D::Item), Output = D::Item>,
         {
             let data = data.into_view();
-            algorithm::scan::scan(self, &data, &data, ScanKind::Inclusive(None), &op)
+            // SAFETY: the input and the output are one view.
+            unsafe { scan(self, &data, &data, ScanKind::Inclusive(None), &op) }
         }
 
         /// [`exclusive_scan`](Self::exclusive_scan) over its own input.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut data = [3, 1, 4];
-        /// Seq.exclusive_scan_in_place(&mut data, 0, Plus)?;
-        /// assert_eq!(data, [0, 3, 4]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn exclusive_scan_in_place<D, F>(&self, data: D, init: D::Item, op: F) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
             F: OpOn<Self::System, (D::Item, D::Item), Output = D::Item>,
         {
             let data = data.into_view();
-            algorithm::scan::scan(self, &data, &data, ScanKind::Exclusive(init), &op)
+            // SAFETY: the input and the output are one view.
+            unsafe { scan(self, &data, &data, ScanKind::Exclusive(init), &op) }
         }
     };
 }

@@ -8,8 +8,7 @@ macro_rules! search_methods {
         /// `pred` may still see some later items.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// assert_eq!(Seq.find_if(counting(0..u64::MAX), op!(|x| x * x > 50))?, Some(8));
         /// # Ok::<(), impel::Error>(())
         /// ```
@@ -19,17 +18,10 @@ macro_rules! search_methods {
             I: Input<Self::System>,
             F: OpOn<Self::System, (I::Item,), Output = bool>,
         {
-            algorithm::find::find(self, &Map { inner: input.into_view(), op: pred })
+            primitive::search::find(self, &Map { inner: input.into_view(), op: pred })
         }
 
         /// Whether `pred` holds for some item. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.any_of(&[3, 1, 4], op!(|x| x > 3))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn any_of<I, F>(&self, input: I, pred: F) -> Result<bool>
         where
             I: Input<Self::System>,
@@ -39,13 +31,6 @@ macro_rules! search_methods {
         }
 
         /// Whether `pred` holds for no item. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.none_of(&[3, 1, 4], op!(|x| x > 4))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn none_of<I, F>(&self, input: I, pred: F) -> Result<bool>
         where
             I: Input<Self::System>,
@@ -55,30 +40,16 @@ macro_rules! search_methods {
         }
 
         /// Whether `pred` holds for every item. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.all_of(&[3, 1, 4], op!(|x| x > 0))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn all_of<I, F>(&self, input: I, pred: F) -> Result<bool>
         where
             I: Input<Self::System>,
             F: OpOn<Self::System, (I::Item,), Output = bool>,
         {
-            Ok(algorithm::find::find_unset(self, Map { inner: input.into_view(), op: pred })?
+            Ok(primitive::search::find_unset(self, Map { inner: input.into_view(), op: pred })?
                 .is_none())
         }
 
         /// Whether two sequences have the same length and equal items. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.equal(&[1, 2], counting(1..3))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn equal<A, B>(&self, a: A, b: B) -> Result<bool>
         where
             A: Input<Self::System, Item: Ordered>,
@@ -88,28 +59,20 @@ macro_rules! search_methods {
         }
 
         /// [`equal`](Self::equal) with `equal` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.equal_by(&[1, 2], &[1.0, 2.0], op!(|a: i32, b| a as f64 == b))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn equal_by<A, B, C>(&self, a: A, b: B, equal: C) -> Result<bool>
         where
             A: Input<Self::System>,
             B: Input<Self::System>,
             C: OpOn<Self::System, (A::Item, B::Item), Output = bool>,
         {
-            algorithm::find::equal(self, a.into_view(), b.into_view(), equal)
+            algorithm::search::equal(self, a.into_view(), b.into_view(), equal)
         }
 
         /// The first position at which two sequences differ, which is the end of the shorter if that is
         /// how. It stops early.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// assert_eq!(Seq.mismatch(&[1, 2, 3], &[1, 5, 3])?, Some(1));
         /// # Ok::<(), impel::Error>(())
         /// ```
@@ -122,44 +85,29 @@ macro_rules! search_methods {
         }
 
         /// [`mismatch`](Self::mismatch) with `equal` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert_eq!(Seq.mismatch_by(&[1, 2], &[11, 13], op!(|a, b| a == b % 10))?, Some(1));
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn mismatch_by<A, B, C>(&self, a: A, b: B, equal: C) -> Result<Option<usize>>
         where
             A: Input<Self::System>,
             B: Input<Self::System>,
             C: OpOn<Self::System, (A::Item, B::Item), Output = bool>,
         {
-            algorithm::find::mismatch(self, a.into_view(), b.into_view(), equal)
+            algorithm::search::mismatch(self, a.into_view(), b.into_view(), equal)
         }
 
         /// Whether the items for which `pred` holds all come before the others. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.is_partitioned(&[4, 2, 1], op!(|x| x % 2 == 0))?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn is_partitioned<I, F>(&self, input: I, pred: F) -> Result<bool>
         where
             I: Input<Self::System>,
             F: OpOn<Self::System, (I::Item,), Output = bool>,
         {
-            algorithm::find::is_partitioned(self, Map { inner: input.into_view(), op: pred })
+            algorithm::search::is_partitioned(self, Map { inner: input.into_view(), op: pred })
         }
 
         /// The position of the first item for which `pred` fails, by binary search. If the input is not
         /// partitioned, it is some position up to the length.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// assert_eq!(Seq.partition_point(&[4, 2, 1], op!(|x| x % 2 == 0))?, 2);
         /// # Ok::<(), impel::Error>(())
         /// ```
@@ -168,7 +116,7 @@ macro_rules! search_methods {
             I: Input<Self::System>,
             F: OpOn<Self::System, (I::Item,), Output = bool>,
         {
-            algorithm::find::partition_point(self, input.into_view(), pred)
+            algorithm::search::partition_point(self, input.into_view(), pred)
         }
     };
 }

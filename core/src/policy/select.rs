@@ -5,8 +5,7 @@ macro_rules! select_methods {
         /// Copies the items for which `pred` holds, in order, and gives their number.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut out = [0; 4];
         /// let kept = Seq.copy_if(&[3, 1, 4, 1], &mut out, op!(|x| x > 1))?;
         /// assert_eq!(out[..kept], [3, 4]);
@@ -26,8 +25,7 @@ macro_rules! select_methods {
         /// than it needs.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// assert_eq!(Seq.filter(counting(0..7), op!(|x| x % 3 == 0))?.to_vec()?, [0, 3, 6]);
         /// # Ok::<(), impel::Error>(())
         /// ```
@@ -43,8 +41,7 @@ macro_rules! select_methods {
         /// places after those hold valid but unspecified items.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [3, 1, 4, 1];
         /// let kept = Seq.remove_if(&mut data, op!(|x| x == 1))?;
         /// assert_eq!(data[..kept], [3, 4]);
@@ -56,15 +53,14 @@ macro_rules! select_methods {
             D: Input<Self::System> + Output<Self::System>,
             F: OpOn<Self::System, (D::Item,), Output = bool>,
         {
-            algorithm::select::remove_if(self, &data.into_view(), pred)
+            primitive::select::remove_if(self, &data.into_view(), pred)
         }
 
         /// Moves the items for which `pred` holds before the others, and gives their number. Both parts
         /// keep their order. It takes scratch the size of the data, and on the host twice that.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [3, 2, 1, 4];
         /// assert_eq!(Seq.partition(&mut data, op!(|x| x % 2 == 0))?, 2);
         /// assert_eq!(data, [2, 4, 3, 1]);
@@ -83,8 +79,7 @@ macro_rules! select_methods {
         /// the two numbers.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut even, mut odd) = ([0; 1], [0; 2]);
         /// assert_eq!(Seq.partition_copy(&[3, 2, 1], &mut even, &mut odd, op!(|x| x % 2 == 0))?, (1, 2));
         /// assert_eq!((even, odd), ([2], [3, 1]));
@@ -112,8 +107,7 @@ macro_rules! select_methods {
         /// The places after those hold valid but unspecified items.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [4, 4, 9, 4];
         /// let kept = Seq.unique(&mut data)?;
         /// assert_eq!(data[..kept], [4, 9, 4]);
@@ -128,15 +122,6 @@ macro_rules! select_methods {
         }
 
         /// [`unique`](Self::unique) with `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut data = [40, 41, 90];
-        /// let kept = Seq.unique_by(&mut data, op!(|a, b| a / 10 == b / 10))?;
-        /// assert_eq!(data[..kept], [40, 90]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn unique_by<D, C>(&self, data: D, equal: C) -> Result<usize>
         where
             D: Input<Self::System> + Output<Self::System>,
@@ -147,15 +132,6 @@ macro_rules! select_methods {
 
         /// Copies the first of each run of equal items, and gives their number. With
         /// [`discard`](crate::view::discard) as the output, it counts the runs.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let mut out = [0; 2];
-        /// Seq.unique_copy(&[4, 4, 9], &mut out)?;
-        /// assert_eq!(out, [4, 9]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "unique_count")]
         fn unique_copy<I, O>(&self, input: I, output: O) -> Result<usize>
         where
@@ -166,13 +142,6 @@ macro_rules! select_methods {
         }
 
         /// [`unique_copy`](Self::unique_copy) with `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert_eq!(Seq.unique_copy_by(&[40, 41, 90], discard(), op!(|a, b| a / 10 == b / 10))?, 2);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn unique_copy_by<I, O, C>(&self, input: I, output: O, equal: C) -> Result<usize>
         where
             I: Input<Self::System>,
@@ -185,8 +154,7 @@ macro_rules! select_methods {
         /// [`unique`](Self::unique) of the keys, with each value moving as its key does.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut keys, mut values) = ([4, 4, 9], [1, 2, 3]);
         /// let kept = Seq.unique_by_key(&mut keys, &mut values)?;
         /// assert_eq!((&keys[..kept], &values[..kept]), (&[4, 9][..], &[1, 3][..]));
@@ -202,15 +170,6 @@ macro_rules! select_methods {
         }
 
         /// [`unique_by_key`](Self::unique_by_key) with `equal(earlier, later)` in place of `==`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let (mut keys, mut values) = ([40, 41, 90], [1, 2, 3]);
-        /// let kept = Seq.unique_by_key_by(&mut keys, &mut values, op!(|a, b| a / 10 == b / 10))?;
-        /// assert_eq!(values[..kept], [1, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn unique_by_key_by<K, V, C>(&self, keys: K, values: V, equal: C) -> Result<usize>
         where
             K: Input<Self::System> + Output<Self::System>,

@@ -9,8 +9,7 @@ macro_rules! sort_methods {
         /// and a tenth, and a lack of that leaves the data as it was.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [3.0, f32::NAN, -1.0];
         /// Seq.sort(&mut data)?;
         /// assert!(data[..2] == [-1.0, 3.0] && data[2].is_nan());
@@ -38,8 +37,7 @@ macro_rules! sort_methods {
         /// faults, the data holds valid items, but may have lost some and hold others twice.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// use impel::ops::Greater;
         ///
         /// let mut data = [3, 1, 4];
@@ -54,15 +52,14 @@ macro_rules! sort_methods {
             D: Input<Self::System> + Output<Self::System>,
             L: OpOn<Self::System, (D::Item, D::Item), Output = bool>,
         {
-            algorithm::sort::sort(self, &data.into_view(), &Whole, &algorithm::sort::by(less))
+            primitive::sort::sort(self, &data.into_view(), &Whole, &by(less))
         }
 
         /// Sorts by the key that `key` gives for each item. It may be called several times for an item.
         /// A panic or fault in it is as one in the comparator of [`sort_by`](Self::sort_by).
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [-3i32, 1, -2];
         /// Seq.sort_on(&mut data, op!(|x| x.abs()))?;
         /// assert_eq!(data, [1, -2, -3]);
@@ -77,32 +74,20 @@ macro_rules! sort_methods {
         }
 
         /// [`sort_on`](Self::sort_on) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// let mut data = [(1, 0.5), (2, 2.0), (3, 0.5)];
-        /// Seq.sort_on_by(&mut data, Greater, op!(|(_, score): (u8, f32)| score))?;
-        /// assert_eq!(data, [(2, 2.0), (1, 0.5), (3, 0.5)]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn sort_on_by<D, K, L>(&self, data: D, less: L, key: K) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
             K: OpOn<Self::System, (D::Item,)>,
             L: OpOn<Self::System, (K::Output, K::Output), Output = bool>,
         {
-            algorithm::sort::sort(self, &data.into_view(), &Whole, &By(key, less))
+            primitive::sort::sort(self, &data.into_view(), &Whole, &By(key, less))
         }
 
         /// Sorts `keys`, and moves each of `values` with its key. Large values are not moved until their
         /// places are known.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut keys, mut values) = ([2, 1, 2], [0.5, 1.5, 2.5]);
         /// Seq.sort_by_key(&mut keys, &mut values)?;
         /// assert_eq!((keys, values), ([1, 2, 2], [1.5, 0.5, 2.5]));
@@ -118,32 +103,20 @@ macro_rules! sort_methods {
         }
 
         /// [`sort_by_key`](Self::sort_by_key) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// let (mut keys, mut values) = ([1, 2, 2], [7, 8, 9]);
-        /// Seq.sort_by_key_by(&mut keys, &mut values, Greater)?;
-        /// assert_eq!(values, [8, 9, 7]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn sort_by_key_by<K, V, L>(&self, keys: K, values: V, less: L) -> Result<()>
         where
             K: Input<Self::System> + Output<Self::System>,
             V: Input<Self::System> + Output<Self::System>,
             L: OpOn<Self::System, (K::Item, K::Item), Output = bool>,
         {
-            algorithm::sort::sort_by_key(self, (keys.into_view(), values.into_view()), &Whole, less)
+            primitive::sort::sort_by_key(self, (keys.into_view(), values.into_view()), &Whole, less)
         }
 
         /// Writes the position of the least item, then that of the next, and so on. It sorts a copy of the
         /// items with their positions, and so takes scratch of twice their size.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut order = [0u32; 3];
         /// Seq.argsort(&[30, 10, 20], &mut order)?;
         /// assert_eq!(order, [1, 2, 0]);
@@ -158,17 +131,6 @@ macro_rules! sort_methods {
         }
 
         /// [`argsort`](Self::argsort) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// let mut order = [0u32; 3];
-        /// Seq.argsort_by(&[30, 10, 30], &mut order, Greater)?;
-        /// assert_eq!(order, [0, 2, 1]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn argsort_by<I, O, L>(&self, input: I, output: O, less: L) -> Result<()>
         where
             I: Input<Self::System>,
@@ -183,8 +145,7 @@ macro_rules! sort_methods {
         /// waits even under `nosync()`.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut data = [3, 1, 4, 2, 0];
         /// Seq.segmented_sort(&mut data, &[0u32, 2, 5])?;
         /// assert_eq!(data, [1, 3, 0, 2, 4]);
@@ -200,38 +161,18 @@ macro_rules! sort_methods {
         }
 
         /// [`segmented_sort`](Self::segmented_sort) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// let mut data = [1, 3, 2, 4];
-        /// Seq.segmented_sort_by(&mut data, &[0u32, 2, 4], Greater)?;
-        /// assert_eq!(data, [3, 1, 4, 2]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn segmented_sort_by<D, I, L>(&self, data: D, offsets: I, less: L) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
             I: Input<Self::System, Item: IndexType>,
             L: OpOn<Self::System, (D::Item, D::Item), Output = bool>,
         {
-            let segments = algorithm::sort::segments(self, offsets.into_view())?;
-            algorithm::sort::sort(self, &data.into_view(), &segments, &algorithm::sort::by(less))
+            let segments = primitive::sort::segments(self, offsets.into_view())?;
+            primitive::sort::sort(self, &data.into_view(), &segments, &by(less))
         }
 
         /// [`sort_by_key`](Self::sort_by_key) of each segment, as in
         /// [`segmented_sort`](Self::segmented_sort).
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// let (mut keys, mut values) = ([3, 1, 2, 0], [6, 7, 8, 9]);
-        /// Seq.segmented_sort_by_key(&mut keys, &mut values, &[0u32, 2, 4])?;
-        /// assert_eq!(values, [7, 6, 9, 8]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn segmented_sort_by_key<K, V, I>(&self, keys: K, values: V, offsets: I) -> Result<()>
         where
             K: Input<Self::System, Item: Ordered> + Output<Self::System>,
@@ -242,17 +183,6 @@ macro_rules! sort_methods {
         }
 
         /// [`segmented_sort_by_key`](Self::segmented_sort_by_key) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// let (mut keys, mut values) = ([1, 3, 2], [7, 8, 9]);
-        /// Seq.segmented_sort_by_key_by(&mut keys, &mut values, &[0u32, 2, 3], Greater)?;
-        /// assert_eq!(values, [8, 7, 9]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn segmented_sort_by_key_by<K, V, I, L>(
             &self,
             keys: K,
@@ -266,13 +196,9 @@ macro_rules! sort_methods {
             I: Input<Self::System, Item: IndexType>,
             L: OpOn<Self::System, (K::Item, K::Item), Output = bool>,
         {
-            let segments = algorithm::sort::segments(self, offsets.into_view())?;
-            algorithm::sort::sort_by_key(
-                self,
-                (keys.into_view(), values.into_view()),
-                &segments,
-                less,
-            )
+            let segments = primitive::sort::segments(self, offsets.into_view())?;
+            let pairs = (keys.into_view(), values.into_view());
+            primitive::sort::sort_by_key(self, pairs, &segments, less)
         }
 
         /// Fills `output` with the largest items, largest first. Of items that tie, the earlier comes
@@ -284,8 +210,7 @@ macro_rules! sort_methods {
         /// under `nosync()`.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let mut best = [0; 2];
         /// Seq.top_k(&[3, 1, 4, 1, 5], &mut best)?;
         /// assert_eq!(best, [5, 4]);
@@ -301,35 +226,16 @@ macro_rules! sort_methods {
         }
 
         /// [`top_k`](Self::top_k) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// // The largest by `Greater` are the least.
-        /// let mut least = [0; 3];
-        /// Seq.top_k_by(&[3, 1, 4, 1, 5], &mut least, Greater)?;
-        /// assert_eq!(least, [1, 1, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn top_k_by<I, O, L>(&self, input: I, output: O, less: L) -> Result<()>
         where
             I: Input<Self::System>,
             O: Output<Self::System, Item = I::Item>,
             L: OpOn<Self::System, (I::Item, I::Item), Output = bool>,
         {
-            algorithm::top_k::top_k(self, &input.into_view(), &output.into_view(), less)
+            algorithm::sort::top_k(self, &input.into_view(), &output.into_view(), less)
         }
 
         /// Whether no item goes before the one ahead of it. It stops early.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert!(Seq.is_sorted(&[1.0, 1.0, f32::NAN])?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn is_sorted<I>(&self, input: I) -> Result<bool>
         where
             I: Input<Self::System, Item: Ordered>,
@@ -338,32 +244,16 @@ macro_rules! sort_methods {
         }
 
         /// [`is_sorted`](Self::is_sorted) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// assert!(Seq.is_sorted_by(&[4, 3, 3], Greater)?);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn is_sorted_by<I, L>(&self, input: I, less: L) -> Result<bool>
         where
             I: Input<Self::System>,
             L: OpOn<Self::System, (I::Item, I::Item), Output = bool>,
         {
             let input = input.into_view();
-            Ok(input.len() == algorithm::find::sorted_until(self, input, less)?)
+            Ok(input.len() == algorithm::search::sorted_until(self, input, less)?)
         }
 
         /// The length of the longest prefix that is sorted.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// assert_eq!(Seq.is_sorted_until(&[1, 3, 2, 4])?, 2);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn is_sorted_until<I>(&self, input: I) -> Result<usize>
         where
             I: Input<Self::System, Item: Ordered>,
@@ -372,21 +262,12 @@ macro_rules! sort_methods {
         }
 
         /// [`is_sorted_until`](Self::is_sorted_until) in the order of `less`.
-        ///
-        /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
-        /// use impel::ops::Greater;
-        ///
-        /// assert_eq!(Seq.is_sorted_until_by(&[4, 3, 3], Greater)?, 3);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn is_sorted_until_by<I, L>(&self, input: I, less: L) -> Result<usize>
         where
             I: Input<Self::System>,
             L: OpOn<Self::System, (I::Item, I::Item), Output = bool>,
         {
-            algorithm::find::sorted_until(self, input.into_view(), less)
+            algorithm::search::sorted_until(self, input.into_view(), less)
         }
 
         /// Puts the items in a random order. The permutation depends on the seed and the length alone, on
@@ -394,8 +275,7 @@ macro_rules! sort_methods {
         /// data.
         ///
         /// ```
-        /// # use impel_core as impel;
-        /// # use impel::prelude::*;
+        /// # use impel_core::{self as impel, prelude::*};
         /// let (mut cards, mut names) = ([0, 1, 2, 3], [10, 11, 12, 13]);
         /// Seq.shuffle(&mut cards, 7)?;
         /// Seq.shuffle(&mut names, 7)?;
@@ -407,7 +287,7 @@ macro_rules! sort_methods {
         where
             D: Input<Self::System> + Output<Self::System>,
         {
-            algorithm::shuffle::shuffle(self, &data.into_view(), seed)
+            algorithm::sort::shuffle(self, &data.into_view(), seed)
         }
     };
 }

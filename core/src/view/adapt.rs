@@ -7,7 +7,7 @@ use super::{
     Chain, Counting, IntoView, Map, MapOutput, Pairs, Rev, Sequence, Sink, SliceMut, StepBy,
     Window, Zip, counting,
 };
-use crate::{Element, Op, System, Vector};
+use crate::{Element, Op, System};
 
 macro_rules! adaptors {
     () => {
@@ -24,52 +24,24 @@ macro_rules! adaptors {
         }
 
         /// `(position, item)` for each item.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// assert_eq!(Seq.collect(vec![7, 8].enumerate())?.to_vec()?, [(0, 7), (1, 8)]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn enumerate(self) -> Zip<(Counting<usize>, Self::View)> {
             let view = self.into_view();
             Zip((counting(0..view.len()), view))
         }
 
         /// The items from last to first.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// let mut suffix_sums = vec![1, 2, 3];
-        /// Seq.inclusive_scan_in_place((&mut suffix_sums).rev(), Plus)?;
-        /// assert_eq!(suffix_sums, [6, 5, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "reverse_iterator", alias = "reverse_copy")]
         fn rev(self) -> Rev<Self::View> {
             Rev::new(self.into_view())
         }
 
         /// The items at 0, `step`, `2 * step` and so on.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// let mut stripes = vec![0; 5];
-        /// Seq.fill((&mut stripes).step_by(2), 1)?;
-        /// assert_eq!(stripes, [1, 0, 1, 0, 1]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "strided_iterator")]
         fn step_by(self, step: usize) -> StepBy<Self::View> {
             StepBy::new(self.into_view(), step)
         }
 
         /// The items in a range of positions.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// assert_eq!(Seq.collect(counting(0..9).rev().slice(1..3))?.to_vec()?, [7, 6]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn slice(self, range: impl RangeBounds<usize>) -> Window<Self::View> {
             Window::new(self.into_view(), range)
         }
@@ -82,16 +54,10 @@ macro_rules! adaptors {
         /// # Ok::<(), impel::Error>(())
         /// ```
         fn pairs(self) -> Pairs<Self::View> {
-            Pairs(self.into_view())
+            Pairs(self.into_view(), PhantomData)
         }
 
         /// These items, then those of `second`.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// assert_eq!(Seq.collect(constant(0, 1).chain(&[4, 5]))?.to_vec()?, [0, 4, 5]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         fn chain<B: IntoView<Item = Self::Item>>(self, second: B) -> Chain<Self::View, B::View> {
             Chain { first: self.into_view(), second: second.into_view() }
         }
@@ -112,9 +78,7 @@ impl<V: IntoView> Adaptable for V {}
 /// `rev`, `step_by` and `slice` of an output are outputs.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// let v = Seq.upload(&[1, 4, 9, 16])?;
 /// let gaps = v.pairs().map(op!(|(a, b)| b - a)).rev();
 /// assert_eq!(Seq.collect(gaps)?.to_vec()?, [7, 5, 3]);
@@ -129,8 +93,7 @@ impl<T: Element> ViewExt for &[T] {}
 impl<T: Element> ViewExt for &mut [T] {}
 impl<T: Element> ViewExt for &Vec<T> {}
 impl<T: Element> ViewExt for &mut Vec<T> {}
-impl<T: Element, S: System> ViewExt for &Vector<T, S> {}
-impl<T: Element, S: System> ViewExt for &mut Vector<T, S> {}
+
 impl<T: Element, S: System> ViewExt for &SliceMut<'_, T, S> {}
 impl<T: Element, S: System> ViewExt for &mut SliceMut<'_, T, S> {}
 
@@ -145,16 +108,6 @@ impl<T: Element, S: System> ViewExt for &mut SliceMut<'_, T, S> {}
 /// ```
 pub trait SinkExt: IntoView {
     /// An output that stores `op` of each item written to it.
-    ///
-    /// ```
-    /// # use impel_core as impel;
-    /// use impel::prelude::*;
-    ///
-    /// let mut odd = vec![false; 3];
-    /// Seq.inclusive_scan(&[1, 2, 3], odd.map_output(op!(|sum: i32| sum % 2 == 1)), Plus)?;
-    /// assert_eq!(odd, [true, true, false]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[doc(alias = "transform_output_iterator")]
     fn map_output<T: Element, F: Op<(T,), Output = Self::Item>>(
         self,

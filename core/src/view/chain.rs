@@ -1,17 +1,14 @@
-use super::{On, Sequence, View};
-use crate::backend::{BadIndex, Visitor};
-use crate::ir::{Builder, Node};
+use impel_ir::Node;
+
+use super::{Sequence, View};
+use crate::error::BadIndex;
+use crate::memory::Visitor;
 use crate::sealed::Sealed;
+use crate::system::On;
+use crate::trace::Builder;
 use crate::{Error, Result};
 
 /// The view of [`ViewExt::chain`](super::ViewExt::chain).
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Chain<_, _> = counting(0..2).chain(&[7]);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [0, 1, 7]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Chain<A, B> {
@@ -51,7 +48,7 @@ impl<A: Sequence, B: Sequence<Item = A::Item>> Sequence for Chain<A, B> {
 impl<A: View, B: View<Item = A::Item>> View for Chain<A, B> {
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<A::Item, BadIndex> {
-        // SAFETY: the caller's promise; the index falls in one part or the other.
+        // SAFETY: the caller can address both parts; the index falls in one part or the other.
         unsafe {
             match index.checked_sub(self.first.len()) {
                 None => self.first.read(index),

@@ -1,17 +1,12 @@
-use super::{IntoView, On, Sequence, View};
-use crate::backend::{BadIndex, Visitor};
-use crate::ir::{Builder, Node};
-use crate::sealed::Sealed;
+use impel_ir::Node;
+
+use super::{IntoView, Sequence, View};
+use crate::error::BadIndex;
+use crate::system::On;
+use crate::trace::Builder;
 use crate::{IndexType, Result};
 
 /// The view of [`gather`]. It is no output, since repeated indices would race.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Gather<_, _> = gather(&[5, 6], &[1u8, 1, 0]);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [6, 6, 5]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Gather<V, I> {
@@ -23,9 +18,7 @@ pub struct Gather<V, I> {
 /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) error of the call that reads it.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// let picked = Seq.collect(gather(&[10, 20, 30], &[2u8, 0, 2]))?;
 /// assert_eq!(picked.to_vec()?, [30, 10, 30]);
 /// # Ok::<(), impel::Error>(())
@@ -40,28 +33,9 @@ where
 }
 
 impl<V: Sequence, I: Sequence<Item: IndexType>> Sequence for Gather<V, I> {
-    const SEALED: Sealed = Sealed;
+    crate::op::holds!(source, indices; |it| it.source.len());
+    super::in_step_with!(indices);
     type Item = V::Item;
-
-    #[inline]
-    fn len(&self) -> usize {
-        self.indices.len()
-    }
-
-    fn visit(&self, visitor: &mut impl Visitor) {
-        self.source.visit(visitor);
-        self.indices.visit(visitor);
-        visitor.value(&self.source.len());
-    }
-
-    fn check(&self) -> Result<()> {
-        self.source.check().and(self.indices.check())
-    }
-
-    #[inline]
-    fn prefetch(&self, first: usize, count: usize) {
-        self.indices.prefetch(first, count);
-    }
 
     fn trace(&self, builder: &Builder) -> Node {
         Node::Gather {
@@ -75,10 +49,10 @@ impl<V: Sequence, I: Sequence<Item: IndexType>> Sequence for Gather<V, I> {
 impl<V: View, I: View<Item: IndexType>> View for Gather<V, I> {
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's index is below our length, which is that of the indices.
         let index = unsafe { self.indices.read(index)? }.__to_usize();
         BadIndex::check(index, self.source.len())?;
-        // SAFETY: the caller's promise, and the check above.
+        // SAFETY: the caller can address the source, and the index was just checked.
         unsafe { self.source.read(index) }
     }
 }

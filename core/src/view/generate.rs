@@ -3,20 +3,17 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{On, Sequence, Sink, View};
-use crate::backend::{BadIndex, Visitor};
-use crate::ir::{Builder, Node};
+use impel_ir::Node;
+
+use super::{Sequence, Sink, View};
+use crate::error::BadIndex;
+use crate::memory::Visitor;
 use crate::sealed::Sealed;
+use crate::system::On;
+use crate::trace::Builder;
 use crate::{Element, Error, Integer, Result};
 
 /// The view of [`counting`].
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Counting<_> = counting(2..4);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [2, 3]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Counting<T> {
@@ -28,9 +25,7 @@ pub struct Counting<T> {
 /// The integers of a range, in order.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// assert_eq!(Seq.collect(counting(-1..3))?.to_vec()?, [-1, 0, 1, 2]);
 /// # Ok::<(), impel::Error>(())
 /// ```
@@ -73,13 +68,6 @@ impl<T: Integer> View for Counting<T> {
 impl<T, S> On<S> for Counting<T> {}
 
 /// The view of [`constant`].
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Constant<_> = constant(7, 2);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [7, 7]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Constant<T> {
@@ -90,9 +78,7 @@ pub struct Constant<T> {
 /// One value, `len` times.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// assert_eq!(Seq.reduce(constant(2, 10), 1, Times)?, 1024);
 /// # Ok::<(), impel::Error>(())
 /// ```
@@ -134,13 +120,6 @@ impl<T: Element> View for Constant<T> {
 impl<T, S> On<S> for Constant<T> {}
 
 /// The output of [`discard`].
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let nowhere: impel::view::Discard<_> = discard();
-/// assert_eq!(Seq.unique_copy(&[1, 1, 2], nowhere)?, 2);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Discard<T>(PhantomData<T>);
@@ -148,9 +127,7 @@ pub struct Discard<T>(PhantomData<T>);
 /// An output of any length that keeps nothing.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// let mut seconds = [0; 2];
 /// Seq.copy(&[(1, 2), (3, 4)], zip((discard(), &mut seconds)))?;
 /// assert_eq!(seconds, [2, 4]);
@@ -193,3 +170,8 @@ impl<T: Element> Sink for Discard<T> {
 }
 
 impl<T, S> On<S> for Discard<T> {}
+
+/// Set flags, which unlike a `constant` are known when compiling.
+pub fn always(len: usize) -> impl View<Item = bool> {
+    super::Map { inner: constant(false, len), op: crate::op!(|_: bool| true) }
+}

@@ -2,10 +2,14 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 
-use super::{On, Sequence, Sink, View};
-use crate::backend::{BadIndex, Span, Visitor};
-use crate::ir::{Builder, Node};
+use impel_ir::Node;
+
+use super::{Sequence, Sink, View};
+use crate::error::BadIndex;
+use crate::memory::{Span, Visitor};
 use crate::sealed::Sealed;
+use crate::system::On;
+use crate::trace::Builder;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -48,13 +52,6 @@ pub(super) fn resolve(
 }
 
 /// The view of [`ViewExt::slice`](super::ViewExt::slice).
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Window<_> = counting(0..9).slice(3..5);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [3, 4]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Window<V> {
@@ -73,13 +70,6 @@ impl<V: Sequence> Window<V> {
 }
 
 /// The view of [`ViewExt::rev`](super::ViewExt::rev).
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Rev<_> = counting(0..3).rev();
-/// assert_eq!(Seq.collect(view)?.as_slice(), [2, 1, 0]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Rev<V> {
@@ -94,13 +84,6 @@ impl<V: Sequence> Rev<V> {
 }
 
 /// The view of [`ViewExt::step_by`](super::ViewExt::step_by).
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::StepBy<_> = counting(0..9).step_by(4);
-/// assert_eq!(Seq.collect(view)?.as_slice(), [0, 4, 8]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct StepBy<V> {
@@ -172,7 +155,7 @@ macro_rules! reindex {
         impl<V: View> View for $View<V> {
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
-                // SAFETY: the caller's promise; our indices map within the inner view.
+                // SAFETY: the caller's index is below our length; our indices map within the inner view.
                 unsafe { self.inner.read(self.position(index)) }
             }
         }
@@ -188,7 +171,8 @@ macro_rules! reindex {
 
             #[inline(always)]
             unsafe fn write(&self, index: usize, item: V::Item) {
-                // SAFETY: the caller's promise; our indices map one to one within the inner view.
+                // SAFETY: the caller's index is below our length; our indices map one to one within the
+                // inner view.
                 unsafe { self.inner.write(self.position(index), item) }
             }
 

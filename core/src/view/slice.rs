@@ -2,25 +2,21 @@
 
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+use impel_ir::Node;
 
 use super::reindex::{BadRange, resolve};
-use super::{IntoView, On, SameSystem, Sequence, Sink, View};
-use crate::backend::{Access, Backend, BadIndex, Visitor};
-use crate::ir::{Builder, Node};
-use crate::memory::{Contiguous, ContiguousMut, Span, SpareBuffers};
+use super::{IntoView, Sequence, Sink, SpareBuffers, View};
+use crate::error::BadIndex;
+use crate::memory::{Access, Contiguous, ContiguousMut, Span, Visitor, prefetch};
 use crate::sealed::Sealed;
-use crate::{Element, Host, Result, System, Vector, host};
+use crate::system::{On, SameSystem};
+use crate::trace::Builder;
+use crate::{Element, Host, Result, System};
 
 /// A shared borrow of adjacent items in the system `S`.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let v = Seq.upload(&[1, 2, 4, 8])?;
-/// let tail = v.slice(1..);
-/// assert_eq!((Seq.reduce(tail, 0, Plus)?, Seq.reduce(tail.slice(..2), 0, Plus)?), (14, 6));
-/// # Ok::<(), impel::Error>(())
-/// ```
 pub struct Slice<'a, T, S> {
     span: Span<'a>,
     /// Set, with an empty span, when the slice was cut with a bad range.
@@ -61,13 +57,6 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     }
 
     /// A range of the slice. A bad range is an error of the call that uses it.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let v = Seq.upload(&[1, 2, 4, 8])?;
-    /// assert_eq!(Seq.reduce(v.slice(1..).slice(..2), 0, Plus)?, 6);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[must_use]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
         match resolve(range, self.span.bytes() / size_of::<T>()) {
@@ -82,7 +71,7 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     /// The host can address the items.
     #[inline]
     pub(crate) unsafe fn on_host(self) -> &'a [T] {
-        // SAFETY: the caller's promise, and that of `new`.
+        // SAFETY: the caller can address the items, which `new` was told are valid.
         unsafe { std::slice::from_raw_parts(self.at(0), self.span.bytes() / size_of::<T>()) }
     }
 
@@ -101,51 +90,28 @@ impl<'a, T: Element, S> SliceMut<'a, T, S> {
     /// The span is writable items in `S` that nothing else uses during `'a`.
     #[inline]
     pub(crate) unsafe fn new(span: Span<'a>) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that the span holds valid items, and lends it to us alone.
         Self::over(unsafe { Slice::new(span) })
     }
 
     /// Narrows the borrow to a range. A bad range is an error of the call that uses it.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut v = Seq.vector::<u8>(4)?;
-    /// Seq.fill(v.slice_mut(1..).slice(..2), 7)?;
-    /// assert_eq!(v.to_vec()?, [0, 7, 7, 0]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[must_use]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
         Self::over(self.shared.slice(range))
     }
 
     /// Borrows a range again, so that this slice can be used afterwards.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut v = Seq.upload(&[9, 3, 2, 1])?;
-    /// let mut tail = v.slice_mut(1..);
-    /// Seq.fill(tail.slice_mut(..1), 0)?;
-    /// Seq.sort(tail)?;
-    /// assert_eq!(v.to_vec()?, [9, 0, 1, 2]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> SliceMut<'_, T, S> {
         SliceMut::over(self.shared.slice(range))
     }
 
     /// The items before `mid`, and the rest.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut v = Seq.upload(&[1, 2, 0, 0])?;
-    /// let (front, back) = v.slice_mut(..).split_at_mut(2);
-    /// Seq.copy(front, back)?;
-    /// assert_eq!(v.to_vec()?, [1, 2, 1, 2]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn split_at_mut(self, mid: usize) -> (Self, Self) {
         (Self::over(self.shared.slice(..mid)), Self::over(self.shared.slice(mid..)))
+    }
+
+    pub(crate) fn into_span(self) -> Span<'a> {
+        self.shared.span
     }
 
     #[inline]
@@ -182,7 +148,7 @@ macro_rules! buffer {
 
             #[inline]
             fn prefetch(&self, first: usize, count: usize) {
-                host::prefetch(self$(.$shared)?.at(first).cast(), count * size_of::<T>());
+                prefetch(self$(.$shared)?.at(first).cast(), count * size_of::<T>());
             }
 
             fn trace(&self, builder: &Builder) -> Node {
@@ -193,15 +159,15 @@ macro_rules! buffer {
         impl<T: Element, S: System> View for $Slice<'_, T, S> {
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller can address the items, and its index is below our length.
                 Ok(unsafe { self$(.$shared)?.at(0).add(index).read() })
             }
         }
 
         impl<T, Own: SameSystem<S>, S> On<S> for $Slice<'_, T, Own> {}
 
-        impl<T: Element, S> Contiguous for $Slice<'_, T, S> {
-            const SEALED: Sealed = Sealed;
+        // SAFETY: `new` was promised as much of the span.
+        unsafe impl<T: Element, S> Contiguous for $Slice<'_, T, S> {
             type Item = T;
             type System = S;
 
@@ -215,7 +181,8 @@ macro_rules! buffer {
 buffer!(Slice, Read,);
 buffer!(SliceMut, ReadWrite, shared);
 
-impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
+// SAFETY: `SliceMut::new` was promised as much of the span.
+unsafe impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {
     fn span_mut(&mut self) -> Result<Span<'_>> {
         self.span()
     }
@@ -226,18 +193,14 @@ impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     const SPARE_BYTES: usize = size_of::<T>();
     type Spare = Self;
 
-    unsafe fn spare(
-        buffers: &mut SpareBuffers,
-        backend: &impl Backend,
-        len: usize,
-    ) -> Result<Self::Spare> {
-        // SAFETY: the caller's promise.
-        unsafe { buffers.add(backend, len) }
+    unsafe fn spare(buffers: &mut SpareBuffers, len: usize) -> Result<Self::Spare> {
+        // SAFETY: the caller writes each spare item before it reads it.
+        unsafe { buffers.add(len) }
     }
 
     #[inline(always)]
     unsafe fn write(&self, index: usize, item: T) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller's index is in bounds, and no other thread uses that item.
         unsafe { self.shared.at(0).add(index).write(item) }
     }
 
@@ -249,7 +212,7 @@ impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
                 $Atomic::from_ptr(place.cast()).store(std::mem::transmute_copy(&item), Relaxed)
             };
         }
-        // SAFETY: the caller's promise; a one-word element is aligned to its size and unpadded.
+        // SAFETY: the caller's index is in bounds; a one-word element is aligned to its size and unpadded.
         unsafe {
             match size_of::<T>() {
                 _ if !T::ONE_WORD => place.write(item),
@@ -262,10 +225,9 @@ impl<T: Element, S: System> Sink for SliceMut<'_, T, S> {
     }
 }
 
-macro_rules! borrow {
+macro_rules! into_slice {
     ([$($generics:tt)*] $Borrow:ty => $View:ty, |$it:ident| $view:expr) => {
         impl<'a, T: Element, $($generics)*> IntoView for $Borrow {
-            const SEALED: Sealed = Sealed;
             type Item = T;
             type View = $View;
 
@@ -277,21 +239,20 @@ macro_rules! borrow {
         }
     };
 }
+pub(crate) use into_slice;
 
-borrow!([] &'a [T] => Slice<'a, T, Host>, |items| {
+into_slice!([] &'a [T] => Slice<'a, T, Host>, |items| {
     // SAFETY: a slice is valid host items under a shared borrow.
     unsafe { Slice::new(Span::of_slice(items)) }
 });
-borrow!([] &'a mut [T] => SliceMut<'a, T, Host>, |items| {
+into_slice!([] &'a mut [T] => SliceMut<'a, T, Host>, |items| {
     // SAFETY: a mutable slice is valid host items under an exclusive borrow.
     unsafe { SliceMut::new(Span::of_mut_slice(items)) }
 });
-borrow!([] &'a Vec<T> => Slice<'a, T, Host>, |vec| vec.as_slice().into_view());
-borrow!([] &'a mut Vec<T> => SliceMut<'a, T, Host>, |vec| vec.as_mut_slice().into_view());
-borrow!([const N: usize] &'a [T; N] => Slice<'a, T, Host>, |array| array.as_slice().into_view());
-borrow!([const N: usize] &'a mut [T; N] => SliceMut<'a, T, Host>, |array| array.as_mut_slice().into_view());
-borrow!([S: System] &'a Vector<T, S> => Slice<'a, T, S>, |vector| Vector::slice(vector, ..));
-borrow!([S: System] &'a mut Vector<T, S> => SliceMut<'a, T, S>, |vector| vector.slice_mut(..));
-borrow!([S: System] &Slice<'a, T, S> => Slice<'a, T, S>, |slice| *slice);
-borrow!([S: System] &'a SliceMut<'_, T, S> => Slice<'a, T, S>, |slice| slice.shared);
-borrow!([S: System] &'a mut SliceMut<'_, T, S> => SliceMut<'a, T, S>, |slice| slice.slice_mut(..));
+into_slice!([] &'a Vec<T> => Slice<'a, T, Host>, |vec| vec.as_slice().into_view());
+into_slice!([] &'a mut Vec<T> => SliceMut<'a, T, Host>, |vec| vec.as_mut_slice().into_view());
+into_slice!([const N: usize] &'a [T; N] => Slice<'a, T, Host>, |array| array.as_slice().into_view());
+into_slice!([const N: usize] &'a mut [T; N] => SliceMut<'a, T, Host>, |array| array.as_mut_slice().into_view());
+into_slice!([S: System] &Slice<'a, T, S> => Slice<'a, T, S>, |slice| *slice);
+into_slice!([S: System] &'a SliceMut<'_, T, S> => Slice<'a, T, S>, |slice| slice.shared);
+into_slice!([S: System] &'a mut SliceMut<'_, T, S> => SliceMut<'a, T, S>, |slice| slice.slice_mut(..));

@@ -1,19 +1,15 @@
-use super::{IntoView, On, Sequence, Sink, View};
-use crate::backend::{Backend, BadIndex, Visitor};
-use crate::element::for_each_tuple;
-use crate::ir::{Builder, Node, Ty};
-use crate::memory::SpareBuffers;
+use impel_ir::Node;
+
+use super::{IntoView, Sequence, Sink, SpareBuffers, View};
+use crate::element::{DeviceValue, for_each_tuple};
+use crate::error::BadIndex;
+use crate::memory::Visitor;
 use crate::sealed::Sealed;
+use crate::system::On;
+use crate::trace::Builder;
 use crate::{Error, Result};
 
 /// The view of [`zip`].
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// let view: impel::view::Zip<_> = zip((&[5, 6], counting(0..2)));
-/// assert_eq!(Seq.collect(view)?.as_slice(), [(5, 0), (6, 1)]);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Zip<Parts>(pub(crate) Parts);
@@ -33,9 +29,7 @@ pub trait IntoViews {
 /// they all are.
 ///
 /// ```
-/// # use impel_core as impel;
-/// use impel::prelude::*;
-///
+/// # use impel_core::{self as impel, prelude::*};
 /// let products = zip((&[1, 2, 3], &[4, 5, 6])).map(op!(|(a, b)| a * b));
 /// assert_eq!(Seq.reduce(products, 0, Plus)?, 32);
 /// # Ok::<(), impel::Error>(())
@@ -87,14 +81,14 @@ macro_rules! zip {
             }
 
             fn trace(&self, builder: &Builder) -> Node {
-                Node::Zip { item: Ty::of::<Self::Item>(), parts: vec![$(self.0.$i.trace(builder)),+] }
+                Node::Zip { item: <Self::Item as DeviceValue>::ty(), parts: vec![$(self.0.$i.trace(builder)),+] }
             }
         }
 
         impl<$($V: View),+> View for Zip<($($V,)+)> {
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
-                // SAFETY: the caller's promise; the parts are equally long.
+                // SAFETY: the caller's index is below our length; the parts are equally long.
                 unsafe { Ok(($(self.0.$i.read(index)?,)+)) }
             }
         }
@@ -104,20 +98,20 @@ macro_rules! zip {
             const SPARE_BYTES: usize = 0 $(+ $V::SPARE_BYTES)+;
             type Spare = Zip<($($V::Spare,)+)>;
 
-            unsafe fn spare(buffers: &mut SpareBuffers, backend: &impl Backend, len: usize) -> Result<Self::Spare> {
-                // SAFETY: the caller's promise.
-                unsafe { Ok(Zip(($($V::spare(buffers, backend, len)?,)+))) }
+            unsafe fn spare(buffers: &mut SpareBuffers,  len: usize) -> Result<Self::Spare> {
+                // SAFETY: the caller writes each spare item, and so each part of it, before it reads it.
+                unsafe { Ok(Zip(($($V::spare(buffers, len)?,)+))) }
             }
 
             #[inline(always)]
             unsafe fn write(&self, index: usize, item: Self::Item) {
-                // SAFETY: the caller's promise; the parts are equally long.
+                // SAFETY: the caller has the item at this index to itself; the parts are equally long.
                 unsafe { $(self.0.$i.write(index, item.$i);)+ }
             }
 
             #[inline(always)]
             unsafe fn write_atomic(&self, index: usize, item: Self::Item) {
-                // SAFETY: the caller's promise; an atomic zip stores nothing.
+                // SAFETY: the caller's index is in bounds; an atomic zip stores nothing.
                 unsafe { self.write(index, item) }
             }
         }

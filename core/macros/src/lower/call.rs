@@ -75,11 +75,8 @@ impl Lowering {
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Tokens> {
         let ExprMethodCall { method, turbofish, args, .. } = call;
-        let (place, this, receiver) = (
-            self.place_for(&call.receiver, method == "swap")?,
-            self.temporary_at(method.span()),
-            self.temporary(),
-        );
+        let place = self.place_for(&call.receiver, method == "swap")?;
+        let (this, receiver) = (self.temporary_at(method.span()), self.temporary());
         // A fault gives its file and line, so the message is not needed.
         let has_message = method == "expect"
             && matches!(args.first(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. })));
@@ -93,8 +90,8 @@ impl Lowering {
         let real_call = quote!(#this.value().#method #turbofish (#real_arguments));
         let places = places_name(method);
         let places = quote_spanned!(method.span()=> (&*#this.probe()).#places(#this));
-        let rivals = self.rule_out_rivals(method, &places);
-        let traced = self.typed_as(quote!({ #rivals #real_call }), traced);
+        let unshadowed = self.rule_out_shadowing(method, &places);
+        let traced = self.typed_as(quote!({ #unshadowed #real_call }), traced);
         Ok(quote!({
             let #this = #place;
             let #receiver = #builder.receiver(#this, #may_assign);
@@ -104,8 +101,8 @@ impl Lowering {
     }
 
     /// A block that fails to compile if a trait has `method` in one of these places, which core's
-    /// `op/rivals.rs` explains.
-    pub(super) fn rule_out_rivals(&self, method: &Ident, places: &Tokens) -> Tokens {
+    /// `trace/shadowing.rs` explains.
+    pub(super) fn rule_out_shadowing(&self, method: &Ident, places: &Tokens) -> Tokens {
         let names = Vec::from_iter(
             (0..9).map(|at| format_ident!("__impel_place_{at}", span = method.span())),
         );
@@ -155,7 +152,7 @@ impl Lowering {
             Some(owner) if path.qself.is_none() => {
                 let arguments = &path.path.segments.last().expect("it has a name").arguments;
                 let check = (!is_conversion(name)).then(|| {
-                    quote_spanned!(name.span()=> #support::rivals::same_function(&#path, &<#owner>::#name #arguments);)
+                    quote_spanned!(name.span()=> #support::shadowing::same_function(&#path, &<#owner>::#name #arguments);)
                 });
                 quote!(#fallback #check)
             }
@@ -168,8 +165,8 @@ impl Lowering {
     fn method_fallback(&self, name: &Ident) -> Tokens {
         let (support, text) = (&self.support, name.unraw().to_string());
         let (trace, places) = (method_trace_name(name), places_name(name));
-        let [class, passing] =
-            [builtin::class_of, builtin::passing_of].map(|of| format_ident!("{}", of(&text)));
+        let class = format_ident!("{}", builtin::class_of(&text));
+        let passing = format_ident!("{}", builtin::passing_of(&text));
         let conversion = (text == "into")
             .then(|| quote!(__Result: #support::builtin::Primitive, Self: ::core::convert::Into<__Result>));
         let class = if text == "from" { format_ident!("Nothing") } else { class };
@@ -184,11 +181,11 @@ impl Lowering {
                     builder.builtin(#text, ::core::option::Option::Some(receiver), arguments)
                 }
 
-                fn #places<__R>(&self, receiver: #support::Sym<__R>) -> #support::rivals::Places<__R, #support::rivals::#passing>
+                fn #places<__R>(&self, receiver: #support::Sym<__R>) -> #support::shadowing::Places<__R, #support::shadowing::#passing>
                 where
                     __R: #support::builtin::#class<Self>,
                 {
-                    #support::rivals::Places::of(receiver)
+                    #support::shadowing::Places::of(receiver)
                 }
             }
             impl<T> __Builtin for T {}
@@ -199,8 +196,8 @@ impl Lowering {
     /// conversions are traits' functions, and an array has none of its own.
     fn function_fallback(&self, name: &Ident) -> Tokens {
         let (support, text, trace) = (&self.support, name.unraw().to_string(), trace_name(name));
-        let class = Some(builtin::class_of(&text)).filter(|&class| class != "Items");
-        let class = format_ident!("{}", class.unwrap_or("Nothing"));
+        let class = Some(builtin::class_of(&text)).filter(|class| class != "Items");
+        let class = format_ident!("{}", class.as_deref().unwrap_or("Nothing"));
         let (conversion, traced) = match &*text {
             "from" => (
                 quote!(__Result: #support::builtin::FromPrimitive<__Arguments>),

@@ -88,11 +88,8 @@ impl Lowering {
     fn conditional(&mut self, branch: &ExprIf) -> Result<Lowered> {
         let otherwise = branch.else_branch.as_ref().map(|(_, otherwise)| &**otherwise);
         if !binds(&branch.cond) {
-            let (condition, then, otherwise) = (
-                self.expr(&branch.cond)?,
-                self.block(&branch.then_branch)?,
-                self.expr_or_unit(otherwise)?,
-            );
+            let (condition, then) = (self.expr(&branch.cond)?, self.block(&branch.then_branch)?);
+            let otherwise = self.expr_or_unit(otherwise)?;
             return Ok(self.branch(&condition, &then, &otherwise));
         }
         let (exit, mismatch) = (self.temporary(), self.temporary());

@@ -31,17 +31,17 @@ impl Lowering {
         };
         let (method, support) = (&call.method, self.support.clone());
         let passing = format_ident!("{}", builtin::passing_of(&method.to_string()));
-        let places = quote!(#support::rivals::Places::<_, #support::rivals::#passing>::of(#source));
-        let rivals = self.rule_out_rivals(method, &places);
-        let items =
-            |borrowed| quote!({ #support::rivals::items(#source); #rivals #borrowed.#method() });
+        let places =
+            quote!(#support::shadowing::Places::<_, #support::shadowing::#passing>::of(#source));
+        let unshadowed = self.rule_out_shadowing(method, &places);
+        let items = |borrowed| quote!({ #support::shadowing::items(#source); #unshadowed #borrowed.#method() });
         let bound = if method == "into_iter" { quote!(into_iterator) } else { quote!(iterator) };
         let adapt = |Iterator { statements, witness, traced },
                      more: Tokens,
                      real_argument: Tokens,
                      trace: &dyn Fn(Tokens) -> Tokens| Iterator {
             statements: quote!(#statements #more),
-            witness: quote!(#support::rivals::#bound(#witness).#method(#real_argument)),
+            witness: quote!(#support::shadowing::#bound(#witness).#method(#real_argument)),
             traced: trace(traced),
         };
         Ok(match (method.to_string().as_str(), call.args.first()) {

@@ -13,14 +13,14 @@ mod macros;
 mod pattern;
 mod place;
 
+pub use call::{method_trace_name, places_name, trace_name};
 use proc_macro2::{Ident, Span, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Block, Error, Expr, Local, Member, Pat, Path, Result, Stmt};
 
-pub use call::{method_trace_name, places_name, trace_name};
-
-use crate::Root;
+/// The path of the crate that the expansion refers to.
+pub type Root<'a> = &'a Tokens;
 
 /// The host's copy of the code gets every warning, so the traced copy gets none.
 pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, non_local_definitions, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";

@@ -70,11 +70,8 @@ impl Lowering {
             Pat::TupleStruct(some)
                 if names_variant(&some.path, "Some") && some.elems.len() == 1 =>
             {
-                let (name, path, check) = (
-                    self.temporary(),
-                    &some.path,
-                    self.check(quote!(is_some(#value, true)), mismatch),
-                );
+                let (name, path) = (self.temporary(), &some.path);
+                let check = self.check(quote!(is_some(#value, true)), mismatch);
                 let shape = quote!(#path(#name));
                 let bindings = self.bind_parts(
                     shape,

@@ -30,11 +30,8 @@ impl Lowering {
                 Some(slice) => slice,
                 None => {
                     let (items, position) = (self.place(&index.expr)?, self.expr(&index.index)?);
-                    self.may_fault(
-                        index.bracket_token.span.open(),
-                        "index",
-                        quote!(#items, #position),
-                    )
+                    let bracket = index.bracket_token.span.open();
+                    self.may_fault(bracket, "index", quote!(#items, #position))
                 }
             },
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(star), expr: reference, .. }) => {
@@ -104,11 +101,8 @@ impl Lowering {
         });
         let (start, end, inclusive) =
             (start?, end?, matches!(range.limits, RangeLimits::Closed(_)));
-        let traced = self.may_fault(
-            index.bracket_token.span.open(),
-            "subslice",
-            quote!(#items, #start, #end, #inclusive),
-        );
+        let arguments = quote!(#items, #start, #end, #inclusive);
+        let traced = self.may_fault(index.bracket_token.span.open(), "subslice", arguments);
         let builder = &self.builder;
         let (place, witness) = if exclusive {
             (quote!(#builder.writable(#place)), quote!(&mut #items.exclusive()[..]))
@@ -129,12 +123,8 @@ impl Lowering {
         if let Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. }) =
             ungroup(&reference.expr)
         {
-            let (value, held, builder, mutability) = (
-                self.expr(expr)?,
-                self.temporary_at(expr.span()),
-                &self.builder,
-                reference.mutability,
-            );
+            let (value, held) = (self.expr(expr)?, self.temporary_at(expr.span()));
+            let (builder, mutability) = (&self.builder, reference.mutability);
             let traced = self
                 .typed_as(quote!(&#mutability *#held.value()), quote!(#builder.reborrow(#held)));
             return Ok(quote!({ let #held = #value; #traced }));

@@ -5,15 +5,17 @@ use std::ops::Range;
 
 use super::{merging, move_items};
 use crate::Op;
-use crate::backend::{BadIndex, Order, Sink, View};
-use crate::host::cache::LINE_BYTES;
+use crate::error::BadIndex;
+use crate::memory::LINE_BYTES;
+use crate::op::order::Order;
+use crate::view::{Sink, View};
 
 pub const BINS: usize = 256;
-const MOST_DIGITS_AT_ONCE: usize = 4;
+const MAX_DIGITS_AT_ONCE: usize = 4;
 /// Fewer items than this do not repay the tables of counts.
-const LEAST_COUNTED: usize = 96;
+const MIN_COUNTED: usize = 96;
 /// A longer range is first split by one digit, so that the rest of its passes stay in the cache.
-const MOST_CACHED_BYTES: usize = 3 << 20;
+const MAX_CACHED_BYTES: usize = 3 << 20;
 
 pub const fn key_bits<T, O: Order<T>>() -> u32 {
     match O::RADIX {
@@ -25,10 +27,10 @@ pub const fn key_bits<T, O: Order<T>>() -> u32 {
 /// The bits by which an item ascends, from `low` up.
 ///
 /// # Safety
-/// See the module `host`.
+/// The caller has [host access](crate::host#host-access).
 #[inline(always)]
 pub unsafe fn bits_from<T, O: Order<T>>(order: &O, item: T, low: u32) -> u128 {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has host access to what the key captures.
     let key = unsafe { order.key().apply((item,)) };
     let flips = const {
         if matches!(O::RADIX, Some(radix) if radix.descending) {
@@ -61,7 +63,7 @@ impl Survey {
     /// Looks at `bits` bits, and stops once it has seen that all must be sorted.
     ///
     /// # Safety
-    /// See the module `host`. The range is not empty.
+    /// The caller has [host access](crate::host#host-access). The range is not empty.
     pub unsafe fn of<D: View>(
         data: &D,
         range: Range<usize>,
@@ -73,7 +75,7 @@ impl Survey {
         for start in (range.start + 1..range.end).step_by(STEP) {
             let mut changes = 0;
             for at in start..range.end.min(start + STEP) {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller has host access to the range, which holds both positions.
                 let (before, own) = unsafe {
                     (bits_from(order, data.read(at - 1)?, 0), bits_from(order, data.read(at)?, 0))
                 };
@@ -96,42 +98,53 @@ impl Survey {
 }
 
 /// Sorts a range of the data whose keys agree on all but `bits` bits, with the spare items from
-/// `room` on.
+/// `spare_start` on.
 ///
 /// # Safety
-/// See the module `host`.
+/// The caller has [host access](crate::host#host-access).
 pub unsafe fn sort<D: View + Sink>(
     (data, spare): (&D, &D::Spare),
     range: Range<usize>,
-    room: usize,
+    spare_start: usize,
     order: &impl Order<D::Item>,
     bits: u32,
 ) -> Result<(), BadIndex> {
     let (start, len) = (range.start, range.len());
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has host access to the range and to as many spare items.
     unsafe {
-        if len < LEAST_COUNTED {
-            return merging::sort((data, spare), range, room, order, false);
+        if len < MIN_COUNTED {
+            return merging::sort((data, spare), range, spare_start, order, false);
         }
         let bits = Survey::of(data, range.clone(), order, bits)?.unsorted_bits();
         if bits == 0 {
             return Ok(());
         }
-        let digits = digits_to_take(bits, len, size_of::<D::Item>());
+        if len > MAX_CACHED_BYTES / size_of::<D::Item>() {
+            return split((data, spare), range, spare_start, order, bits);
+        }
+        let digits = digits_to_take(bits, len);
         let low = bits.saturating_sub(8 * digits as u32);
-        let mut counts = [[0; BINS]; MOST_DIGITS_AT_ONCE];
+        let mut counts = [[0; BINS]; MAX_DIGITS_AT_ONCE];
         count(data, range.clone(), order, low, &mut counts[..digits])?;
 
         let mut in_spare = false;
         for (counts, low) in counts[..digits].iter().zip((low..).step_by(8)) {
             if !counts.contains(&(len as u32)) {
                 in_spare ^= match in_spare {
-                    true => scatter(spare, room..room + len, data, start, order, low, counts)?,
-                    false => scatter(data, range.clone(), spare, room, order, low, counts)?,
+                    true => scatter(
+                        spare,
+                        spare_start..spare_start + len,
+                        data,
+                        start,
+                        order,
+                        low,
+                        counts,
+                    )?,
+                    false => scatter(data, range.clone(), spare, spare_start, order, low, counts)?,
                 };
             }
         }
-        move_items((spare, room), (data, start), if in_spare { len } else { 0 })?;
+        move_items((spare, spare_start), (data, start), if in_spare { len } else { 0 })?;
 
         let mut run = start;
         while low > 0 && run < range.end {
@@ -140,7 +153,7 @@ pub unsafe fn sort<D: View + Sink>(
                 end += 1;
             }
             if end > run + 1 {
-                sort((data, spare), run..end, room, order, low)?;
+                sort((data, spare), run..end, spare_start, order, low)?;
             }
             run = end;
         }
@@ -148,13 +161,48 @@ pub unsafe fn sort<D: View + Sink>(
     Ok(())
 }
 
-fn digits_to_take(bits: u32, len: usize, item_bytes: usize) -> usize {
-    let (all, enough) = (bits.div_ceil(8) as usize, (len.ilog2() + 4).div_ceil(8) as usize);
-    if len * item_bytes > MOST_CACHED_BYTES {
-        return 1;
+/// Sorts a long range by its leading digit into the spare items, and then sorts each bin as it moves
+/// it back, while that is in the cache.
+unsafe fn split<D: View + Sink>(
+    (data, spare): (&D, &D::Spare),
+    range: Range<usize>,
+    spare_start: usize,
+    order: &impl Order<D::Item>,
+    bits: u32,
+) -> Result<(), BadIndex> {
+    let (low, last) = (bits.saturating_sub(8), range.len() - 1);
+    // SAFETY: the caller has host access to both sides, and each place is held within the range.
+    unsafe {
+        let bin_of = |item| usize::from(bits_from(order, item, low) as u8);
+        let mut starts = [0; BINS + 1];
+        for at in range.clone() {
+            starts[bin_of(data.read(at)?) + 1] += 1;
+        }
+        (0..BINS).for_each(|bin| starts[bin + 1] += starts[bin]);
+        let mut next = starts;
+        for at in range.clone() {
+            let item = data.read(at)?;
+            let place = &mut next[bin_of(item)];
+            append(spare, spare_start + last.min(std::mem::replace(place, *place + 1)), item);
+        }
+        // Only an impure key leaves gaps in the copy. The data, still whole, then stays as it is.
+        for bin in 0..if next[..BINS] == starts[1..] { BINS } else { 0 } {
+            let (start, len) = (starts[bin], starts[bin + 1] - starts[bin]);
+            move_items((spare, spare_start + start), (data, range.start + start), len)?;
+            if low > 0 {
+                let bucket = range.start + start..range.start + start + len;
+                sort((data, spare), bucket, spare_start, order, low)?;
+            }
+        }
     }
+    Ok(())
+}
+
+fn digits_to_take(bits: u32, len: usize) -> usize {
+    let (all, enough) = (bits.div_ceil(8) as usize, (len.ilog2() + 4).div_ceil(8) as usize);
+
     // One more pass costs less than a search for ties.
-    if all <= enough + 1 { all } else { enough }.min(MOST_DIGITS_AT_ONCE)
+    if all <= enough + 1 { all } else { enough }.min(MAX_DIGITS_AT_ONCE)
 }
 
 /// Counts the values of each digit from bit `low` up.
@@ -166,7 +214,7 @@ unsafe fn count<D: View>(
     counts: &mut [[u32; BINS]],
 ) -> Result<(), BadIndex> {
     for at in range {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller has host access to the range.
         let digits = (unsafe { bits_from(order, data.read(at)?, low) } as u32).to_le_bytes();
         for (counts, digit) in counts.iter_mut().zip(digits) {
             counts[usize::from(digit)] += 1;
@@ -182,7 +230,7 @@ unsafe fn count<D: View>(
 /// As for `Sink::write`.
 #[inline(always)]
 pub unsafe fn append<O: Sink>(to: &O, place: usize, item: O::Item) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller has host access to the places that the counts give.
     unsafe { to.write(place, item) };
     to.prefetch(place + LINE_BYTES.div_ceil(size_of::<O::Item>()), 1);
 }
@@ -202,7 +250,7 @@ unsafe fn scatter<V: View>(
     let starts = counts.map(|count| (total, total += count).0);
     let mut next = starts;
     for at in range {
-        // SAFETY: the caller's promise, and the place is held within the range.
+        // SAFETY: the caller has host access to both sides, and the place is held within the range.
         unsafe {
             let item = from.read(at)?;
             let place = &mut next[usize::from(bits_from(order, item, low) as u8)];

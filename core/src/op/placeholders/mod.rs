@@ -19,10 +19,11 @@ pub(crate) mod node;
 
 use node::{
     Argument, Binary, Complement, Divide, GreaterOrEqual, GreaterThan, LessOrEqual, LessThan,
-    Logic, Negate, NotEqual, Operand, Remainder, ShiftLeft, ShiftRight, Unary,
+    Logic, Negate, NotEqual, Operand, Remainder, ShiftLeft, ShiftRight, binary,
 };
 
 use super::capture::Copied;
+use super::compose::Then;
 use super::named::{BitAnd, BitOr, BitXor, Equal, Minus, Plus, Times};
 use crate::Element;
 
@@ -73,7 +74,7 @@ macro_rules! on_the_left {
             type Output = Expr<Binary<$Op, Copied<$t>, R>>;
 
             fn $method(self, right: Expr<R>) -> Self::Output {
-                Expr(Binary($Op, Copied(self), right.0))
+                binary($Op, Copied(self), right.0)
             }
         }
     )+};
@@ -85,7 +86,7 @@ macro_rules! overloads {
             type Output = Expr<Binary<$Op, L, R::Node>>;
 
             fn $method(self, right: R) -> Self::Output {
-                Expr(Binary($Op, self.0, right.into_node()))
+                binary($Op, self.0, right.into_node())
             }
         }
         on_the_left!($Trait $method $Op: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64);
@@ -97,18 +98,18 @@ overloads! {
 }
 
 impl<E> std::ops::Neg for Expr<E> {
-    type Output = Expr<Unary<Negate, E>>;
+    type Output = Expr<Then<E, Negate>>;
 
     fn neg(self) -> Self::Output {
-        Expr(Unary(Negate, self.0))
+        Expr(Then(self.0, Negate))
     }
 }
 
 impl<E> std::ops::Not for Expr<E> {
-    type Output = Expr<Unary<Complement, E>>;
+    type Output = Expr<Then<E, Complement>>;
 
     fn not(self) -> Self::Output {
-        Expr(Unary(Complement, self.0))
+        Expr(Then(self.0, Complement))
     }
 }
 
@@ -123,7 +124,7 @@ macro_rules! comparisons {
         /// # Ok::<(), impel::Error>(())
         /// ```
         pub fn $method<R: Operand>(self, right: R) -> Expr<Binary<$Op, L, R::Node>> {
-            Expr(Binary($Op, self.0, right.into_node()))
+            binary($Op, self.0, right.into_node())
         }
     )+};
 }

@@ -1,34 +1,16 @@
 //! The nodes of a placeholder expression. Each is an operator on the spread arguments.
 
+use impel_ir::{BinOp, UnOp};
+
 use super::Expr;
-use crate::backend::Visitor;
-use crate::element::{DeviceValue, for_each_tuple};
-use crate::ir::{BinOp, Builder, Member, Sym, UnOp};
+use crate::element::{Spread, for_each_tuple};
+use crate::memory::Visitor;
 use crate::op::capture::Copied;
+use crate::op::compose::{Both, OnPair, Then};
 use crate::op::named::binary_operator;
 use crate::sealed::Sealed;
+use crate::trace::{Builder, Member, Sym};
 use crate::{Element, Integer, Num, Op, OpOn, Ordered, Scalar};
-
-/// What the placeholders stand for when this is the only argument: a tuple's fields, or itself.
-#[doc(hidden)]
-pub trait Spread: Element {
-    type Arguments: DeviceValue;
-
-    fn spread(self) -> Self::Arguments;
-
-    fn trace_spread(builder: &Builder, value: Sym<Self>) -> Sym<Self::Arguments> {
-        builder.tuple(&[value.erase()])
-    }
-}
-
-impl<T: Element, const N: usize> Spread for [T; N] {
-    type Arguments = (Self,);
-
-    #[inline]
-    fn spread(self) -> (Self,) {
-        (self,)
-    }
-}
 
 impl<T: Spread, E: Op<T::Arguments>> Op<(T,)> for Expr<E> {
     const SEALED: Sealed = Sealed;
@@ -45,7 +27,8 @@ impl<T: Spread, E: Op<T::Arguments>> Op<(T,)> for Expr<E> {
     }
 
     fn trace(&self, builder: &Builder, arguments: Sym<(T,)>) -> Sym<E::Output> {
-        self.0.trace(builder, T::trace_spread(builder, builder.member(arguments, Member::Nth(0))))
+        let only = builder.member::<_, T>(arguments, Member::Nth(0));
+        self.0.trace(builder, if T::IS_TUPLE { only.retype() } else { arguments.retype() })
     }
 }
 
@@ -103,18 +86,6 @@ pub struct Argument<const INDEX: usize>;
 
 macro_rules! tuple {
     ($($T:ident $i:tt),+) => {
-        impl<$($T: Element),+> Spread for ($($T,)+) {
-            type Arguments = Self;
-
-            #[inline]
-            fn spread(self) -> Self {
-                self
-            }
-
-            fn trace_spread(_: &Builder, value: Sym<Self>) -> Sym<Self> {
-                value
-            }
-        }
         tuple!(@fields [$($T),+] $($T $i),+);
     };
     (@fields $all:tt $($T:ident $i:tt),+) => {
@@ -156,51 +127,11 @@ impl<A, T: Element> Op<A> for Copied<T> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Unary<F, E>(pub F, pub E);
+/// `F` of the results of two expressions.
+pub type Binary<F, L, R> = Then<Both<L, R>, OnPair<F>>;
 
-impl<A, E: Op<A>, F: Op<(E::Output,)>> Op<A> for Unary<F, E> {
-    const SEALED: Sealed = Sealed;
-    type Output = F::Output;
-
-    #[inline(always)]
-    unsafe fn apply(&self, arguments: A) -> F::Output {
-        // SAFETY: an expression borrows nothing.
-        unsafe { self.0.apply((self.1.apply(arguments),)) }
-    }
-
-    fn visit(&self, visitor: &mut impl Visitor) {
-        self.1.visit(visitor);
-    }
-
-    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<F::Output> {
-        self.0.trace(builder, builder.tuple(&[self.1.trace(builder, arguments).erase()]))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Binary<F, L, R>(pub F, pub L, pub R);
-
-impl<A: Copy, L: Op<A>, R: Op<A>, F: Op<(L::Output, R::Output)>> Op<A> for Binary<F, L, R> {
-    const SEALED: Sealed = Sealed;
-    type Output = F::Output;
-
-    #[inline(always)]
-    unsafe fn apply(&self, arguments: A) -> F::Output {
-        // SAFETY: an expression borrows nothing.
-        unsafe { self.0.apply((self.1.apply(arguments), self.2.apply(arguments))) }
-    }
-
-    fn visit(&self, visitor: &mut impl Visitor) {
-        self.1.visit(visitor);
-        self.2.visit(visitor);
-    }
-
-    fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<F::Output> {
-        let operands =
-            [self.1.trace(builder, arguments).erase(), self.2.trace(builder, arguments).erase()];
-        self.0.trace(builder, builder.tuple(&operands))
-    }
+pub fn binary<F, L, R>(op: F, left: L, right: R) -> Expr<Binary<F, L, R>> {
+    Expr(Then(Both(left, right), OnPair(op)))
 }
 
 /// `&&` or `||`: a left side equal to `DECISIVE` settles the result.

@@ -1,0 +1,140 @@
+//! Stable sorts. A range that fits in one thread's spare items is sorted by that thread *alone*, and a
+//! longer one by all of them *together*: by digits if its keys have them, and else by merging.
+
+mod distribute;
+mod merging;
+mod segments;
+
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use distribute::Blocks;
+use impel_core::Result;
+use impel_core::backend::{BadIndex, Order, Sink, Spare, View};
+use impel_core::host::sort::{digits, sort_range};
+use impel_core::host::{Table, Workers};
+pub use segments::sort_segments;
+
+use crate::Par;
+
+/// Less than this for each thread does not repay waking it.
+const MIN_SHARE_BYTES: usize = 128 << 10;
+const MIN_COMPARED_SHARE: usize = 1 << 12;
+/// With more threads, a thread's spare would not hold one of 256 even buckets.
+const MAX_THREADS: usize = 64;
+/// One thread sorts this much within its cache, and needs no buckets.
+const MAX_UNDIVIDED_BYTES: usize = 1 << 20;
+const MAX_SPARE_BYTES: usize = 32 << 20;
+
+/// # Safety
+/// As for `Backend::raw_sort`.
+pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
+    par: &Par,
+    data: &D,
+    order: &O,
+) -> Result<()> {
+    let plan = Plan::new::<D::Item, O>(par, data.len());
+    // SAFETY: the data is checked and on the host, and ours for the call.
+    unsafe { Sorter::new(par, data, order, plan, data.len())?.together(0..data.len()) }
+}
+
+/// How many threads take part, and how many items each has room for.
+#[derive(Clone, Copy)]
+struct Plan {
+    threads: usize,
+    spare_len: usize,
+    /// The fewest items for each thread.
+    share: usize,
+}
+
+impl Plan {
+    fn new<T, O: Order<T>>(par: &Par, len: usize) -> Self {
+        let size = size_of::<T>();
+        let share = if O::RADIX.is_some() { MIN_SHARE_BYTES / size } else { MIN_COMPARED_SHARE };
+        let threads = (len / share).clamp(1, par.threads().min(MAX_THREADS));
+        let is_undivided = threads == 1 && len <= MAX_UNDIVIDED_BYTES / size;
+        let spare_len =
+            if is_undivided { len } else { (len / (2 * threads)).min(MAX_SPARE_BYTES / size) };
+        Self { threads, spare_len, share }
+    }
+
+    fn threads_for(&self, len: usize) -> usize {
+        (len / self.share).clamp(1, self.threads)
+    }
+
+    /// Runs `task` on each number below `count`, with that of a thread which runs no other meanwhile.
+    fn each(
+        &self,
+        par: &Par,
+        count: usize,
+        task: &(dyn Fn(usize, usize) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        par.share_ranges(self.threads.min(count), 1, &|thread| {
+            let tickets = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            tickets
+                .take_while(|&ticket| ticket < count)
+                .try_for_each(|ticket| task(ticket, thread.start))
+        })
+    }
+}
+
+/// All the scratch of one call.
+struct Sorter<'a, D: Sink, O> {
+    par: &'a Par,
+    data: &'a D,
+    order: &'a O,
+    plan: Plan,
+    /// The threads' spares, and after them the buffers of `blocks`. Merging together uses it whole.
+    spare: Spare<D>,
+    blocks: Blocks,
+    /// For merging: a cut for each piece.
+    cuts: Table<AtomicUsize>,
+}
+
+impl<'a, D: View + Sink, O: Order<D::Item>> Sorter<'a, D, O> {
+    /// # Safety
+    /// The host can address the arguments, and no range to be sorted is longer than `longest`.
+    unsafe fn new(
+        par: &'a Par,
+        data: &'a D,
+        order: &'a O,
+        plan: Plan,
+        longest: usize,
+    ) -> Result<Self> {
+        let plan = Plan { spare_len: plan.spare_len.min(longest), ..plan };
+        let (spares, together) =
+            (plan.threads * plan.spare_len, if longest > plan.spare_len { longest } else { 0 });
+        let (by_digits, merged) = if O::RADIX.is_some() { (together, 0) } else { (0, together) };
+        let blocks = Blocks::new(par.scratch(), &plan, by_digits, size_of::<D::Item>(), spares)?;
+        let cuts = Table::new(par.scratch(), merging::pieces(&plan, merged))?;
+        // SAFETY: each step writes what the next reads.
+        let spare = unsafe { Spare::new(par, blocks.end().max(merged))? };
+        Ok(Self { par, data, order, plan, spare, blocks, cuts })
+    }
+
+    /// # Safety
+    /// The range fits in a thread's spare, and no other thread uses either.
+    unsafe fn alone(&self, range: Range<usize>, thread: usize) -> Result<(), BadIndex> {
+        // SAFETY: the data is on the host, and the caller has the range and the spare to itself.
+        unsafe {
+            sort_range((self.data, &*self.spare), range, thread * self.plan.spare_len, self.order)
+        }
+    }
+
+    /// # Safety
+    /// No other thread uses the range, or any scratch.
+    unsafe fn together(&self, range: Range<usize>) -> Result<()> {
+        // SAFETY: the caller has host access to the range.
+        unsafe {
+            if range.len() <= self.plan.spare_len {
+                Ok(self.alone(range, 0)?)
+            } else if const { O::RADIX.is_some() } {
+                self.distribute(range, digits::key_bits::<_, O>())
+            } else {
+                self.merge_pieces(range)
+            }
+        }
+    }
+}

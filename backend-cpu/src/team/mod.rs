@@ -1,0 +1,152 @@
+//! Shares numbered tasks between the calling thread and whichever of the pool's threads turn up.
+//!
+//! A rayon scope would wait for every job that it spawned, so each call would last as long as the
+//! slowest thread takes to wake. Here a helper that comes after the work is done finds the team
+//! closed and touches nothing, and the caller waits only for those that came in.
+
+mod invitation;
+pub mod pipeline;
+mod total;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Thread};
+
+use impel_core::Result;
+use impel_core::backend::BadIndex;
+use invitation::{Help, invite};
+use rayon::ThreadPool;
+
+use crate::Par;
+
+/// How long the caller spins for the last helpers before it sleeps.
+const SPINS_BEFORE_SLEEP: usize = 2000;
+const FAN_OUT: usize = 4;
+const CLOSED: usize = 1 << (usize::BITS - 1);
+
+/// Hands out task numbers in ascending order.
+#[repr(align(128))]
+pub struct Tickets {
+    next: AtomicUsize,
+    count: usize,
+}
+
+impl Tickets {
+    pub fn take(&self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&ticket| ticket < self.count)
+    }
+
+    fn withdraw(&self) {
+        self.next.store(self.count, Ordering::Relaxed);
+    }
+}
+
+type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
+
+struct Team {
+    tickets: Tickets,
+    size: usize,
+    /// The number of helpers that have come.
+    arrived: AtomicUsize,
+    /// The number of helpers at work, and the `CLOSED` bit.
+    active: AtomicUsize,
+    /// Lives on the caller's stack, so it may be used only by a helper that `active` counts.
+    work: *const Work<'static>,
+    caller: Thread,
+    bad_index: OnceLock<BadIndex>,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+// SAFETY: `work` points to something `Sync`.
+unsafe impl Send for Team {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Team {}
+
+impl Par {
+    /// Runs `tasks` tasks: the caller with `own`, and helpers with `help`. Each takes tickets until
+    /// there are none. A bad index or a panic stops them all.
+    pub(crate) fn share(
+        &self,
+        tasks: usize,
+        own: &mut dyn FnMut(&Tickets) -> Result<(), BadIndex>,
+        help: &Work,
+    ) -> Result<()> {
+        let tickets = Tickets { next: AtomicUsize::new(0), count: tasks };
+        let size = if tasks > 1 { self.threads().min(tasks) } else { 1 };
+        if size == 1 {
+            return Ok(own(&tickets)?);
+        }
+        let team = Arc::new(Team {
+            tickets,
+            size,
+            arrived: AtomicUsize::new(0),
+            active: AtomicUsize::new(0),
+            // SAFETY: only the lifetime changes, and `dismiss` ends all use before we return.
+            work: unsafe { std::mem::transmute::<*const Work, *const Work<'static>>(help) },
+            caller: thread::current(),
+            bad_index: OnceLock::new(),
+            panic: Mutex::new(None),
+        });
+        team.attempt(|tickets| {
+            team.invite(0, self.pool.as_deref());
+            own(tickets)
+        });
+        team.dismiss();
+        if let Some(panic) = team.panic.lock().expect("nothing panics under this lock").take() {
+            resume_unwind(panic);
+        }
+        team.bad_index.get().map_or(Ok(()), |&bad_index| Err(bad_index.into()))
+    }
+}
+
+impl Help for Team {
+    fn help(self: Arc<Self>) {
+        let member = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
+        let enter = |active| (active & CLOSED == 0).then_some(active + 1);
+        if member >= self.size
+            || self.active.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err()
+        {
+            return;
+        }
+        self.attempt(|tickets| {
+            // On a worker, the current pool is the right one.
+            self.invite(member, None);
+            // SAFETY: `active` counts us, so the caller is still waiting.
+            unsafe { (*self.work)(tickets) }
+        });
+        if self.active.fetch_sub(1, Ordering::Release) == CLOSED + 1 {
+            self.caller.unpark();
+        }
+    }
+}
+
+impl Team {
+    /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
+    fn invite(self: &Arc<Self>, member: usize, pool: Option<&ThreadPool>) {
+        let guests = (member * FAN_OUT + 1..self.size).len().min(FAN_OUT);
+        if guests > 0 {
+            invite(pool, guests, Arc::clone(self) as _);
+        }
+    }
+
+    fn attempt(&self, work: impl FnOnce(&Tickets) -> Result<(), BadIndex>) {
+        match catch_unwind(AssertUnwindSafe(|| work(&self.tickets))) {
+            Ok(Ok(())) => return,
+            Ok(Err(bad_index)) => _ = self.bad_index.set(bad_index),
+            Err(panic) => *self.panic.lock().expect("nothing panics under this lock") = Some(panic),
+        }
+        self.tickets.withdraw();
+    }
+
+    /// Lets no more helpers in, and waits for those at work to finish their tasks.
+    fn dismiss(&self) {
+        self.active.fetch_or(CLOSED, Ordering::Relaxed);
+        let mut spins = 0;
+        while self.active.load(Ordering::Acquire) != CLOSED {
+            spins += 1;
+            if spins < SPINS_BEFORE_SLEEP { std::hint::spin_loop() } else { thread::park() }
+        }
+    }
+}

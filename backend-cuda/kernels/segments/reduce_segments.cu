@@ -1,0 +1,22 @@
+// Reduces each segment that has items, by a segmented scan that stays in shared memory.
+
+#include "block/totals.cuh"
+#include "segments/offsets.cuh"
+
+KERNEL {
+  Context cx{args, launch};
+  Tile tile(cx);
+  const Segments segments(tile);
+  tile.up_sweep();
+  __syncthreads();  // the first warp reads all the totals
+  tile.link(true);
+  if (segments.end <= segments.begin) return;
+
+  Totals totals(tile);
+  totals.down_sweep();
+  segments.each_entry([&](u64 entry, int offset, bool is_real) {
+    const T total = totals.before(offset);
+    if (is_real && entry > 0 && read<Offsets>(cx, entry - 1) < tile.warp_first() + offset)
+      Output::write(cx, entry - 1, combine(cx, read<Seed>(cx, 0), total));
+  });
+}

@@ -1,0 +1,55 @@
+use impel_core::Result;
+use impel_core::backend::{Sink, View};
+use impel_core::kernel::Argument;
+
+use super::plan::{Bound, Plan};
+use super::tuning::{Tuning, copies_within_budget, power_of_two_within, run_len};
+use crate::CudaPar;
+use crate::codegen::{Generator, Program, Shape};
+use crate::runtime::{Call, DeviceMemory};
+
+/// # Safety
+/// As for `Backend::raw_copy`.
+pub unsafe fn copy<V: View>(
+    gpu: &CudaPar,
+    input: &V,
+    output: &impl Sink<Item = V::Item>,
+) -> Result<()> {
+    // SAFETY: erasing the types changes nothing of the contract.
+    unsafe { launch(gpu, Argument::view(input), Argument::view(output)) }
+}
+
+unsafe fn launch(gpu: &CudaPar, input: Argument, output: Argument) -> Result<()> {
+    if let (Some(from), Some(to)) = (input.span, output.span)
+        && let (Some(source), Some(target)) = (DeviceMemory::behind(from), DeviceMemory::behind(to))
+        && from.address() != to.address()
+    {
+        let (source, target) = ((source, from.address().cast_const()), (target, to.address()));
+        // SAFETY: the spans are equally long, and those that start apart do not overlap.
+        return unsafe { gpu.launcher().copy_bytes(source, target, from.bytes()) };
+    }
+    let bound = Bound::new(gpu, CopyPlan, &[("Input", input), ("Output", output)])?;
+    // SAFETY: the output is as long as the input.
+    unsafe { bound.launch(gpu, Call { len: input.len, ..Call::default() }) }
+}
+
+#[derive(Clone, PartialEq)]
+struct CopyPlan;
+
+impl Plan for CopyPlan {
+    fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
+        let shape = streaming_shape(&generator, tuning);
+        let run = run_len(&[&generator.view("Input"), &generator.view("Output")]);
+        generator.constant("RUN", run.min(shape.items));
+        generator.finish("elementwise/copy.cu", shape)
+    }
+}
+
+/// For a kernel that streams `Input` to `Output` through registers.
+pub fn streaming_shape(generator: &Generator, tuning: &Tuning) -> Shape {
+    let (input, output) = (generator.view("Input"), generator.view("Output"));
+    let bytes = input.bytes().max(output.bytes()).max(input.item.size());
+    let items = power_of_two_within(tuning.stream_bytes / bytes)
+        .min(copies_within_budget(input.weight + output.weight));
+    Shape { threads: tuning.stream_threads, items }
+}

@@ -1,0 +1,43 @@
+use impel_core::Result;
+use impel_core::backend::{Sink, View};
+use impel_core::kernel::Argument;
+
+use super::elementwise::streaming_shape;
+use super::plan::{Bound, Plan};
+use super::tuning::Tuning;
+use crate::CudaPar;
+use crate::codegen::{Generator, Program};
+use crate::runtime::Call;
+
+/// # Safety
+/// As for `Backend::raw_scatter`.
+pub unsafe fn scatter<O: Sink>(
+    gpu: &CudaPar,
+    moves: &impl View<Item = (bool, usize, O::Item)>,
+    output: &O,
+) -> Result<()> {
+    let (input, len) = (Argument::view(moves), output.len());
+    let arguments = [
+        ("Input", input),
+        ("Output", Argument::view(output)),
+        ("OUTPUT_LEN", Argument::number(len)),
+    ];
+    let bound = Bound::new(gpu, ScatterPlan { is_atomic: O::ATOMIC }, &arguments)?;
+    let zeroed_bytes = if O::ATOMIC { 0 } else { len.div_ceil(32) * 4 };
+    // SAFETY: the kernel checks each index, and has a bit for each place that it must claim.
+    unsafe { bound.launch(gpu, Call { len: input.len, zeroed_bytes, ..Call::default() }) }
+}
+
+#[derive(Clone, PartialEq)]
+struct ScatterPlan {
+    is_atomic: bool,
+}
+
+impl Plan for ScatterPlan {
+    fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
+        generator.checks_indices = true;
+        generator.constant("ATOMIC", self.is_atomic);
+        let shape = streaming_shape(&generator, tuning);
+        generator.finish("scatter/scatter.cu", shape)
+    }
+}

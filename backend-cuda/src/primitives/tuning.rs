@@ -1,0 +1,234 @@
+//! The shapes of kernels, as data. None of it can change a result.
+
+use crate::CudaPar;
+use crate::codegen::ViewShape;
+
+/// The shape of a kernel whose tiles look back.
+#[derive(Clone, Copy, Debug)]
+pub struct TileTuning {
+    /// A power of two, from 32 to 1,024.
+    pub threads: usize,
+    /// The most bytes of items for each thread. With `threads`, at most 32 KiB, or 44 for a selection.
+    pub row_bytes: usize,
+    /// The bytes that a thread has in flight while it loads its part of a tile.
+    pub batch_bytes: usize,
+    /// How far ahead of the tiles being read their input is asked into L2.
+    pub prefetch_bytes: usize,
+    /// How many blocks a multiprocessor must have the registers for. Zero leaves it to the compiler.
+    pub min_blocks: usize,
+}
+
+/// The shape of a radix sort's sweep.
+#[derive(Clone, Copy, Debug)]
+pub struct SweepTuning {
+    /// At least 256.
+    pub threads: usize,
+    /// The bytes of registers in which each thread holds its items.
+    pub row_bytes: usize,
+    /// How many tiles it looks back at with each read.
+    pub window: usize,
+    pub prefetch_bytes: usize,
+    pub min_blocks: usize,
+}
+
+/// The shape of a kernel that merges in shared memory.
+#[derive(Clone, Copy, Debug)]
+pub struct MergeTuning {
+    /// A power of two.
+    pub threads: usize,
+    pub row_bytes: usize,
+    /// How many runs a pass merges: 2, 4 or 8.
+    pub ways: usize,
+    pub prefetch_bytes: usize,
+    pub min_blocks: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct MergeShape {
+    pub rows: usize,
+    pub items: usize,
+    ways: usize,
+}
+
+impl MergeTuning {
+    /// For items of this size, whose comparison has this weight.
+    pub fn shape(&self, size: usize, weight: usize) -> MergeShape {
+        const MAX_ITEMS: usize = 31;
+        /// The tables of cuts and of long segments then stay within a tenth of the data.
+        const MIN_TILE_BYTES: usize = 2048;
+        let fitting = (self.row_bytes / size.max(4))
+            .min(2 * copies_within_budget(weight))
+            .clamp(MIN_TILE_BYTES.div_ceil(self.threads * size) | 1, MAX_ITEMS);
+        let rows = self.threads.min(power_of_two_within(self.threads * self.row_bytes / size));
+        MergeShape { rows, items: (fitting - 1) | 1, ways: self.ways }
+    }
+}
+
+impl MergeShape {
+    /// Each pair of a tile's pieces starts a row, so all but the last may leave one part empty.
+    pub fn tile_len(&self) -> usize {
+        (self.rows + 1 - self.ways / 2) * self.items
+    }
+}
+
+pub struct Tuning {
+    /// Inputs up to this size lie mostly in L2, and use `short_scan` for all but a plain reduction.
+    pub short_scan_bytes: usize,
+    pub short_scan: TileTuning,
+    pub scan: TileTuning,
+    pub reduce: TileTuning,
+    /// For items of more than 8 bytes, of which the rows of `reduce` would hold too few.
+    pub wide_reduce: TileTuning,
+    pub select: TileTuning,
+    /// For scans and reductions by key.
+    pub runs: TileTuning,
+    pub reduce_segments: TileTuning,
+    /// The threads of `scatter_reduce`, the bytes that each has in flight, and its blocks for each
+    /// multiprocessor.
+    pub fold_threads: usize,
+    pub fold_bytes: usize,
+    pub fold_blocks: usize,
+    /// The threads of an element-wise kernel, and the bytes that each has in flight.
+    pub stream_threads: usize,
+    pub stream_bytes: usize,
+    /// The threads that count a radix sort's digits, and the most shared memory for their counts.
+    pub count_threads: usize,
+    pub count_bytes: usize,
+    /// Up to this many items, long tiles would leave multiprocessors idle.
+    pub short_sweep_len: usize,
+    pub short_sweep: SweepTuning,
+    pub sweep: SweepTuning,
+    /// For items of more than one word.
+    pub wide_sweep: SweepTuning,
+    pub merge_sort: MergeTuning,
+    pub segment_sort: MergeTuning,
+    pub merge: MergeTuning,
+    pub sets: MergeTuning,
+}
+
+const SMALL: TileTuning =
+    TileTuning { threads: 128, row_bytes: 128, batch_bytes: 256, prefetch_bytes: 0, min_blocks: 0 };
+const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
+const SMALL_SWEEP: SweepTuning =
+    SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, min_blocks: 2 };
+const SMALL_MERGE: MergeTuning =
+    MergeTuning { threads: 256, row_bytes: 64, ways: 2, prefetch_bytes: 0, min_blocks: 4 };
+const SMALL_MERGE_SORT: MergeTuning =
+    MergeTuning { row_bytes: 96, ways: 4, min_blocks: 2, ..SMALL_MERGE };
+
+/// Not measured: chosen to fit the 64 KiB of shared memory and the small L2 of sm_75.
+const DEFAULT: Tuning = Tuning {
+    short_scan_bytes: 0,
+    short_scan: SMALL,
+    scan: SMALL,
+    reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
+    wide_reduce: SMALL,
+    select: SMALL,
+    runs: SMALL,
+    reduce_segments: SMALL,
+    fold_threads: 512,
+    fold_bytes: 32,
+    fold_blocks: 2,
+    stream_threads: 256,
+    stream_bytes: 64,
+    count_threads: 512,
+    count_bytes: 32 << 10,
+    short_sweep_len: 0,
+    short_sweep: SMALL_SWEEP,
+    sweep: SMALL_SWEEP,
+    wide_sweep: SMALL_SWEEP,
+    merge_sort: SMALL_MERGE_SORT,
+    segment_sort: SMALL_MERGE_SORT,
+    merge: SMALL_MERGE,
+    sets: SMALL_MERGE,
+};
+
+/// Measured on an H100 with `cargo bench --bench peers`.
+const HOPPER: Tuning = Tuning {
+    short_scan_bytes: 64 << 20,
+    short_scan: TileTuning { threads: 256, ..SMALL },
+    // Rows of 128 bytes cost 5%, no prefetch 7% and a prefetch of 4 MiB 2%.
+    scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
+    // A prefetch only slows it.
+    reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
+    // The shape above takes twice as long to find a least item.
+    wide_reduce: LARGE,
+    // Rows of 256 bytes cost 3%, and no prefetch 4% more.
+    select: TileTuning {
+        row_bytes: 352,
+        batch_bytes: 176,
+        prefetch_bytes: 3 << 19,
+        min_blocks: 5,
+        ..LARGE
+    },
+    // A prefetch costs 7 to 15%, and six blocks with shorter batches 5%.
+    runs: TileTuning { min_blocks: 5, ..LARGE },
+    reduce_segments: LARGE,
+    // Half the threads in twice the blocks cost 10% on floats, and 2% on bytes.
+    fold_threads: 1024,
+    fold_bytes: 32,
+    fold_blocks: 2,
+    stream_threads: 256,
+    stream_bytes: 32,
+    count_threads: 1024,
+    count_bytes: 32 << 10,
+    short_sweep_len: 1 << 22,
+    // Most shapes lie within 5%.
+    short_sweep: SweepTuning { window: 16, ..SMALL_SWEEP },
+    // Long tiles matter most: half the length costs 15 to 25%.
+    sweep: SweepTuning {
+        threads: 256,
+        row_bytes: 256,
+        window: 4,
+        prefetch_bytes: 4 << 20,
+        min_blocks: 2,
+    },
+    // Two blocks with shorter tiles cost 6% on `u64`, and 17% on pairs.
+    wide_sweep: SweepTuning {
+        threads: 512,
+        row_bytes: 320,
+        window: 4,
+        prefetch_bytes: 4 << 20,
+        min_blocks: 1,
+    },
+    // Four ways are as fast, and two cost 60%.
+    merge_sort: MergeTuning { row_bytes: 184, ways: 8, min_blocks: 3, ..SMALL_MERGE },
+    segment_sort: MergeTuning { min_blocks: 5, ..SMALL_MERGE_SORT },
+    // Ten shapes lie within 4%. A prefetch of 6 MiB costs 12%.
+    merge: MergeTuning { row_bytes: 92, prefetch_bytes: 1 << 19, min_blocks: 5, ..SMALL_MERGE },
+    sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, min_blocks: 5, ..SMALL_MERGE },
+};
+
+impl Tuning {
+    pub fn is_short(&self, len: usize, item_bytes: usize) -> bool {
+        len <= self.short_scan_bytes / item_bytes
+    }
+
+    pub fn of(gpu: &CudaPar) -> &'static Self {
+        if gpu.queue().device.architecture / 10 == 9 { &HOPPER } else { &DEFAULT }
+    }
+}
+
+/// The largest power of two that is at most `limit`, or 1.
+pub fn power_of_two_within(limit: usize) -> usize {
+    1 << limit.max(1).ilog2()
+}
+
+/// How many adjacent items a thread moves at once. The widest buffer moves in whole 16-byte
+/// words, and a narrow one beside it in at least 4 bytes.
+pub fn run_len(views: &[&ViewShape]) -> usize {
+    const MAX_RUN_BYTES: usize = 64;
+    let sizes = || views.iter().flat_map(|view| &view.buffers);
+    let to_fill = |word: usize, size: &usize| word >> size.trailing_zeros().min(word.ilog2());
+    let wide = sizes().map(|size| to_fill(16, size)).min().unwrap_or(1);
+    let narrow = sizes().map(|size| to_fill(4, size)).max().unwrap_or(1);
+    let largest =
+        sizes().copied().chain(views.iter().map(|view| view.item.size())).max().unwrap_or(1);
+    wide.max(narrow).min(power_of_two_within(MAX_RUN_BYTES / largest))
+}
+
+/// How many copies of code of this weight a thread may unroll, for a kernel to compile quickly.
+pub fn copies_within_budget(weight: usize) -> usize {
+    const BUDGET: usize = 512;
+    power_of_two_within(BUDGET / weight.max(1))
+}

@@ -1,0 +1,134 @@
+//! `scatter_reduce`.
+
+use std::fmt::Debug;
+
+use impel_core::ops::{BitAnd, BitOr, BitXor};
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+
+use crate::kinds::{Guarded, Kind, Stored, call, scan_runs};
+use crate::support::{assert_holds, mix, random};
+
+cases_of_kinds!(
+    [reducing_scatters],
+    every_exact_operator_is_atomic,
+    any_spread_of_indices_is_counted,
+    short_items_are_folded_into_busy_and_lonely_places,
+    strided_data_is_folded_into,
+    a_bad_index_is_an_error,
+);
+
+fn reducing_scatters<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
+    let host = |a, b| call(K::join::<Host>(), (a, b));
+    for (len, places) in K::lengths()
+        .into_iter()
+        .filter(|&len| len < 40_000)
+        .zip([3, 1, 40, 1, 700].into_iter().cycle())
+    {
+        let (items, indices) = (K::random(len), random(len, |bits| (bits % places as u64) as u16));
+        let (mut expected, mut order) = (K::random(places), Vec::from_iter(0..len));
+        let mut data = K::store(exec, &expected)?;
+
+        order.sort_by_key(|&at| indices[at]);
+        let runs =
+            Vec::from_iter(order.chunk_by(|&a, &b| indices[a] == indices[b]).map(<[_]>::len));
+        let prefixes = scan_runs(&Vec::from_iter(order.iter().map(|&at| items[at])), &runs, host);
+        for &end in &crate::kinds::offsets_of(&runs)[1..] {
+            let place = &mut expected[usize::from(indices[order[end - 1]])];
+            *place = host(*place, prefixes[end - 1]);
+        }
+        exec.scatter_reduce(
+            K::store(exec, &items)?.input(),
+            &exec.upload(&indices)?,
+            data.data(),
+            K::join(),
+        )?;
+        data.assert_starts_with(&expected)?;
+    }
+    Ok(())
+}
+
+fn check_exact<P: ExecutionPolicy, T: Element + PartialEq + Debug>(
+    exec: &P,
+    (indices, places): (&[u32], usize),
+    from_bits: fn(u64) -> T,
+    op: impl OpOn<P::System, (T, T), Output = T> + Copy,
+) -> Result<()> {
+    let (items, mut expected) = (random(indices.len(), from_bits), random(places, from_bits));
+    let mut data = Guarded::new(exec, &expected)?;
+    for (&index, &item) in indices.iter().zip(&items) {
+        expected[index as usize] = call(op, (expected[index as usize], item));
+    }
+    exec.scatter_reduce(&exec.upload(&items)?, &exec.upload(indices)?, data.data(), op)?;
+    data.assert_starts_with(&expected)
+}
+
+fn every_exact_operator_is_atomic<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for places in [5, 20_000] {
+        let indices = random(50_000, |bits| (bits >> 20) as u32 % places as u32);
+        let spread = (&indices[..], places);
+        check_exact(exec, spread, |bits| bits as i8, Min)?;
+        check_exact(exec, spread, |bits| bits as i64, Max)?;
+        check_exact(exec, spread, |bits| bits as i16 | 1, Times)?;
+        check_exact(exec, spread, |bits| bits % 9000 == 0, BitOr)?;
+        check_exact(exec, spread, |bits| !(1u64 << (bits % 61)), BitAnd)?;
+        check_exact(exec, spread, |bits| bits as u32, BitXor)?;
+    }
+    check_exact(exec, (&[1, 0, 1], 2), |bits| i128::from(bits) << 60, Plus)
+}
+
+fn any_spread_of_indices_is_counted<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let spreads: [fn(u64, u64) -> u64; 4] = [
+        |_, places| places - 1,
+        |at, places| at / 100 % places,
+        |at, places| mix(at) % places,
+        |at, places| (mix(at) % places) >> (at % 16),
+    ];
+    for places in [1, 256, 257, 2048, 8192, 8193, 200_000] {
+        for spread in spreads {
+            let indices = Vec::from_iter((0..70_001).map(|at| spread(at, places) as u32));
+            check_exact(exec, (&indices, places as usize), |bits| bits as u32, Plus)?;
+        }
+    }
+    Ok(())
+}
+
+fn short_items_are_folded_into_busy_and_lonely_places<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for places in [9000, 1 << 19] {
+        let index = |at| if at < 8000 { mix(at) % places } else { places - 1 - at % 3 };
+        let indices = Vec::from_iter((0..20_000).map(|at| index(at) as u32));
+        let spread = (&indices[..], places as usize);
+        check_exact(exec, spread, |bits| bits as i8, Min)?;
+        check_exact(exec, spread, |bits| bits as i8, Max)?;
+        check_exact(exec, spread, |bits| bits as i8, Plus)?;
+        check_exact(exec, spread, |bits| !(1i8 << (bits % 5)), BitAnd)?;
+    }
+    Ok(())
+}
+
+fn strided_data_is_folded_into<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (mut data, thirds) =
+        (exec.upload(&[1u32; 6])?, counting(0..60_001u32).map(op!(|at| at % 3)));
+    exec.scatter_reduce(constant(2, 60_001), thirds, (&mut data).rev().step_by(2), Plus)?;
+    assert_holds(&data, &[1, 40_001, 1, 40_001, 1, 40_003])
+}
+
+fn a_bad_index_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for (len, index) in [(0, 0), (5, 5), (20_000, u32::MAX)] {
+        let mut indices = exec.vector::<u32>(50_000)?;
+        indices.set(33_333, index)?;
+        let expected = Err(Error::IndexOutOfRange { index: index as usize, len });
+        let (mut sums, mut floats) =
+            (Guarded::new(exec, &vec![0u32; len])?, exec.vector::<f32>(len)?);
+        assert_eq!(
+            exec.scatter_reduce(&exec.vector(50_000)?, &indices, sums.data(), Plus),
+            expected
+        );
+        assert_eq!(
+            exec.scatter_reduce(constant(1.0, 50_000), &indices, &mut floats, Plus),
+            expected
+        );
+        sums.read()?;
+    }
+    Ok(())
+}

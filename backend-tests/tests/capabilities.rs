@@ -1,0 +1,38 @@
+//! A device refuses what it lacks before it writes, and does the rest.
+
+use impel_core::backend::Capabilities;
+use impel_core::prelude::*;
+use impel_core::{Error, Result};
+use impel_interpreter::interpreter;
+
+#[track_caller]
+fn assert_lacks<T>(outcome: Result<T>, what: &str) {
+    assert!(matches!(outcome, Err(Error::Unsupported(message)) if message.contains(what)));
+}
+
+#[test]
+fn without_f64_they_can_still_be_moved() -> Result<()> {
+    let exec = interpreter(Capabilities { has_f64: false, ..Capabilities::ALL });
+    let mut items = exec.upload(&[1.5, 2.5f64])?;
+    assert_lacks(exec.inclusive_scan_in_place(&mut items, Plus), "f64");
+    assert_lacks(exec.collect(counting(0..2).map(op!(|x| x as f64))), "f64");
+    assert_eq!(exec.collect(items.rev())?.to_vec()?, [2.5, 1.5]);
+    assert_eq!(exec.reduce(constant(0.5f32, 3), 0.0, Plus)?, 1.5);
+    Ok(())
+}
+
+#[test]
+fn without_subnormals_there_is_no_f32_arithmetic() -> Result<()> {
+    let exec = interpreter(Capabilities { keeps_subnormals: false, ..Capabilities::ALL });
+    assert_lacks(exec.reduce(constant(0.5f32, 3), 0.0, Plus), "subnormals");
+    assert_eq!(exec.reduce(constant(0.5f64, 3), 0.0, Plus)?, 1.5);
+    Ok(())
+}
+
+#[test]
+fn a_value_past_the_limit_is_refused() -> Result<()> {
+    let exec = interpreter(Capabilities { max_value_bytes: 64, ..Capabilities::ALL });
+    assert_lacks(exec.collect(constant([1u8; 65], 1)), "65 bytes");
+    assert_eq!(exec.collect(constant([1u8; 64], 1))?.get(0)?, [1; 64]);
+    Ok(())
+}

@@ -1,0 +1,16 @@
+use impel::Result;
+use impel::prelude::*;
+
+use super::data::*;
+use super::{Timer, Workload};
+
+pub fn all<P: ExecutionPolicy>() -> Vec<(&'static str, Workload<P>)> {
+    vec![("set_union_u32", set_union)]
+}
+
+fn set_union<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
+    let (a, b, mut output) =
+        (sorted_words(exec, 0..len / 2)?, sorted_words(exec, len / 2..len)?, exec.vector(len)?);
+    time.run(|| exec.set_union(&a, &b, &mut output).map(drop))?;
+    checksum(exec, &output, op!(widen))
+}

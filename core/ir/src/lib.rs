@@ -1,0 +1,33 @@
+//! The operators and views of one kernel, as plain data. impel-core traces them into a [`Module`],
+//! which a backend prints as source or interprets.
+//!
+//! [`Module::check`] proves that a module is well typed, and every other function here assumes so.
+//! The functions in [`pass`] do what each backend would otherwise repeat.
+//!
+//! This crate is for backend authors. It has a version of its own, and stands outside impel's
+//! compatibility promise until 1.0.
+
+mod check;
+#[cfg(feature = "evaluate")]
+mod evaluate;
+mod method;
+mod module;
+pub mod pass;
+mod ty;
+mod view;
+
+pub use check::TypeError;
+#[cfg(feature = "evaluate")]
+pub use evaluate::Evaluator;
+pub use method::{Class, Method, Role, Signature};
+pub use module::{
+    Argument, BinOp, Computation, Fault, FaultSite, Function, Label, Module, Operand, Stmt, UnOp,
+    Var,
+};
+pub use ty::{Field, Record, ScalarTy, Ty};
+pub use view::{Neighbour, Node};
+
+/// A position in [`Module::functions`].
+pub type FunctionId = usize;
+/// A position in [`Module::params`].
+pub type ParamId = usize;

@@ -1,0 +1,80 @@
+//! The largest items, by Floyd and Rivest's method: a sorted sample gives a bar that few more than
+//! those pass, and only they are sorted.
+
+use super::shuffle::scramble;
+use crate::op::compose::{Mirrored, OnPair, Then, tagged, ties};
+use crate::op::order::by;
+use crate::primitive::sort::{Whole, sort};
+use crate::primitive::{Backend, check, elementwise};
+use crate::view::{Borrowed, Sink, View, ViewExt, counting, discard, gather};
+use crate::{Element, Error, Op, Result, Vector, op};
+
+/// Sorting fewer items than this takes no longer than sampling them.
+const MIN_SAMPLED: usize = 1 << 14;
+
+pub fn top_k<T: Element, O: Sink<Item = T>>(
+    backend: &impl Backend,
+    input: &impl View<Item = T>,
+    output: &O,
+    less: impl Op<(T, T), Output = bool>,
+) -> Result<()> {
+    check::view(backend, input).and(check::view(backend, output))?;
+    check::operator(backend, &less)?;
+    let (k, limit) = (if O::ANY_LEN { 0 } else { output.len() }, input.len());
+    if k > limit {
+        let what = "the number of items that `top_k` is to take from its input";
+        return Err(Error::LimitExceeded { what, found: k, limit });
+    } else if k == 0 {
+        return Ok(());
+    }
+    let greater = Mirrored(less);
+    backend.raw_as_one_call(|backend| {
+        let mut best = match shortlist(backend, input, k, &greater)? {
+            Some(few) => few,
+            None => elementwise::collect(backend, input)?,
+        };
+        sort(backend, &best.slice_mut(..), &Whole, &by(Borrowed(&greater)))?;
+        elementwise::copy(backend, &best.slice(..k), output)
+    })
+}
+
+/// Some items that include the first `k`, with those that tie in their order. Nothing, if they would
+/// not be few or the sample misleads.
+fn shortlist<B: Backend, T: Element>(
+    backend: &B,
+    input: &impl View<Item = T>,
+    k: usize,
+    greater: &impl Op<(T, T), Output = bool>,
+) -> Result<Option<Vector<T, B::System>>> {
+    let len = input.len();
+    if len < MIN_SAMPLED || k > len / 4 {
+        return Ok(None);
+    }
+    // One from anywhere in each stride, so that no period of the input biases it.
+    let stride = len.isqrt() / 4;
+    let picks = counting(0..len / stride)
+        .map(op!(|at: usize| at * stride + scramble(at as u32) as usize % stride));
+    let mut sample = elementwise::collect(backend, &gather(Borrowed(input), picks))?;
+    sort(backend, &sample.slice_mut(..), &Whole, &by(Borrowed(greater)))?;
+
+    // Four standard deviations above a count.
+    let at_most = |count: usize| count + 4 * count.isqrt() + 8;
+    let rank = at_most(k.div_ceil(stride));
+    let bar = sample.get(rank)?;
+    let against_bar = op!(|item: T| (item, bar));
+    let ahead = Borrowed(input).map(tagged(Then(against_bar, OnPair(Borrowed(greater)))));
+    let level = Borrowed(input).map(tagged(Then(against_bar, OnPair(ties(greater)))));
+
+    // SAFETY: the safe layer has checked the input, and the vector is cut down to what is written.
+    unsafe {
+        let mut few = Vector::unwritten(backend, at_most(rank) * stride)?;
+        let mut count = backend.raw_partition(&ahead, &few.slice_mut(..), &discard())?;
+        if count < k {
+            count =
+                k.min(count + backend.raw_partition(&level, &few.slice_mut(count..k), &discard())?);
+        }
+        let holds_all = (k..=few.len()).contains(&count);
+        few.truncate(count);
+        Ok(holds_all.then_some(few))
+    }
+}

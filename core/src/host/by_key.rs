@@ -1,0 +1,231 @@
+//! Scans and reductions of runs and segments on the host. An up-sweep finds where a tile's runs end
+//! and totals the one left open. A down-sweep then takes the runs one by one.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::cuts::{Cuts, Heads, LONGEST_TILE, Last};
+use super::loops::fold_run;
+use super::tiles::{Halves, TILE_BYTES, Tiles, Workers};
+use super::{Carry, run, tile_len};
+use crate::error::BadIndex;
+use crate::view::{Sink, View};
+use crate::{BinaryOp, Element, Host, Result, SharedResource};
+
+pub(super) fn segment_tile_len<T>() -> usize {
+    tile_len::<T>(TILE_BYTES).min(LONGEST_TILE)
+}
+
+/// Some tiles: how many runs end in them, and the total of the run that they leave open.
+#[derive(Clone, Copy)]
+pub(super) struct Summary<T> {
+    ends: usize,
+    open: Option<T>,
+}
+
+/// A tile that is being swept down.
+pub(super) struct DownSweep<'a, T> {
+    /// Its covered positions, and where it starts.
+    pub range: Range<usize>,
+    pub first: usize,
+    lasts: &'a [Last],
+    before: Summary<T>,
+    /// How many ends its first total claims.
+    claimed: usize,
+    /// The prefix at its end, if it is whole and all of one run.
+    whole: Option<T>,
+}
+
+impl<T: Copy> DownSweep<'_, T> {
+    /// The runs that end in the tile, each with the prefix before it.
+    pub fn closed_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<T>)> {
+        let (mut start, mut before) = (self.range.start, self.before.open);
+        self.lasts.iter().map(move |&last| {
+            let end = self.first + usize::from(last) + 1;
+            (std::mem::replace(&mut start, end)..end, before.take())
+        })
+    }
+}
+
+/// Made only from arguments to which there is host access.
+pub(super) struct Job<'a, C, V, F, W> {
+    pub cuts: &'a C,
+    pub values: &'a V,
+    pub op: &'a F,
+    pub write: W,
+}
+
+impl<T: Element, C: Cuts, V: View<Item = T>, F: BinaryOp<T>, W> Tiles for Job<'_, C, V, F, W>
+where
+    W: Fn(DownSweep<T>) -> Result<(), BadIndex> + Sync,
+{
+    type Total = Summary<T>;
+    type Scratch = Halves<Last>;
+
+    fn lengths(&self) -> (usize, usize) {
+        (self.cuts.covered().end, segment_tile_len::<T>())
+    }
+
+    fn combine(&self, earlier: Summary<T>, later: Summary<T>) -> Summary<T> {
+        let open = match (earlier.open, later.open) {
+            // SAFETY: the host can address what the operator captures.
+            (Some(a), Some(b)) if later.ends == 0 => Some(unsafe { self.op.apply((a, b)) }),
+            _ => later.open,
+        };
+        Summary { ends: earlier.ends + later.ends, open }
+    }
+
+    fn scratch(&self, resource: &SharedResource<Host>) -> Result<Halves<Last>> {
+        let (len, tile_len) = self.lengths();
+        Halves::new(resource, len.min(tile_len))
+    }
+
+    fn swap(&self, scratch: &mut Halves<Last>) {
+        scratch.swap();
+    }
+
+    unsafe fn up_sweep(
+        &self,
+        scratch: &mut Halves<Last>,
+        tile: Range<usize>,
+    ) -> Result<Option<Summary<T>>, BadIndex> {
+        let (lasts, count) = scratch.current();
+        // SAFETY: the promises of our caller and the job's maker; `list` wrote `count` entries.
+        unsafe {
+            *count = self.cuts.list(tile.clone(), lasts)?;
+            let after_last =
+                count.checked_sub(1).map_or(0, |at| usize::from(lasts.add(at).read()) + 1);
+            let open = (tile.start + after_last).max(self.cuts.covered().start)..tile.end;
+            let open = (!open.is_empty())
+                .then(|| fold_run(self.values, open, None, self.op))
+                .transpose()?;
+            Ok(Some(Summary { ends: *count, open }))
+        }
+    }
+
+    unsafe fn down_sweep(
+        &self,
+        scratch: &mut Halves<Last>,
+        tile: Range<usize>,
+        carry: &Carry<Summary<T>>,
+        own: Option<Summary<T>>,
+    ) -> Result<(), BadIndex> {
+        let ((lasts, &mut count), own) = (scratch.current(), own.expect("every tile has a total"));
+        // SAFETY: the up-sweep listed this many.
+        let lasts = unsafe { std::slice::from_raw_parts(lasts, count) };
+        let range = tile.start.max(self.cuts.covered().start).min(tile.end)..tile.end;
+        let is_one_run = lasts.first().is_none_or(|&last| usize::from(last) + 1 == tile.len());
+        let mut whole = None;
+        if is_one_run && range.len() == segment_tile_len::<T>() {
+            let block = match own.open {
+                Some(block) => block,
+                // SAFETY: the promises of our caller and the job's maker.
+                None => unsafe { fold_run(self.values, range.clone(), None, self.op)? },
+            };
+            whole = carry
+                .prefix_with(Summary { ends: 0, open: Some(block) }, &|a, b| self.combine(a, b))
+                .open;
+        }
+        let before = carry.prefix().unwrap_or(Summary { ends: 0, open: None });
+        (self.write)(DownSweep {
+            range,
+            first: tile.start,
+            lasts,
+            before,
+            claimed: own.ends,
+            whole,
+        })
+    }
+}
+
+pub(super) unsafe fn scan<T: Element>(
+    workers: &impl Workers,
+    cuts: &impl Cuts,
+    values: &impl View<Item = T>,
+    output: &impl Sink<Item = T>,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<()> {
+    let write = |tile: DownSweep<T>| {
+        let open = match tile.lasts.last() {
+            Some(&last) => (tile.first + usize::from(last) + 1..tile.range.end, None),
+            None => (tile.range.clone(), tile.before.open),
+        };
+        tile.closed_runs().chain([open]).filter(|(run, _)| !run.is_empty()).try_for_each(
+            |(run, before)| {
+                values.prefetch(run.end + AHEAD_BYTES / size_of::<T>(), run.len());
+                // SAFETY: the caller has host access to both views, and the run lies in this thread's tile.
+                unsafe { run::scan(values, output, run, (before, tile.whole), init, op) }
+            },
+        )
+    };
+    workers.run_tiles(&Job { cuts, values, op, write })
+}
+
+/// How far ahead of itself a down-sweep prefetches the values.
+const AHEAD_BYTES: usize = 2 << 10;
+
+/// The total of a run that ends in `tile`.
+#[inline(always)]
+pub(super) unsafe fn total<T: Element>(
+    tile: &DownSweep<T>,
+    (run, before): (Range<usize>, Option<T>),
+    values: &impl View<Item = T>,
+    op: &impl BinaryOp<T>,
+) -> Result<T, BadIndex> {
+    values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
+    // SAFETY: the caller has host access to the values, within which the run lies.
+    tile.whole.map_or_else(|| unsafe { fold_run(values, run, before, op) }, Ok)
+}
+
+/// # Safety
+/// As for `Backend::raw_scan_runs`.
+pub unsafe fn scan_runs<T: Element>(
+    workers: &impl Workers,
+    heads: &impl View<Item = bool>,
+    values: &impl View<Item = T>,
+    output: &impl Sink<Item = T>,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<()> {
+    // SAFETY: a host backend's checked arguments give host access.
+    unsafe { scan(workers, &Heads(heads), values, output, init, op) }
+}
+
+/// # Safety
+/// As for `Backend::raw_reduce_runs`.
+pub unsafe fn reduce_runs<K: View, V: View>(
+    workers: &impl Workers,
+    heads: &impl View<Item = bool>,
+    (keys, out_keys): (&K, &impl Sink<Item = K::Item>),
+    (values, out_values): (&V, &impl Sink<Item = V::Item>),
+    op: &impl BinaryOp<V::Item>,
+) -> Result<usize> {
+    let runs = AtomicUsize::new(0);
+    // SAFETY: the caller has host access. A tile writes only what fits of the runs that it has claimed,
+    // and the key that follows each.
+    let write = |tile: DownSweep<V::Item>| unsafe {
+        let write_key = |run: usize, start: usize| {
+            if run < out_keys.len() && start < keys.len() {
+                out_keys.write(run, keys.read(start)?);
+            }
+            Ok(())
+        };
+        if tile.first == 0 {
+            write_key(0, 0)?;
+        }
+        for (number, run) in (tile.before.ends..).zip(tile.closed_runs().take(tile.claimed)) {
+            write_key(number + 1, run.0.end)?;
+            if number < out_values.len() {
+                out_values.write(number, total(&tile, run, values, op)?);
+            }
+        }
+        if tile.range.end == values.len() {
+            runs.store(tile.before.ends + tile.claimed, Relaxed);
+        }
+        Ok(())
+    };
+    workers.run_tiles(&Job { cuts: &Heads(heads), values, op, write })?;
+    Ok(runs.into_inner())
+}

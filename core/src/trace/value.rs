@@ -1,0 +1,221 @@
+//! Tracing of constants, aggregates and arithmetic.
+
+use std::panic::Location;
+
+use impel_ir::{BinOp, Computation, Operand, ScalarTy, Stmt, Ty, UnOp};
+
+use super::builder::Term;
+use super::{Builder, Member, Sym};
+use crate::element::local::Castable;
+use crate::element::{DeviceValue, Scalar};
+
+impl Term {
+    /// Keeps as many of the low `bits` as the type has.
+    pub fn literal(ty: ScalarTy, bits: u128) -> Self {
+        Self::fixed(Operand::Literal(ty, bits & u128::MAX >> (128 - 8 * ty.size())), Ty::Scalar(ty))
+    }
+
+    pub fn usize(value: usize) -> Self {
+        Self::literal(ScalarTy::USIZE, value as u128)
+    }
+
+    pub fn known(&self) -> Option<u128> {
+        match self.operand {
+            Operand::Literal(_, bits) => Some(bits),
+            _ => None,
+        }
+    }
+}
+
+/// Copies a value's bytes and leaves out its padding, which may not be read.
+///
+/// # Safety
+/// `value` points to a valid `ty`.
+unsafe fn copy_without_padding(ty: &Ty, value: *const u8, bytes: &mut [u8]) {
+    if let Ty::Scalar(scalar) = ty {
+        // SAFETY: a scalar has no padding.
+        bytes[..scalar.size()]
+            .copy_from_slice(unsafe { std::slice::from_raw_parts(value, scalar.size()) });
+    }
+    for (offset, part) in ty.parts() {
+        // SAFETY: the part lies at this offset.
+        unsafe { copy_without_padding(part, value.add(offset), &mut bytes[offset..]) };
+    }
+}
+
+impl Builder {
+    pub fn unit(&self) -> Sym<()> {
+        self.sym(Term::fixed(Operand::Unit, Ty::Unit))
+    }
+
+    /// A tuple, struct or array.
+    pub fn aggregate<T: DeviceValue>(&self, parts: &[(Member, Sym<()>)]) -> Sym<T> {
+        self.sym(self.aggregate_of(T::ty(), parts, None))
+    }
+
+    /// `T { parts, ..rest }`.
+    pub fn update<T: DeviceValue>(&self, parts: &[(Member, Sym<()>)], rest: Sym<T>) -> Sym<T> {
+        self.sym(self.aggregate_of(T::ty(), parts, Some(rest.erase())))
+    }
+
+    pub(crate) fn tuple<T: DeviceValue>(&self, fields: &[Sym<()>]) -> Sym<T> {
+        let parts: Vec<_> = (0..).map(Member::Nth).zip(fields.iter().copied()).collect();
+        self.aggregate(&parts)
+    }
+
+    /// `[item; N]`.
+    pub fn repeat<T: DeviceValue, const N: usize>(&self, item: Sym<T>) -> Sym<[T; N]> {
+        self.sym(self.repeat_of(<[T; N]>::ty(), item.erase()))
+    }
+
+    #[inline]
+    pub fn unary<A, R>(&self, op: UnOp, operand: Sym<A>) -> Sym<R> {
+        self.sym(self.unary_term(op, self.peel(self.term(operand.erase()))))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub fn binary<A, B, R>(&self, op: BinOp, left: Sym<A>, right: Sym<B>) -> Sym<R> {
+        self.checked_binary(op, left.erase(), right.erase(), Location::caller()).retype()
+    }
+
+    pub fn cast<A: Castable, R: Scalar>(&self, value: Sym<A>) -> Sym<R> {
+        self.cast_to(R::ty(), value.erase()).retype()
+    }
+
+    /// `Some(value)`, or `None`, whose value is zeroes so that options compare as records do.
+    pub fn option<T: DeviceValue>(&self, value: Option<Sym<()>>) -> Sym<Option<T>> {
+        let ty = <Option<T>>::ty();
+        let is_some = Operand::Literal(ScalarTy::Bool, value.is_some().into());
+        let value = value.map_or(Operand::Zeroed(T::ty()), |value| {
+            self.coerce(self.term(value), &T::ty()).operand
+        });
+        self.sym(Term::fixed(Operand::Aggregate(ty.clone(), vec![is_some, value]), ty))
+    }
+
+    /// Picks one of two values that are both computed already.
+    pub(crate) fn select<T>(&self, condition: Sym<bool>, yes: Sym<T>, no: Sym<T>) -> Sym<T> {
+        let [condition, yes, no] =
+            [condition.erase(), yes.erase(), no.erase()].map(|s| self.term(s));
+        self.sym(self.select_term(condition, yes, no))
+    }
+
+    /// # Safety
+    /// `value` points to a valid `ty`, which is an element.
+    pub(super) unsafe fn constant_at(&self, ty: Ty, value: *const u8) -> Term {
+        let mut bytes = vec![0; ty.size()];
+        // SAFETY: `value` points to a live value of this type, and `bytes` has its size.
+        unsafe { copy_without_padding(&ty, value, &mut bytes) };
+        Term::fixed(self.decode(&ty, &bytes), ty)
+    }
+
+    fn decode(&self, ty: &Ty, bytes: &[u8]) -> Operand {
+        let bytes = &bytes[..ty.size()];
+        match ty {
+            Ty::Scalar(scalar) => {
+                let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
+                Operand::Literal(*scalar, bits)
+            }
+            // Arrays may be indexed at run time, which a table serves without a copy per thread.
+            Ty::Array(..) => {
+                let table = (ty.clone(), bytes.to_vec());
+                let tables = &mut self.0.borrow_mut().module.tables;
+                Operand::Table(tables.iter().position(|known| *known == table).unwrap_or_else(
+                    || {
+                        tables.push(table);
+                        tables.len() - 1
+                    },
+                ))
+            }
+            _ => {
+                let fields = ty.parts().map(|(offset, field)| self.decode(field, &bytes[offset..]));
+                Operand::Aggregate(ty.clone(), fields.collect())
+            }
+        }
+    }
+
+    fn aggregate_of(&self, ty: Ty, parts: &[(Member, Sym<()>)], rest: Option<Sym<()>>) -> Term {
+        let operands = (0..ty.part_count()).map(|index| {
+            match parts.iter().find(|(member, _)| member.index_in(&ty) == Some(index)) {
+                Some(&(_, part)) => self.coerce(self.term(part), ty.part(index).1).operand,
+                None => {
+                    self.term(rest.expect("the host's copy names every field")).part(index).operand
+                }
+            }
+        });
+        Term::fixed(Operand::Aggregate(ty.clone(), operands.collect()), ty)
+    }
+
+    fn repeat_of(&self, ty: Ty, item: Sym<()>) -> Term {
+        let (array, item) = (self.local(ty), self.term(item));
+        self.for_each_index(array.ty.part_count(), &mut |index| {
+            self.emit(Stmt::Assign(array.item(index).operand, item.operand.clone()));
+        });
+        array
+    }
+
+    pub(super) fn unary_term(&self, op: UnOp, term: Term) -> Term {
+        self.compute(term.ty.clone(), Computation::Unary(op, term.ty.scalar(), term.operand))
+    }
+
+    /// An operation on scalars, with no check.
+    pub(super) fn binary_term(&self, op: BinOp, left: &Term, right: &Term) -> Term {
+        let ty = if op.compares() { Ty::BOOL } else { left.ty.clone() };
+        let (a, b) = (left.operand.clone(), right.operand.clone());
+        self.compute(ty, Computation::Binary(op, left.ty.scalar(), a, b))
+    }
+
+    fn checked_binary(
+        &self,
+        op: BinOp,
+        left: Sym<()>,
+        right: Sym<()>,
+        at: &'static Location,
+    ) -> Sym<()> {
+        let (left, right) = (self.peel(self.term(left)), self.peel(self.term(right)));
+        if op.compares() {
+            return self.sym(self.compare(op, &left, &right));
+        }
+        if let BinOp::Div | BinOp::Rem = op {
+            self.check_division(&left, &right, true, at);
+        }
+        self.sym(self.binary_term(op, &left, &right))
+    }
+
+    /// Faults where an integer division would panic. A literal divisor needs no check.
+    pub(super) fn check_division(
+        &self,
+        left: &Term,
+        right: &Term,
+        may_overflow: bool,
+        at: &'static Location,
+    ) {
+        let ty @ ScalarTy::Int { bits, signed } = left.ty.scalar() else { return };
+        let [zero, minus_one, min] = [0, u128::MAX, 1 << (bits - 1)].map(|n| Term::literal(ty, n));
+        let may_be = |value: &Term| right.known().is_none() || right.known() == value.known();
+        if may_be(&zero) {
+            self.fault_if(self.binary_term(BinOp::Eq, right, &zero), "division by zero", at);
+        }
+        if signed && may_overflow && may_be(&minus_one) {
+            let is_min = self.binary_term(BinOp::Eq, left, &min);
+            let by_minus_one = self.binary_term(BinOp::Eq, right, &minus_one);
+            let overflows = self.binary_term(BinOp::BitAnd, &is_min, &by_minus_one);
+            self.fault_if(overflows, "division overflows", at);
+        }
+    }
+
+    fn cast_to(&self, ty: Ty, value: Sym<()>) -> Sym<()> {
+        self.sym(self.cast_term(&self.term(value), ty.scalar()))
+    }
+
+    pub(super) fn cast_term(&self, value: &Term, to: ScalarTy) -> Term {
+        match value.ty.scalar() {
+            from if from == to => value.clone(),
+            from => self.compute(Ty::Scalar(to), Computation::Cast(from, value.operand.clone())),
+        }
+    }
+
+    pub(super) fn select_term(&self, condition: Term, yes: Term, no: Term) -> Term {
+        self.compute(yes.ty, Computation::Select(condition.operand, yes.operand, no.operand))
+    }
+}
