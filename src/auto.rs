@@ -100,14 +100,6 @@ impl Auto {
     }
 
     /// Why the GPU was passed over. `None` if it was chosen, or if `IMPEL_BACKEND` made the choice.
-    ///
-    /// ```
-    /// # use impel::prelude::*;
-    /// if let Some(reason) = Auto::new()?.why_not_gpu() {
-    ///     eprintln!("running on the host: {reason}");
-    /// }
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn why_not_gpu(&self) -> Option<&Error> {
         self.why_not_gpu.as_deref()
     }

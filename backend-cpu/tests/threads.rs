@@ -180,7 +180,7 @@ fn an_impure_closure_stays_within_its_output() -> Result<()> {
     Ok(())
 }
 
-/// Stalls once, so that some tiles are climbed twice.
+/// Stalls once, so that some tiles are swept up twice.
 fn stall_once(has_stalled: &AtomicBool) {
     if !has_stalled.load(Relaxed) && !has_stalled.swap(true, Relaxed) {
         std::thread::sleep(Duration::from_millis(100));

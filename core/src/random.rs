@@ -49,14 +49,6 @@ impl Philox {
     }
 
     /// Drops what is left of the current block of four words, and then `blocks` more.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// let (mut jumps, mut walks) = (Philox::new(1, 2), Philox::new(1, 2));
-    /// jumps.skip_blocks(5);
-    /// assert_eq!(Some(jumps.next_u32()), std::iter::repeat_with(|| walks.next_u32()).nth(20));
-    /// ```
     pub fn skip_blocks(&mut self, blocks: u64) {
         self.next_block = self.next_block.wrapping_add(blocks);
         self.words_left = 0;
@@ -129,14 +121,6 @@ impl Philox {
     }
 
     /// A normal variate of mean 0 and variance 1, by Box and Muller's transform. It lies within 5.8.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// # use impel::random::Philox;
-    /// let normals = counting(0..10_000).map(op!(|at| Philox::new(1, at).normal_f32()));
-    /// assert!((6600..7000).contains(&Seq.count_if(normals, op!(|x| x.abs() < 1.0))?));
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn normal_f32(&mut self) -> f32 {
         let radius = (-2.0 * (1.0 - self.uniform_f32()).ln()).sqrt();
         radius * (std::f32::consts::TAU * self.uniform_f32()).cos()

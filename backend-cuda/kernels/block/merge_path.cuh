@@ -14,7 +14,8 @@ template <class Index> struct Cut {
 
 // Green, McColl and Bader's merge path: ties go to the first run. It looks first at every GRAIN-th item.
 // Cuts that lie GRAIN apart then probe the same few items of both runs, and find them in L2.
-template <int GRAIN, class Index, class ItemAt> INLINE Cut<Index> cut_stably(Context& cx, ItemAt item_at, TwoRuns<Index> runs, Index before) {
+template <int GRAIN, class Index, class ItemAt>
+INLINE Cut<Index> cut_stably(Context& cx, ItemAt item_at, TwoRuns<Index> runs, Index before) {
   const Index sum = runs.begin + runs.seam + before;
   Index least = runs.begin + before - lesser(before, runs.end - runs.seam), most = lesser(runs.begin + before, runs.seam);
   const auto first_leads = [&](Index at) { return !precedes(cx, item_at(sum - 1 - at), item_at(at)); };
@@ -30,7 +31,8 @@ template <int GRAIN, class Index, class ItemAt> INLINE Cut<Index> cut_stably(Con
 
 // Baxter's balanced path: among items that tie, the nth of one run stays with the nth of the other.
 // It mends a stable cut, which may then have one more item before it. The twin of `Walk::cut` in impel-core.
-template <class Index, class ItemAt> INLINE Cut<Index> keeping_pairs(Context& cx, ItemAt item_at, TwoRuns<Index> runs, Cut<Index> cut) {
+template <class Index, class ItemAt>
+INLINE Cut<Index> keeping_pairs(Context& cx, ItemAt item_at, TwoRuns<Index> runs, Cut<Index> cut) {
   if (cut.first == runs.begin || cut.second == runs.end) return cut;
   const T next = item_at(cut.second);
   const auto is_below = [&](Index at) { return precedes(cx, item_at(at), next); };

@@ -1,4 +1,4 @@
-// Finds the cuts of a merge, with a thread for each tile. 
+// Finds the cuts of a merge, with a thread for each tile.
 
 #include "block/merge_path.cuh"
 #include "merge/cuts.cuh"

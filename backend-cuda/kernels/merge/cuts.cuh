@@ -10,7 +10,9 @@ INLINE u64& broken_pass(Context& cx) { return *Cuts::at(cx, 0); }
 
 INLINE bool is_last_tile(const Runs& runs) { return runs.start(0) + runs.before + runs.count == runs.start(WAYS); }
 
-INLINE u64 end_of_piece(const Runs& runs, u64 tile, int run) { return is_last_tile(runs) ? runs.start(run + 1) : cut_of(runs.cx, tile + 1, run); }
+INLINE u64 end_of_piece(const Runs& runs, u64 tile, int run) {
+  return is_last_tile(runs) ? runs.start(run + 1) : cut_of(runs.cx, tile + 1, run);
+}
 
 // Asks L2 for a later tile's pieces.
 INLINE void prefetch_pieces(const Runs& runs, u64 tile) {

@@ -15,7 +15,9 @@ struct Runs {
   INLINE u64 start(int run) const { return run == 0 ? 0 : run == 1 ? cx.args.*SEAM : cx.launch.len; }
 
   INLINE T item(u64 at) const { return at < start(1) ? read<First>(cx, at) : read<Second>(cx, at - start(1)); }
-  INLINE void prefetch(int run, u64 at, u64 len) const { run == 0 ? First::prefetch(cx, at, len) : Second::prefetch(cx, at - start(1), len); }
+  INLINE void prefetch(int run, u64 at, u64 len) const {
+    run == 0 ? First::prefetch(cx, at, len) : Second::prefetch(cx, at - start(1), len);
+  }
   template <class PositionOf, class SlotOf> INLINE void load(Rows& rows, PositionOf position_of, SlotOf slot_of) const {
     load_tile(rows, count, [&](int i) { return item(position_of(i)); }, slot_of);
   }

@@ -1,4 +1,4 @@
-// Folds each of the tallies that exact.cuh describes into its place. 
+// Folds each of the tallies that exact.cuh describes into its place.
 
 #include "scatter/exact.cuh"
 

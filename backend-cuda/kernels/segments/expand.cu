@@ -14,6 +14,7 @@ KERNEL {
 #pragma unroll 2
   for (u64 position = first + lane_id(); position < lesser(first + 32 * ITEMS, launch.len); position += 32) {
     const u64 passed = count_below<Offsets>(cx, position + 1, begin, end);
-    if (passed > 0 && passed < args.*ENTRIES) Output::write(cx, position, Output::Item::of(passed - 1, position - read<Offsets>(cx, passed - 1)));
+    if (passed > 0 && passed < args.*ENTRIES)
+      Output::write(cx, position, Output::Item::of(passed - 1, position - read<Offsets>(cx, passed - 1)));
   }
 }

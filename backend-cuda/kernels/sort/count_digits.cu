@@ -1,9 +1,8 @@
 // The first pass of a radix sort: it counts the values of every digit at once, and finds which
 // digits vary and whether the keys are sorted already.
 //
-// Lanes use different COPIES of a count, so at 32 they never
-// meet in a bank, whatever the keys. Two digits share a word, and the host gives no block enough
-// items to fill half of one.
+// Lanes use different COPIES of a count, so at 32 they never meet in a bank, whatever the keys. Two
+// digits share a word, and the host gives no block enough items to fill half of one.
 
 #include "sort/digits.cuh"
 #include "views/stripes.cuh"

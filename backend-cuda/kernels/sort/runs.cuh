@@ -22,7 +22,8 @@ struct Runs {
   INLINE Runs(Context& cx, u64 index) : cx(cx) {
     const LongTile tile = SEGMENTED ? bit_cast<LongTile>(read<LongTiles>(cx, index)) : LongTile{0, cx.launch.len, index};
     constexpr int BITS_PER_PASS = WAYS == 2 ? 1 : WAYS == 4 ? 2 : 3;
-    const int pass = cx.args.*PASS, last_pass = (64 - __clzll((tile.segment_len - 1) / TILE) + BITS_PER_PASS - 1) / BITS_PER_PASS;
+    const int pass = cx.args.*PASS;
+    const int last_pass = (64 - __clzll((tile.segment_len - 1) / TILE) + BITS_PER_PASS - 1) / BITS_PER_PASS;
     const u64 tiles = 1ull << pass * BITS_PER_PASS, skipped = (tile.number & -tiles) * TILE;
     begin = tile.segment_start + skipped;
     end = begin + lesser(tiles * TILE, tile.segment_len - skipped);

@@ -57,7 +57,8 @@ template <bool HAS_SEGMENTS, class Around> INLINE void sort_rows(Context& cx, Ro
     Run first{0, 0}, second{0, 0};
     if (seam < count) {
       const Run segment = around(seam_row);
-      const int before = lesser(seam - segment.begin, width * ITEMS), after = lesser(segment.begin + segment.len - seam, width * ITEMS);
+      const int before = lesser(seam - segment.begin, width * ITEMS);
+      const int after = lesser(segment.begin + segment.len - seam, width * ITEMS);
       if (before > 0) first = {seam - before, before}, second = {seam, after};
     }
     merge_rows<HAS_SEGMENTS>(cx, rows, row, first, second);

@@ -42,7 +42,9 @@ KERNEL {
   u32 heads = 0;
   if (row_start() < count) {
     const auto slot_of = [&](u64 entry) { return int(read<Offsets>(cx, entry) - first); };
-    const auto first_after = [&](int slot, u64 from) { return partition_point(from, end_entry, [&](u64 at) { return slot_of(at) <= slot; }); };
+    const auto first_after = [&](int slot, u64 from) {
+      return partition_point(from, end_entry, [&](u64 at) { return slot_of(at) <= slot; });
+    };
     u64 entry = first_after(row_start(), first_entry);
     int head = slot_of(entry);
     shared.segments[threadIdx.x] = {slot_of(entry - 1), head - slot_of(entry - 1)};

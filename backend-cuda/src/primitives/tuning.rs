@@ -37,7 +37,7 @@ pub struct MergeTuning {
     /// A power of two.
     pub threads: usize,
     pub row_bytes: usize,
-    /// How many runs a pass merges: 2, 4 or 8.
+    /// How many runs a pass merges: 2, 4 or 8. With 8, 2^28 items take six passes, and not sixteen.
     pub ways: usize,
     pub prefetch_bytes: usize,
     pub min_blocks: usize,

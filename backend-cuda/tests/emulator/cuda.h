@@ -1,4 +1,4 @@
-// CUDA's built-ins for the host's compiler, and the twins of kernels/hardware.cuh.
+// CUDA's built-ins for the host's compiler, and the twins of kernels/language/hardware.cuh.
 #include "fibers.h"
 
 static Machine* machine;

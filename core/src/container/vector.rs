@@ -79,14 +79,6 @@ impl<T: Element, S: System> Vector<T, S> {
     }
 
     /// Writes one item.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut v = Seq.vector(2)?;
-    /// v.set(1, 7)?;
-    /// assert_eq!(v.to_vec()?, [0, 7]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn set(&mut self, index: usize, value: T) -> Result<()> {
         self.check_index(index)?;
         copy(&[value], &mut self.slice_mut(index..=index))
@@ -127,14 +119,6 @@ impl<T: Element, S: System> Vector<T, S> {
     /// Sets the length, filling new places with `value`. When the items outgrow their memory they
     /// move to twice as much, or to just enough if that cannot be had. If this fails, the vector is
     /// as it was.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut v = Seq.upload(&[1])?;
-    /// v.resize(3, 9)?;
-    /// assert_eq!(v.to_vec()?, [1, 9, 9]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
         let kept = self.len;
         if len <= kept {

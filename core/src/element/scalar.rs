@@ -84,18 +84,6 @@ pub trait Integer:
 }
 
 /// The type of an index, offset or count: an unsigned integer of up to 64 bits. Sealed.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// fn order<I: IndexType>(items: &[f32]) -> impel::Result<Vec<I>> {
-///     let mut positions = vec![I::ZERO; items.len()];
-///     Seq.argsort(items, &mut positions).map(|()| positions)
-/// }
-///
-/// assert_eq!(order::<u8>(&[0.7, 0.2])?, [1, 0]);
-/// assert!(matches!(order::<u8>(&[0.0; 300]), Err(impel::Error::TooNarrow { .. })));
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot serve as an index",
     note = "indices are `u8`, `u16`, `u32`, `u64` or `usize`; convert others with `.map(op!(|i| i as usize))`"

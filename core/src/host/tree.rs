@@ -101,17 +101,17 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
         unsafe {
             for step in steps(self.len, tile_len::<T>(PREFETCH_STEP_BYTES)) {
                 prefetch(step.clone());
-                self.climb_level(0, input, range.start, step, op)?;
+                self.up_sweep_level(0, input, range.start, step, op)?;
             }
             for level in 1..=self.len.ilog2() {
                 let sums = slice::from_raw_parts(self.work(level), self.len >> level);
-                self.climb_level(level, &sums.into_view(), 0, 0..sums.len(), op)?;
+                self.up_sweep_level(level, &sums.into_view(), 0, 0..sums.len(), op)?;
             }
         }
         Ok(())
     }
 
-    unsafe fn climb_level<V: View<Item = T>>(
+    unsafe fn up_sweep_level<V: View<Item = T>>(
         &self,
         level: u32,
         nodes: &V,

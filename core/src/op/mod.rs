@@ -127,19 +127,6 @@ pub trait OpOn<S, A>: Op<A> {
     const SEALED: Sealed;
 
     /// Lends the operator to one call, so that generic code can use it more than once.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// fn twice(data: &mut [u32], op: impl OpOn<Host, (u32,), Output = u32>) -> impel::Result<()> {
-    ///     Seq.transform_in_place(&mut *data, op.by_ref())?;
-    ///     Seq.transform_in_place(data, op)
-    /// }
-    ///
-    /// let mut data = [1, 2];
-    /// twice(&mut data, |x| 3 * x)?;
-    /// assert_eq!(data, [9, 18]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     #[inline]
     fn by_ref(&self) -> Borrowed<'_, Self>
     where

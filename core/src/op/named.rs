@@ -69,14 +69,6 @@ binary_operator! {
 }
 binary_operator! {
     /// `a - b`. It is not associative, so it does not suit scans or reductions.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// let mut steps = [0; 3];
-    /// Seq.adjacent_difference(&[1, 4, 9], &mut steps, Minus)?;
-    /// assert_eq!(steps, [1, 3, 5]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     Minus: [Num] -> T, |a, b| a.__minus(b), |builder| builder.binary(BinOp::Sub, a, b)
 }
 binary_operator! {

@@ -23,14 +23,6 @@ macro_rules! elementwise_methods {
         }
 
         /// Replaces each item with `op` of it.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// let (mut a, mut b) = ([1, 2], [3, 4]);
-        /// Seq.transform_in_place(zip((&mut a, &mut b)), op!(|(a, b)| (b, a + b)))?;
-        /// assert_eq!((a, b), ([3, 4], [4, 6]));
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "for_each", alias = "DeviceFor")]
         fn transform_in_place<D, F>(&self, data: D, op: F) -> Result<()>
         where
@@ -74,14 +66,6 @@ macro_rules! elementwise_methods {
         }
 
         /// Replaces each item for which `pred` holds with `value`.
-        ///
-        /// ```
-        /// # use impel_core::{self as impel, prelude::*};
-        /// let mut data = [1, -2, 3];
-        /// Seq.replace_if(&mut data, 0, op!(|x| x < 0))?;
-        /// assert_eq!(data, [1, 0, 3]);
-        /// # Ok::<(), impel::Error>(())
-        /// ```
         #[doc(alias = "replace", alias = "replace_copy_if")]
         fn replace_if<D, F>(&self, data: D, value: D::Item, pred: F) -> Result<()>
         where

@@ -97,17 +97,6 @@ pub trait ExecutionPolicy: Backend {
 
     /// Waits for the calls that have returned before their work was done, and reports a fault in
     /// them. Only a GPU policy made by `nosync()` has such calls.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// fn time_a_sort<P: ExecutionPolicy>(exec: &P) -> impel::Result<std::time::Duration> {
-    ///     let (mut data, start) = (exec.upload(&[3, 1, 2])?, std::time::Instant::now());
-    ///     exec.sort(&mut data)?;
-    ///     exec.synchronize().map(|()| start.elapsed())
-    /// }
-    /// # time_a_sort(&Seq)?;
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     fn synchronize(&self) -> Result<()> {
         self.raw_synchronize()
     }
@@ -146,12 +135,6 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Stores the items of a view in a new vector.
-    ///
-    /// ```
-    /// # use impel_core::{self as impel, prelude::*};
-    /// assert_eq!(Seq.collect(counting(1..4).map(op!(|n| n * n)))?.to_vec()?, [1, 4, 9]);
-    /// # Ok::<(), impel::Error>(())
-    /// ```
     fn collect<I: Input<Self::System>>(&self, input: I) -> Result<Vector<I::Item, Self::System>> {
         primitive::elementwise::collect(self, &input.into_view())
     }

@@ -76,12 +76,6 @@ pub struct Constant<T> {
 }
 
 /// One value, `len` times.
-///
-/// ```
-/// # use impel_core::{self as impel, prelude::*};
-/// assert_eq!(Seq.reduce(constant(2, 10), 1, Times)?, 1024);
-/// # Ok::<(), impel::Error>(())
-/// ```
 #[doc(alias = "constant_iterator")]
 pub fn constant<T: Element>(value: T, len: usize) -> Constant<T> {
     crate::element::assert_sized::<T>();

@@ -130,16 +130,9 @@ pub unsafe fn sort<D: View + Sink>(
         let mut in_spare = false;
         for (counts, low) in counts[..digits].iter().zip((low..).step_by(8)) {
             if !counts.contains(&(len as u32)) {
+                let spares = spare_start..spare_start + len;
                 in_spare ^= match in_spare {
-                    true => scatter(
-                        spare,
-                        spare_start..spare_start + len,
-                        data,
-                        start,
-                        order,
-                        low,
-                        counts,
-                    )?,
+                    true => scatter(spare, spares, data, start, order, low, counts)?,
                     false => scatter(data, range.clone(), spare, spare_start, order, low, counts)?,
                 };
             }
