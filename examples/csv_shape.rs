@@ -5,6 +5,7 @@
 //! One scan therefore finds the state before every byte.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Context;
@@ -182,8 +183,13 @@ pub fn choose(mut shapes: Vec<Shape>, ragged: bool) -> Result<Shape, String> {
     }
 }
 
-fn main() -> anyhow::Result<()> {
-    let Options { file, delimiter, ragged } = Options::parse();
+/// Returning the error would print a backtrace too, wherever those are turned on.
+fn main() -> ExitCode {
+    let outcome = run(Options::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(Options { file, delimiter, ragged }: Options) -> anyhow::Result<()> {
     let bytes = match file {
         Some(file) => {
             std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?

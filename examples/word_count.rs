@@ -2,6 +2,7 @@
 //! counts are exact.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -59,8 +60,10 @@ fn count<'a, P: ExecutionPolicy>(
     Ok((words.len(), best.collect()))
 }
 
-fn main() -> Result<()> {
-    run(Options::parse())
+/// Returning the error would print a backtrace too, wherever those are turned on.
+fn main() -> ExitCode {
+    let outcome = run(Options::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn run(Options { file, top }: Options) -> Result<()> {

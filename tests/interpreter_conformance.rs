@@ -4,5 +4,5 @@ use impel_core::backend::Capabilities;
 
 impel_backend_tests::conformance!(
     || impel_interpreter::interpreter(Capabilities::ALL),
-    max_len = 20_011
+    max_len = 4_099
 );

@@ -6,5 +6,6 @@ use impel_cpu::Par;
 use rayon::ThreadPoolBuilder;
 
 impel_backend_tests::conformance!(|| Par::in_pool(Arc::new(
-    ThreadPoolBuilder::new().num_threads(7).build().unwrap()
+    // Unoptimised code keeps many copies of the largest items on the stack.
+    ThreadPoolBuilder::new().num_threads(7).stack_size(64 << 20).build().unwrap()
 )));

@@ -167,12 +167,8 @@ fn main() {
                 emulator::load_driver(&[]);
                 CudaPar::new(ordinal)
             };
-            let trial = impel_backend_tests::trial(
-                format!("sm_{architecture}::{name}"),
-                "nvrtc",
-                start,
-                family,
-            );
+            let name = format!("sm_{architecture}::{name}");
+            let trial = impel_backend_tests::trial(name, "nvrtc", start, family);
             trials.push(trial.with_ignored_flag(!emulator::IS_SUPPORTED));
         }
     }

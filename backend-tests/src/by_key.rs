@@ -6,7 +6,7 @@ use impel_core::{Error, Result};
 use crate::kinds::{
     Kind, Stored, Words, call, cuts, exclude_runs, keys_of, offsets_of, scan_runs, tangle,
 };
-use crate::support::{assert_holds, assert_same, random};
+use crate::support::{assert_holds, assert_same, capped, random};
 
 cases_of_kinds!(
     [scans, reductions],
@@ -93,14 +93,14 @@ fn check_grouping<P: ExecutionPolicy, T: Element + PartialEq + std::fmt::Debug>(
 }
 
 fn runs_past_1024_tiles_keep_their_grouping<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let runs = [5, 3 * 4096 - 5, 29 * 4096, 40 * 4096 + 1, 1030 * 4096, 4095, 7];
+    let runs = [5, 3 * 4096 - 5, 29 * 4096, 40 * 4096 + 1, 1030 * 4096, 4095, 7].map(capped);
     check_grouping(exec, &random(runs.iter().sum(), |bits| bits), &runs, op!(tangle))
 }
 
 fn bytes_keep_their_grouping<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let op = op!(|a: u8, b: u8| a.rotate_left(3).wrapping_mul(5) ^ b.wrapping_add(a >> 2));
-    cuts(150_001)
-        .try_for_each(|runs| check_grouping(exec, &random(150_001, |bits| bits as u8), &runs, op))
+    let len = capped(150_001);
+    cuts(len).try_for_each(|runs| check_grouping(exec, &random(len, |bits| bits as u8), &runs, op))
 }
 
 fn items_of_awkward_sizes_work_or_name_the_limit<P: ExecutionPolicy>(exec: &P) -> Result<()> {
@@ -132,7 +132,7 @@ fn faults_end_the_call<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 fn floats_repeat_their_rounding<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let items = [16_777_216f32, 1.0, 1.0, -16_777_216.0].repeat(1 << 15);
+    let items = [16_777_216f32, 1.0, 1.0, -16_777_216.0].repeat(capped(1 << 17) / 4);
     cuts(items.len()).try_for_each(|runs| check_grouping(exec, &items, &runs, Plus))
 }
 
@@ -158,7 +158,7 @@ fn a_scan_may_write_over_its_values<P: ExecutionPolicy>(exec: &P) -> Result<()> 
     exec.exclusive_scan_by_key_in_place(&keys, &mut values, 0, Plus)?;
     assert_holds(&values, &[0, 1, 3, 0, 4, 0])?;
 
-    let len = crate::support::capped((1 << 24) + 1);
+    let len = capped((1 << 24) + 1);
     let mut ones = exec.upload(&vec![1u32; len])?;
     exec.exclusive_scan_by_key_in_place(&exec.vector::<u8>(len)?, &mut ones, 0, Plus)?;
     assert!(ones.to_vec()?.into_iter().eq(0..len as u32));

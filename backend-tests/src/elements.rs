@@ -166,15 +166,6 @@ fn one_kibibyte<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 fn past_the_limit_is_right_or_refused<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    // Unoptimised code keeps more copies of such an item than a test thread's stack holds.
-    let roomy = std::thread::Builder::new().stack_size(64 << 20);
-    std::thread::scope(|scope| {
-        let thread = roomy.spawn_scoped(scope, || scan_huge_items(exec)).expect("a thread starts");
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
-fn scan_huge_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let mut data = exec.upload(&[30u8, 10, 20].map(|fill| [fill; 1 << 16]))?;
     let expected = match exec.inclusive_scan_in_place(&mut data, Min) {
         Err(Error::LimitExceeded { limit, .. }) if limit >= 1024 => [30, 10, 20],

@@ -161,6 +161,17 @@ fn trial_ending<P>(
     })
 }
 
+/// Unoptimised code keeps more copies of a large item than a test thread's stack holds.
+fn on_a_large_stack(case: &(dyn Fn() -> Result<()> + Sync)) -> Result<()> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(64 << 20).spawn_scoped(scope, case);
+        thread
+            .expect("a thread starts")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 const OVERFLOW_IS_CHECKED: &str =
     "it needs `impel-backend-tests.overflow-checks = false` under `[profile.test.package]`";
 
@@ -204,7 +215,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         }
         let (policy, is_large) = (policy.clone(), name.starts_with("large::"));
         let is_limited = policy.as_ref().is_ok_and(|it| it.raw_capabilities() != Capabilities::ALL);
-        let run = move |policy: &P| match case(policy) {
+        let run = move |policy: &P| match on_a_large_stack(&|| case(policy)) {
             Err(error @ Error::Unsupported(_)) if is_limited => Ok(Completion::ignored_with(error)),
             outcome => Ok(outcome.map(|()| Completion::Completed)?),
         };

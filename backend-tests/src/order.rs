@@ -4,7 +4,7 @@ use impel_core::Result;
 use impel_core::prelude::*;
 
 use crate::support::{
-    all_lengths, assert_holds, check_scans_and_reductions, lengths, mix, random, tree_order,
+    all_lengths, assert_holds, capped, check_scans_and_reductions, lengths, mix, random, tree_order,
 };
 
 cases![
@@ -45,8 +45,7 @@ fn groupings_by_hand<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn groupings_at_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     // Whole powers of two too, where the last tile completes every level above it.
-    for len in all_lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18].map(crate::support::capped))
-    {
+    for len in all_lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18].map(capped)) {
         check_scans_and_reductions(
             exec,
             &random(len, |bits| bits as u32),

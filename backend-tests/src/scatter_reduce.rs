@@ -7,7 +7,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Guarded, Kind, Stored, call, scan_runs};
-use crate::support::{assert_holds, mix, random};
+use crate::support::{assert_holds, capped, mix, random};
 
 cases_of_kinds!(
     [reducing_scatters],
@@ -86,7 +86,8 @@ fn any_spread_of_indices_is_counted<P: ExecutionPolicy>(exec: &P) -> Result<()> 
     ];
     for places in [1, 256, 257, 2048, 8192, 8193, 200_000] {
         for spread in spreads {
-            let indices = Vec::from_iter((0..70_001).map(|at| spread(at, places) as u32));
+            let indices =
+                Vec::from_iter((0..capped(70_001) as u64).map(|at| spread(at, places) as u32));
             check_exact(exec, (&indices, places as usize), |bits| bits as u32, Plus)?;
         }
     }

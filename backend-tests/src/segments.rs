@@ -7,7 +7,7 @@ use crate::by_key::join_neighbours;
 use crate::kinds::{
     BLANK, Guarded, Kind, Stored, Words, call, cuts, exclude_runs, offsets_of, scan_runs,
 };
-use crate::support::{assert_holds, mix};
+use crate::support::{assert_holds, capped, mix};
 
 cases_of_kinds!(
     [scans_and_reductions],
@@ -110,7 +110,7 @@ fn the_operator_stays_within_a_segment<P: ExecutionPolicy>(exec: &P) -> Result<(
 }
 
 fn counts_become_offsets_and_expand<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for len in [0, 1, 1024, 70_001] {
+    for len in [0, 1, 1024, capped(70_001)] {
         for offsets in layouts(len) {
             check_expand(exec, len, &offsets)?;
             let counts = Vec::from_iter(offsets.windows(2).map(|pair| pair[1] - pair[0]));

@@ -8,7 +8,7 @@ use impel_core::ops::{Greater, Less};
 use impel_core::prelude::*;
 
 use crate::kinds::{Kind, Stored, Words, call, patterns};
-use crate::support::{assert_holds, assert_same, mix, random};
+use crate::support::{assert_holds, assert_same, capped, mix, random};
 
 cases![
     words_of_every_pattern,
@@ -24,10 +24,7 @@ cases![
 const LENGTHS: [usize; 2] = [500, 17_001];
 
 fn words_of_every_pattern<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for keys in Words::sort_lengths()
-        .into_iter()
-        .chain([crate::support::capped(33 * 8192 + 1)])
-        .flat_map(patterns)
+    for keys in Words::sort_lengths().into_iter().chain([capped(33 * 8192 + 1)]).flat_map(patterns)
     {
         let mut words = Vec::from_iter(keys.iter().map(|&key| (key >> 32) as u32));
         let mut data = Words::store(exec, &words)?;

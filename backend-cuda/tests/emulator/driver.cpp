@@ -140,6 +140,8 @@ int cuInit(unsigned) { return STUB_LIBRARY; }
 #else
 int cuInit(unsigned) { return SUCCESS; }
 #endif
+// The real NVRTC asks any driver that it finds for this, and crashes if there is no such function.
+int cuGetExportTable(const void**, const void*) { return NOT_SUPPORTED; }
 int cuDriverGetVersion(int* version) { return *version = DRIVER_VERSION, SUCCESS; }
 int cuGetErrorString(int, const char** text) { return *text = "refused by the emulator", SUCCESS; }
 int cuGetErrorName(int code, const char** text) { return cuGetErrorString(code, text); }

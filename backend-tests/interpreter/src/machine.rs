@@ -185,7 +185,8 @@ impl Compiler<'_> {
         let fields = ty.parts().map(|field| result.part(field)).collect();
         let results: Vec<_> = if let Ty::Record(_) = ty { fields } else { vec![result] };
         plain(move || {
-            let bits = evaluate(&[0, 1, 2].map(|at| operands.get(at).map_or(0, Place::bits)));
+            let operand = |at: usize| operands.get(at).map_or(0, Place::bits);
+            let bits = evaluate(&[operand(0), operand(1), operand(2)]);
             results.iter().zip(&bits).for_each(|(to, bits)| to.set(&raw const *bits as usize));
         })
     }
