@@ -143,4 +143,4 @@ unsafe impl Backend for Toy {
 }
 
 // A backend with tiles of its own leaves `max_len` out.
-impel_backend_tests::conformance!(|| Toy(SharedResource::new(ToyHeap)), max_len = 20_011);
+impel_backend_tests::conformance!(|| Toy(SharedResource::new(ToyHeap)), max_len = 4_099);

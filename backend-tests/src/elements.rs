@@ -6,7 +6,8 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::support::{
-    assert_holds, check_exact, check_scans_and_reductions, compose, random, transformed, tree_order,
+    assert_holds, capped, check_exact, check_scans_and_reductions, compose, random, transformed,
+    tree_order,
 };
 
 cases![
@@ -25,7 +26,7 @@ cases![
 
 /// Lengths for which `T` fills less than a tile, a few tiles, and more than a mebibyte.
 fn lengths_for<T>() -> [usize; 4] {
-    [1, 33, 777, (1 << 20) / size_of::<T>() + 9000]
+    [1, 33, 777, capped((1 << 20) / size_of::<T>() + 9000)]
 }
 
 fn one_byte<P: ExecutionPolicy>(exec: &P) -> Result<()> {

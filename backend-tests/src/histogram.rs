@@ -7,7 +7,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Guarded, Stored};
-use crate::support::{assert_holds, assert_same, random};
+use crate::support::{assert_holds, assert_same, capped, random};
 
 cases![
     integer_bins_are_exact,
@@ -43,10 +43,11 @@ fn check_integers<P: ExecutionPolicy, T: Num + Into<i128> + TryFrom<i128>>(
     last: T,
 ) -> Result<()> {
     let (start, width) = (lo.into(), last.into() - lo.into() + 1);
-    for bins in [1, 3, 256, 1000, 10_007] {
+    for bins in [1, 3, 256, 1000, capped(10_007) as i128] {
         let near_starts =
             (0..=bins).flat_map(|bin| [-1, 0, 1].map(|step| start + bin * width / bins + step));
-        let all = near_starts.chain(random(20_000, |bits| start + i128::from(bits) % width));
+        let all =
+            near_starts.chain(random(capped(20_000), |bits| start + i128::from(bits) % width));
         let items = Vec::from_iter(all.filter_map(|item| T::try_from(item).ok()));
         let inside = items
             .iter()
@@ -81,7 +82,7 @@ fn bins_of_128_bit_integers_are_exact<P: ExecutionPolicy>(exec: &P) -> Result<()
 
 fn float_bins_follow_the_formula<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let (lo, hi) = (-0.3f32, 0.7f32);
-    let mut items = random(50_000, |bits| (bits >> 40) as f32 / 8e6 - 0.9);
+    let mut items = random(capped(50_000), |bits| (bits >> 40) as f32 / 8e6 - 0.9);
     items.extend([lo, hi, hi.next_down(), lo.next_down(), f32::NAN, f32::INFINITY, -0.0]);
     let bin =
         |x: f32| ((f64::from(x) - f64::from(lo)) * 10.0 / (f64::from(hi) - f64::from(lo))) as usize;
@@ -101,7 +102,7 @@ fn float_bins_follow_the_formula<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn edges_mark_out_bins<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let edges = [f32::NEG_INFINITY, -1.0, 0.0, 0.0, 0.25, 7.0];
-    let mut items = random(50_000, |bits| (bits % 41) as f32 / 4.0 - 2.0);
+    let mut items = random(capped(50_000), |bits| (bits % 41) as f32 / 4.0 - 2.0);
     items.extend([f32::NAN, -0.0, f32::NEG_INFINITY]);
     let mut counts = exec.vector::<u64>(5)?;
     exec.histogram_range(&exec.upload(&items)?, &exec.upload(&edges)?, &mut counts)?;
@@ -116,8 +117,9 @@ fn edges_mark_out_bins<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 fn every_item_may_hit_one_bin<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    assert_eq!(even(exec, &[200u8; 300_000], 2, ..)?, [0, 300_000]);
-    assert_eq!(even(exec, &vec![49_999; 300_000], 50_000, 0..50_000)?[49_998..], [0, 300_000]);
+    let len = capped(300_000);
+    assert_eq!(even(exec, &vec![200u8; len], 2, ..)?, [0, len as u32]);
+    assert_eq!(even(exec, &vec![49_999; len], 50_000, 0..50_000)?[49_998..], [0, len as u32]);
     Ok(())
 }
 

@@ -61,6 +61,7 @@ mod support;
 mod views;
 
 use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::backend::Capabilities;
 use impel_core::{Error, ExecutionPolicy, Result};
@@ -71,8 +72,8 @@ type Case<P> = (String, fn(&P) -> Result<()>);
 
 /// Defines a `main` that runs every case on the policy that the closure makes.
 ///
-/// The longest inputs are there to cross the boundaries between tiles. A backend that has no tiles
-/// may add `max_len = n`, which shortens those inputs unless `--include-ignored` is given.
+/// The longest inputs are there to cross the boundaries between tiles. A backend whose tiles are
+/// short, or that has none, may add `max_len = n`, which shortens those inputs unless `--include-ignored` is given.
 #[macro_export]
 macro_rules! conformance {
     ($start:expr $(, max_len = $max_len:expr)?) => {
@@ -116,13 +117,15 @@ impl<P: ExecutionPolicy> Started<Result<()>> for Result<P> {
 #[doc(hidden)]
 pub fn shorten_to(max_len: usize) {
     if !Arguments::from_args().include_ignored {
-        support::MAX_LEN.store(max_len, std::sync::atomic::Ordering::Relaxed);
+        support::MAX_LEN.store(max_len, Relaxed);
     }
 }
 
 #[doc(hidden)]
 pub fn main<How, S: Started<How>>(start: impl FnOnce() -> S) -> ExitCode {
-    libtest_mimic::run(&Arguments::from_args(), trials(&start().into_result())).exit_code()
+    let arguments = Arguments::from_args();
+    support::RUNS_LARGE_CASES.store(arguments.include_ignored, Relaxed);
+    libtest_mimic::run(&arguments, trials(&start().into_result())).exit_code()
 }
 
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use impel_core::{Error, Result};
 use crate::kinds::{Kind, Stored, Words, sorted, sorted_pairs};
 use crate::sets::set_operation;
 use crate::sort::{assert_rearranged, broken_order};
-use crate::support::{assert_holds, random};
+use crate::support::{assert_holds, capped, random};
 
 cases_of_kinds!(
     [merges],
@@ -62,7 +62,7 @@ fn unsorted_input_stays_within_the_output<P: ExecutionPolicy>(exec: &P) -> Resul
     let inputs = [
         [vec![9, 1, 7, 3], vec![8, 2, 6]],
         [falling(0..5000), falling(2500..7500)],
-        [scrambled(30_000), scrambled(20_001)],
+        [30_000, 20_001].map(capped).map(scrambled),
     ];
     for ([a, b], which) in inputs.iter().flat_map(|sides| [(sides, 0), (sides, 3)]) {
         let (mut all, less) = ([&a[..], b].concat(), broken_order(which));

@@ -4,7 +4,8 @@ use impel_core::Result;
 use impel_core::prelude::*;
 
 use crate::support::{
-    all_lengths, assert_holds, capped, check_scans_and_reductions, lengths, mix, random, tree_order,
+    PAST_1024_TILES, all_lengths, assert_holds, capped, check_scans_and_reductions, lengths, mix,
+    random, tree_order,
 };
 
 cases![
@@ -45,7 +46,7 @@ fn groupings_by_hand<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn groupings_at_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     // Whole powers of two too, where the last tile completes every level above it.
-    for len in all_lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18].map(capped)) {
+    for len in lengths().chain([1 << 16, 1 << 18, 1 << 20, 3 << 18, PAST_1024_TILES].map(capped)) {
         check_scans_and_reductions(
             exec,
             &random(len, |bits| bits as u32),
@@ -104,8 +105,8 @@ fn f64_sums<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 /// Each pattern sums to a different value under each grouping.
 fn rounding_repeats<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let (singles, doubles) = (
-        [16_777_216f32, 1.0, 1.0, -16_777_216.0].repeat(1 << 18),
-        [1e16, 1.0, -1e16, 1.0f64].repeat(250_000),
+        [16_777_216f32, 1.0, 1.0, -16_777_216.0].repeat(capped(1 << 20) / 4),
+        [1e16, 1.0, -1e16, 1.0f64].repeat(capped(1_000_000) / 4),
     );
     let (input, mut output, doubles) =
         (exec.upload(&singles)?, exec.vector(singles.len())?, exec.upload(&doubles)?);

@@ -10,10 +10,13 @@ use impel_core::prelude::*;
 use impel_core::{Error, LimitedResource, Result, SharedResource};
 
 use crate::Case;
-use crate::support::random;
+use crate::support::{capped, random};
 
 /// Several tiles on every backend.
-const LEN: usize = 40_003;
+fn len() -> usize {
+    capped(40_003)
+}
+
 const SEGMENTS: usize = 300;
 
 /// The arguments of the calls.
@@ -31,15 +34,17 @@ struct Data<S: System> {
 
 impl<S: System> Data<S> {
     fn new(exec: &impl ExecutionPolicy<System = S>) -> Result<Self> {
-        let words = |shift: u32| exec.upload(&random(LEN, |bits| (bits >> shift) as u32 % 4));
+        let words = |shift: u32| exec.upload(&random(len(), |bits| (bits >> shift) as u32 % 4));
+        let offset = |at: usize| (at.pow(2) * len() * 3 / 4 / SEGMENTS.pow(2)) as u32;
+        let [evens, odds] = [0, 1].map(|first| (first..len() as u32).step_by(2));
         Ok(Self {
             a: words(0)?,
             b: words(10)?,
             out: words(20)?,
-            offsets: exec.upload(&Vec::from_iter((0..=SEGMENTS as u32).map(|i| i * i / 3)))?,
-            pairs: exec.upload(&[(7, 8); LEN])?,
+            offsets: exec.upload(&Vec::from_iter((0..=SEGMENTS).map(offset)))?,
+            pairs: exec.upload(&vec![(7, 8); len()])?,
             blocks: exec.upload(&random(100, |bits| [bits as u32; 16]))?,
-            indices: exec.upload(&Vec::from_iter((0..LEN).map(|i| (i * 7 % LEN) as u32)))?,
+            indices: exec.upload(&Vec::from_iter(evens.chain(odds.rev())))?,
         })
     }
 
@@ -76,11 +81,11 @@ fn odd<S>() -> impl OpOn<S, (u32,), Output = bool> {
 
 // Where a call leaves some items unspecified, they are then filled in.
 calls! { |exec, d|
-    vector(LEN).and_then(|mut v: Vector<u8, _>| v.resize(2 * LEN, 1).and(v.try_clone()));
+    vector(len()).and_then(|mut v: Vector<u8, _>| v.resize(2 * len(), 1).and(v.try_clone()));
     upload(&[1u32, 2, 3]);
     collect(&d.a);
     // SAFETY: it is freed once.
-    malloc(LEN).map(|ptr| unsafe { exec.free::<u8>(ptr) });
+    malloc(len()).map(|ptr| unsafe { exec.free::<u8>(ptr) });
 
     transform(&d.a, &mut d.out, op!(|x| x + 1));
     transform_in_place(&mut d.a, op!(|x| x + 1));
@@ -147,7 +152,7 @@ calls! { |exec, d|
     sort_by_key(&mut d.a, &mut d.indices);
     argsort(&d.a, &mut d.out);
     segmented_sort(&mut d.indices, &d.offsets);
-    segmented_sort_by_key(&mut d.a, &mut d.indices, &exec.upload(&[5, LEN as u32])?);
+    segmented_sort_by_key(&mut d.a, &mut d.indices, &exec.upload(&[5, len() as u32])?);
     top_k(&d.indices, d.out.slice_mut(..9));
     is_sorted(&d.a);
     is_sorted_until(&d.a);

@@ -4,7 +4,8 @@ use impel_core::Result;
 use impel_core::prelude::*;
 
 use crate::support::{
-    affine, all_lengths, assert_holds, check_exact, compose, lengths, random, running, shifted,
+    affine, all_lengths, assert_holds, capped, check_exact, compose, lengths, random, running,
+    shifted,
 };
 
 cases![
@@ -124,7 +125,7 @@ fn in_place_equals_out_of_place<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 fn every_alignment<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for len in [9001, 300_001] {
+    for len in [9001, 300_001].map(capped) {
         let items = random(len + 4, |bits| bits as u32);
         let input = exec.upload(&items)?;
         for (from, to) in [(0, 1), (1, 0), (2, 2), (3, 1), (4, 4)] {
@@ -153,7 +154,7 @@ fn every_alignment<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 fn scratch_is_reused_across_types_and_threads<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let rounds = |thread: u32| {
         for round in 1..=5 {
-            let (value, len) = (thread * 5 + round, 30_000 + 7000 * round as usize);
+            let (value, len) = (thread * 5 + round, capped(30_000 + 7000 * round as usize));
             check_exact(exec, &vec![value; len], 0, Plus, u32::wrapping_add)?;
             check_exact(exec, &vec![(1, value); len], (1, 0), op!(compose), compose)?;
         }

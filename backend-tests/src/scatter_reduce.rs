@@ -65,7 +65,7 @@ fn check_exact<P: ExecutionPolicy, T: Element + PartialEq + Debug>(
 
 fn every_exact_operator_is_atomic<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     for places in [5, 20_000] {
-        let indices = random(50_000, |bits| (bits >> 20) as u32 % places as u32);
+        let indices = random(capped(50_000), |bits| (bits >> 20) as u32 % places as u32);
         let spread = (&indices[..], places);
         check_exact(exec, spread, |bits| bits as i8, Min)?;
         check_exact(exec, spread, |bits| bits as i64, Max)?;
@@ -116,17 +116,18 @@ fn strided_data_is_folded_into<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn a_bad_index_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     for (len, index) in [(0, 0), (5, 5), (20_000, u32::MAX)] {
-        let mut indices = exec.vector::<u32>(50_000)?;
-        indices.set(33_333, index)?;
+        let moves = capped(50_000);
+        let mut indices = exec.vector::<u32>(moves)?;
+        indices.set(moves * 2 / 3, index)?;
         let expected = Err(Error::IndexOutOfRange { index: index as usize, len });
         let (mut sums, mut floats) =
             (Guarded::new(exec, &vec![0u32; len])?, exec.vector::<f32>(len)?);
         assert_eq!(
-            exec.scatter_reduce(&exec.vector(50_000)?, &indices, sums.data(), Plus),
+            exec.scatter_reduce(&exec.vector(moves)?, &indices, sums.data(), Plus),
             expected
         );
         assert_eq!(
-            exec.scatter_reduce(constant(1.0, 50_000), &indices, &mut floats, Plus),
+            exec.scatter_reduce(constant(1.0, moves), &indices, &mut floats, Plus),
             expected
         );
         sums.read()?;

@@ -4,6 +4,7 @@ use impel_core::Result;
 use impel_core::prelude::*;
 
 use crate::kinds::{Kind, Stored, call};
+use crate::support::capped;
 
 cases_of_kinds!(
     [searches, extremes],
@@ -61,19 +62,17 @@ fn searches_stop_early<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let (endless, is_large) = (counting(0..u64::MAX), op!(|x: u64| x >= 1000));
     assert_eq!(exec.find_if(endless, is_large)?, Some(1000));
     assert!(exec.any_of(endless, is_large)? && !exec.all_of(endless, is_large)?);
-    let capped = endless.map(op!(|x: u64| x.min(77)));
-    assert_eq!(exec.mismatch(endless, capped)?, Some(78));
-    assert!(!exec.equal(endless, capped)?);
+    let level = endless.map(op!(|x: u64| x.min(77)));
+    assert_eq!(exec.mismatch(endless, level)?, Some(78));
+    assert!(!exec.equal(endless, level)?);
     assert_eq!(exec.partition_point(endless, op!(|x| x < 1 << 50))?, 1 << 50);
     Ok(())
 }
 
 fn a_hit_in_any_window_is_found<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for hit in [255, 256, 512, (1 << 22) - 1, 1 << 22, (1 << 22) + 99] {
-        assert_eq!(
-            exec.find_if(counting(0..(1 << 22) + 100), op!(|x: usize| x >= hit))?,
-            Some(hit)
-        );
+    let window = capped(1 << 22);
+    for hit in [255, 256, 512, window - 1, window, window + 99] {
+        assert_eq!(exec.find_if(counting(0..window + 100), op!(|x: usize| x >= hit))?, Some(hit));
     }
     Ok(())
 }

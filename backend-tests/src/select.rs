@@ -4,7 +4,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Kind, Stored, Words, call, cuts, keys_of, offsets_of};
-use crate::support::{assert_holds, capped, mix};
+use crate::support::{PAST_1024_TILES, assert_holds, capped, mix};
 
 cases_of_kinds!(
     [partitions, uniques],
@@ -50,7 +50,7 @@ fn partitions<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
 }
 
 fn a_partition_past_1024_tiles<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    check_partitions::<P, Words>(exec, &Words::random(capped(1025 * 8192 + 77)))
+    check_partitions::<P, Words>(exec, &Words::random(capped(PAST_1024_TILES)))
 }
 
 fn uniques<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {

@@ -5,6 +5,7 @@ use impel_core::{Error, Result};
 
 use crate::kinds::{Kind, Stored, Words, sorted_pairs};
 use crate::sort::wary_less;
+use crate::support::within_cap;
 
 cases_of_kinds!(
     [set_operations],
@@ -63,8 +64,8 @@ fn set_operations<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
 
 /// One item has no match, so every even cut falls within a pair. Some leave the last tile nothing.
 fn items_match_across_the_cuts_between_tiles<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for len in [3969, 8193, 20_000] {
-        let items = Vec::from_iter((1..=len).map(|at| 3 * at));
+    for len in [3969, 8193, 20_000].into_iter().filter(within_cap) {
+        let items = Vec::from_iter((1..=len as u32).map(|at| 3 * at));
         let sides = (&Words::store(exec, &items)?, &Words::store(exec, &items[1..])?);
         let results = [&items[..], &items[1..], &items[..1], &items[..1]];
         for (number, expected) in results.into_iter().enumerate() {

@@ -4,7 +4,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Kind, Stored, Words, cuts, offsets_of, patterns, sorted};
-use crate::support::{assert_holds, assert_same, mix};
+use crate::support::{assert_holds, assert_same, capped, mix};
 
 cases_of_kinds!(
     [sorts, segmented_sorts, top_ks, shuffles],
@@ -94,7 +94,7 @@ fn any_number_of_segments_may_be_empty<P: ExecutionPolicy>(exec: &P) -> Result<(
 }
 
 fn top_ks<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
-    for keys in [0, 3, 17_001].into_iter().flat_map(patterns) {
+    for keys in [0, 3, capped(17_001)].into_iter().flat_map(patterns) {
         let mut items = K::items(keys.iter().map(|&key| (key >> 56) as u8));
         let input = K::store(exec, &items)?;
         items.sort_by_key(|&item| std::cmp::Reverse(K::key_of(item)));
@@ -253,8 +253,10 @@ pub fn assert_rearranged(outcome: Result<()>, mut found: Vec<u32>, expected: &[u
 }
 
 fn a_broken_order_loses_no_item<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let items = Vec::from_iter(0..100_000);
-    let ends = (0..12_000u32).step_by(10).chain([15_000, 15_001, 90_000, 100_000]);
+    let len = capped(100_000) as u32;
+    let (items, [short, middling, long]) =
+        (Vec::from_iter(0..len), [12, 15, 90].map(|percent| len * percent / 100));
+    let ends = (0..short).step_by(10).chain([middling, middling + 1, long, len]);
     let offsets = exec.upload(&Vec::from_iter(ends))?;
     for less in (0..4).map(broken_order) {
         let mut data = Words::store(exec, &items)?;
@@ -270,7 +272,7 @@ fn a_broken_order_loses_no_item<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             exec.top_k_by(data.input(), best.data(), less),
             Ok(()) | Err(Error::BrokenOrder)
         ));
-        assert!(best.read()?.iter().all(|&item| item < 100_000));
+        assert!(best.read()?.iter().all(|&item| item < len));
     }
     assert_eq!(exec.reduce(&exec.upload(&[1u32, 2, 3])?, 0, Plus)?, 6);
     Ok(())
@@ -285,7 +287,7 @@ pub fn wary_less<S>() -> impl OpOn<S, (u32, u32), Output = bool> + Copy {
 }
 
 fn the_comparator_sees_only_real_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for len in [2, 33, 1537, 40_000] {
+    for len in [2, 33, 1537, capped(40_000)] {
         let mut items = crate::support::random(len, |bits| 3 + 3 * (bits % 1000) as u32);
         let mut data = Words::store(exec, &items)?;
         exec.segmented_sort_by(data.data(), &exec.upload(&[0, len / 2, len])?, wary_less())?;

@@ -36,7 +36,7 @@ fn words_of_every_pattern<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 fn pairs_of_every_pattern<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for keys in [8192, 70_001].into_iter().flat_map(patterns) {
+    for keys in [8192, 70_001].map(capped).into_iter().flat_map(patterns) {
         let mut pairs = Vec::from_iter(keys.iter().copied().zip(0u32..));
         let (mut keys, mut values) =
             (exec.upload(&keys)?, exec.collect(counting(0..keys.len() as u32))?);
@@ -80,7 +80,7 @@ fn check<P: ExecutionPolicy, T: Ordered + Debug>(
     compare: impl Fn(&T, &T) -> Ordering,
     less: impl OpOn<P::System, (T, T), Output = bool> + Copy,
 ) -> Result<()> {
-    for len in LENGTHS {
+    for len in LENGTHS.map(capped) {
         let keys = random(len, |bits| {
             special
                 .get(bits as usize % (4 * special.len()))
@@ -165,7 +165,7 @@ fn zeros_tie_and_nans_come_last<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_holds(&values, &[4, 0, 1, 2, 3])?;
 
     let bits = |floats: Vec<f32>| Vec::from_iter(floats.into_iter().map(f32::to_bits));
-    for len in LENGTHS {
+    for len in LENGTHS.map(capped) {
         // NaNs of many payloads, which must come back as they were and in their order.
         let mut floats = random(len, |bits| {
             if bits % 2 == 0 {

@@ -1,13 +1,15 @@
 //! Inputs, plain-loop references and comparisons that the cases share.
 
 use std::fmt::Debug;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use impel_core::Result;
 use impel_core::prelude::*;
 
 /// See `conformance!`.
 pub static MAX_LEN: AtomicUsize = AtomicUsize::new(usize::MAX);
+pub static RUNS_LARGE_CASES: AtomicBool = AtomicBool::new(false);
 
 /// A length that is long only to cross a backend's tiles, or the longest that this backend asked for.
 pub fn capped(len: usize) -> usize {
@@ -26,9 +28,12 @@ pub fn lengths() -> impl Iterator<Item = usize> + Clone {
     [0, 1, 2, 3, 31, 32, 33, 1537].into_iter().chain(tiles).chain(many_tiles).filter(within_cap)
 }
 
-/// Those, and one past 1,024 of the largest GPU tile.
+/// Past 1,024 of the largest GPU tile, where a look-back gains its third level.
+pub const PAST_1024_TILES: usize = 1025 * 8192 + 77;
+
+/// Those, and with the large cases `PAST_1024_TILES`. Otherwise one case of each family goes so far.
 pub fn all_lengths() -> impl Iterator<Item = usize> + Clone {
-    lengths().chain([1025 * 8192 + 77]).filter(within_cap)
+    lengths().chain(RUNS_LARGE_CASES.load(Relaxed).then_some(PAST_1024_TILES))
 }
 
 /// Enough to cover a partial tile alone, and several full ones before a partial one.

@@ -18,9 +18,6 @@ struct Options {
     /// Run this rank's CUDA kernels on the emulator
     #[arg(long)]
     emulate: bool,
-    /// Run only the case that needs 5 GB
-    #[arg(long)]
-    large: bool,
     /// Run only the case in which MPI must end the job
     #[arg(long)]
     fatal: bool,
@@ -39,11 +36,7 @@ fn main() {
     println!("{:?}", world.cluster);
 
     let small = [scans::CASES, moves::CASES, failures::CASES, misuse::CASES].concat();
-    let cases = match options {
-        Options { large: true, .. } => moves::LARGE_CASES,
-        Options { fatal: true, .. } => misuse::FATAL_CASES,
-        _ => &small,
-    };
+    let cases = if options.fatal { misuse::FATAL_CASES } else { &small };
     for (name, case) in cases {
         // Ending MPI in good order would wait for ranks that are waiting for this one.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case(&world)));

@@ -15,7 +15,6 @@ pub const CASES: &[Case] = &[
     ("pieces_of_several_chunks", pieces_of_several_chunks),
     ("rebalance_splits_evenly", rebalance_splits_evenly),
 ];
-pub const LARGE_CASES: &[Case] = &[("a_piece_past_two_gibibytes", a_piece_past_two_gibibytes)];
 
 fn stable_sorts(world: &World) -> Result<()> {
     let World { cluster, exec, .. } = world;
@@ -93,13 +92,4 @@ fn pieces_of_several_chunks(world: &World) -> Result<()> {
     [0, world.ranks - 1].into_iter().try_for_each(|holder| {
         check_rebalance(world, len, if world.rank == holder { 0..len } else { 0..0 })
     })
-}
-
-fn a_piece_past_two_gibibytes(world: &World) -> Result<()> {
-    let len = world.ranks * ((1 << 31) + 12_345);
-    let byte = op!(|at: usize| (at % 251) as u8);
-    let balanced =
-        world.cluster.rebalance(counting(0..if world.rank == 0 { len } else { 0 }).map(byte))?;
-    assert!(world.exec.equal(&balanced, counting(even_part(world, len)).map(byte))?);
-    Ok(())
 }

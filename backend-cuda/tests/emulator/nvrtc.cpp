@@ -20,7 +20,12 @@ constexpr int ARCHITECTURES[] = {75, 90, 120};
 
 // Traps on what a GPU would fault on or get wrong: a misaligned word, an index past an array, an overflow.
 constexpr char FLAGS[] =
-    " -std=c++17 -Og -w -pipe -nostdlib -fno-exceptions -shared -fPIC -fvisibility=hidden -fno-gnu-unique -ffp-contract=off -fno-strict-aliasing"
+    " -std=c++17 -O1 -w -pipe -nostdlib -fno-exceptions -shared -fPIC -fvisibility=hidden -fno-gnu-unique -ffp-contract=off -fno-strict-aliasing"
+#ifndef __clang__
+    // These passes take a quarter of the time, and gain little.
+    " -fno-tree-pta -fno-tree-dominator-opts -fno-tree-loop-optimize -fno-dse -fno-tree-dse -fno-forward-propagate -fno-cprop-registers"
+    " -fno-ipa-modref -fno-ipa-pure-const -fno-if-conversion -fno-if-conversion2 -fno-move-loop-invariants -fno-asynchronous-unwind-tables"
+#endif
     " -fsanitize=alignment,bounds,signed-integer-overflow,shift-exponent,float-cast-overflow -fsanitize-undefined-trap-on-error";
 
 constexpr char ENTRY[] = R"(

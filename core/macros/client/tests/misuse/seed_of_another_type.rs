@@ -1,13 +1,13 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.transform(counting(0..1), &mut *a, |i: usize| b[i])
+    Seq.reduce(a.map(op!(|x| x as u64)), 0u64, Plus).map(drop)
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.transform(counting(0..1), &mut *a, |i: usize| a[i])
+    Seq.reduce(&*a, 0u64, Plus).map(drop)
 }
 
 #[cfg(not(test))]

@@ -1,5 +1,5 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(keys: &mut [u32], values: &mut [u32]) -> Result<()> {
     Seq.inclusive_scan_by_key_in_place(&*keys, &mut *values, Plus)

@@ -1,5 +1,5 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 #[derive(Clone, Copy, Element)]
 struct Marked(u32);

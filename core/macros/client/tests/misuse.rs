@@ -3,14 +3,14 @@
 
 macro_rules! cases {
     ($($case:ident),+ $(,)?) => {
-        mod compile_fail {
+        mod misuse {
             $(mod $case;)+
         }
 
         #[test]
         fn misuse_does_not_compile() {
             let cases = trybuild::TestCases::new();
-            $(cases.compile_fail(concat!("tests/compile_fail/", stringify!($case), ".rs"));)+
+            $(cases.compile_fail(concat!("tests/misuse/", stringify!($case), ".rs"));)+
         }
     };
 }

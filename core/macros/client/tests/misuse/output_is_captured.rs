@@ -1,13 +1,13 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.fill(zip((&mut *a, &mut *b)), (1, 2))
+    Seq.transform(counting(0..1), &mut *a, |i: usize| b[i])
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.fill(zip((&mut *a, &mut *a)), (1, 2))
+    Seq.transform(counting(0..1), &mut *a, |i: usize| a[i])
 }
 
 #[cfg(not(test))]

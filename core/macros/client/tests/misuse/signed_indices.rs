@@ -1,13 +1,13 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.reduce(a.map(op!(|x| x as u64)), 0u64, Plus).map(drop)
+    Seq.scatter(&*a, &[0u32], b)
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.reduce(&*a, 0u64, Plus).map(drop)
+    Seq.scatter(&*a, &[0i32], b)
 }
 
 #[cfg(not(test))]

@@ -1,13 +1,13 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.scatter(&*a, &[0u32], b)
+    Seq.inclusive_scan(&*a, &mut *b, Plus)
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.scatter(&*a, &[0i32], b)
+    Seq.inclusive_scan(&*a, &mut *a, Plus)
 }
 
 #[cfg(not(test))]

@@ -1,13 +1,13 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.transform_in_place(a, op!(|x: u32| [x][0]))
+    Seq.scatter(constant(1, b.len()), &*b, a)
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.transform_in_place(a, op!(|x: u32| vec![x][0]))
+    Seq.fill(gather(a, &*b), 1)
 }
 
 #[cfg(not(test))]

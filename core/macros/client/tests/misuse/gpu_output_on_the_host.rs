@@ -1,17 +1,16 @@
 #![allow(unused)]
-use impel_core::{Result, prelude::*};
+use impel::{Result, prelude::*};
 
 enum Gpu {}
 impl System for Gpu {}
 
 fn twin<P: ExecutionPolicy<System = Gpu>>(gpu: &P, x: &mut Vector<f32, Gpu>, host: &mut [f32]) -> Result<()> {
-    let host = gpu.upload(host)?;
-    gpu.transform(counting(0..1), x, op!(|i| host[i]))
+    gpu.fill(x, host[0])
 }
 
 #[cfg(not(test))]
 fn mistake<P: ExecutionPolicy<System = Gpu>>(gpu: &P, x: &mut Vector<f32, Gpu>, host: &mut [f32]) -> Result<()> {
-    gpu.transform(counting(0..1), x, op!(|i| host[i]))
+    Seq.fill(x, host[0])
 }
 
 #[cfg(not(test))]
