@@ -180,6 +180,17 @@ unsafe impl Backend for Auto {
         }
     }
 
+    fn raw_batch<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        let on = |chosen| calls(&Self { chosen, why_not_gpu: self.why_not_gpu.clone() });
+        match &self.chosen {
+            Chosen::Seq(seq) => seq.raw_batch(|seq| on(Chosen::Seq(seq.clone()))),
+            #[cfg(feature = "cpu")]
+            Chosen::Cpu(par) => par.raw_batch(|par| on(Chosen::Cpu(par.clone()))),
+            #[cfg(feature = "cuda-unversioned")]
+            Chosen::Cuda(gpu) => gpu.raw_batch(|gpu| on(Chosen::Cuda(gpu.clone()))),
+        }
+    }
+
     fn raw_name(&self) -> &'static str {
         forward!(self.raw_name())
     }

@@ -20,10 +20,10 @@ struct ClustersPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
-    BinaryOp, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host, IndexType, Input,
-    Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output, Ptr, Result, Same,
-    Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value, backend,
-    copy, ops, placeholders, random, select_system, view,
+    BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host, IndexType,
+    Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output, Ptr, Result,
+    Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value,
+    atomic, backend, copy, ops, placeholders, random, select_system, view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;

@@ -3,6 +3,8 @@ use std::sync::Arc;
 use impel_core::{Host, SharedResource};
 use rayon::ThreadPool;
 
+use crate::team::Crew;
+
 /// Runs on all the threads of a rayon pool. Like every host policy, it also takes slices and plain
 /// closures.
 ///
@@ -22,6 +24,7 @@ use rayon::ThreadPool;
 pub struct Par {
     pub(crate) pool: Option<Arc<ThreadPool>>,
     pub(crate) resource: SharedResource<Host>,
+    pub(crate) crew: Option<Arc<Crew>>,
 }
 
 impl Par {

@@ -2,6 +2,7 @@
 //!
 //! It builds with no CUDA toolkit. The driver and NVRTC are loaded when the first policy is made.
 
+mod batch;
 mod codegen;
 pub mod cudarc_0_19;
 mod pinned;

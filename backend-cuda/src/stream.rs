@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use impel_core::view::{Slice, SliceMut};
 use impel_core::{Element, Ptr, Result};
+use parking_lot::Mutex;
 
 use crate::Cuda;
 use crate::runtime::{Device, DeviceMemory, Queue, SharedWorkspace};
@@ -34,6 +35,8 @@ pub(crate) struct Shared {
     pub queue: Arc<Queue>,
     /// Serves every policy on this stream that has no resource of its own.
     pub workspace: SharedWorkspace,
+    /// Those of the batches that have ended on it.
+    pub batch_streams: Mutex<Vec<Stream>>,
     lent: DeviceMemory,
 }
 
@@ -54,7 +57,12 @@ impl Stream {
 
     pub(crate) fn of(queue: Arc<Queue>) -> Self {
         let lent = DeviceMemory::lent(&queue);
-        Self(Arc::new(Shared { workspace: queue.device.workspaces.add(), queue, lent }))
+        Self(Arc::new(Shared {
+            workspace: queue.device.workspaces.add(),
+            queue,
+            batch_streams: Mutex::default(),
+            lent,
+        }))
     }
 
     /// Wraps `len` items at a raw device address, as an input. A call that uses them comes after

@@ -4,6 +4,8 @@
 
 mod emulator;
 
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+
 use half::{bf16, f16};
 use impel_core::Result;
 use impel_core::ops::Greater;
@@ -17,7 +19,8 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 16] = [
+const FAMILIES: [(&str, Family); 17] = [
+    ("atomics", use_atomics_in_a_loop),
     ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
@@ -147,6 +150,23 @@ fn call_methods(gpu: &CudaPar) -> Result<()> {
         )
     });
     gpu.copy(counting(0..1).map(methods), &mut gpu.vector(1)?)
+}
+
+fn use_atomics_in_a_loop(gpu: &CudaPar) -> Result<()> {
+    let (mut integers, mut floats, table) =
+        (gpu.vector::<i64>(4)?, gpu.vector::<f32>(4)?, gpu.vector::<f32>(4)?);
+    let (least, sums) = (integers.atomic(), floats.atomic());
+    let body = op!(|end: usize| {
+        let mut sum = 0.0;
+        for at in 0..end {
+            sum += table[at];
+        }
+        let old = least[end].fetch_min(sums[end].fetch_add(sum, Relaxed) as i64, AcqRel);
+        if least[0].compare_exchange(old, 1, AcqRel, Relaxed).is_err() {
+            least[1].fetch_nand(old, Relaxed);
+        }
+    });
+    gpu.for_each(counting(0..4), body)
 }
 
 fn scatter_words_and_tuples(gpu: &CudaPar) -> Result<()> {

@@ -1,17 +1,20 @@
 //! A call that goes wrong says why, ends, and leaves the policy usable.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
-use crate::support::transformed;
+use crate::support::{assert_holds, transformed};
 
 cases![
     a_bad_gather_index_is_an_error,
     a_bad_index_stops_a_long_scan,
     division_faults,
     indexing_faults,
+    bodies_fault_on_their_line,
+    a_loop_over_a_slice_faults_only_where_the_host_would,
     methods_fault_where_they_would_panic,
     a_fault_leaves_nested_loops,
     an_assertion_stops_a_long_scan,
@@ -96,6 +99,53 @@ fn indexing_faults<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let part = table.slice(..2);
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| part[i])))?;
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| [i, i][i])))
+}
+
+fn bodies_fault_on_their_line<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let mut data = exec.vector::<u32>(6)?;
+    let (left, right) = data.split_at_mut(3);
+    // SAFETY: there is only one item.
+    let (counts, places) = (left.slice(..2).atomic(), unsafe { right.slice(..2).shared_mut() });
+    let first_line = line!() + 2;
+    let body = op!(|which: u32| match which {
+        0 => counts[2].store(1, Relaxed),
+        1 => places.set(2, 1),
+        2 => places.set(0, places.get(2)),
+        3 => places.set(0, counts[0].load(if which == 3 { Release } else { Relaxed })),
+        _ => places.set(0, counts[0].compare_exchange(1, 2, Relaxed, Relaxed).unwrap()),
+    });
+    for which in 0..5 {
+        assert_faults(exec, first_line + which, || exec.for_each(constant(which, 1), body))?;
+    }
+    assert_holds(&data, &[0; 6])
+}
+
+/// A GPU runs several rounds at once, of which none may be felt after the loop is left.
+fn a_loop_over_a_slice_faults_only_where_the_host_would<P: ExecutionPolicy>(
+    exec: &P,
+) -> Result<()> {
+    let table =
+        exec.upload(&Vec::from_iter((0..21).map(|at| if at == 12 { 0 } else { at + 1 })))?;
+    let first_line = line!() + 4;
+    let sum = op!(|(start, end): (usize, usize)| {
+        let mut sum = 0u32;
+        for at in start..end {
+            let item = table[at];
+            if item == 10 {
+                break;
+            }
+            sum += 1000 / item;
+        }
+        sum
+    });
+    let ranges =
+        Vec::from_iter((0..10).map(|start| (start, 99)).chain((13..22).map(|end| (13, end))));
+    let expected = ranges.iter().map(|&(start, end)| {
+        (start..end).take_while(|&at| at != 9).map(|at| 1000 / (at as u32 + 1)).sum()
+    });
+    assert_eq!(transformed(exec, &ranges, sum)?, Vec::<u32>::from_iter(expected));
+    assert_faults(exec, first_line, || transformed(exec, &[(13, 22)], sum))?;
+    assert_faults(exec, first_line + 4, || transformed(exec, &[(10, 99)], sum))
 }
 
 const METHODS_LINE: u32 = line!() + 5;

@@ -30,6 +30,7 @@ macro_rules! cases {
 #[macro_use]
 mod kinds;
 
+mod batch;
 mod bounds;
 mod by_key;
 mod elements;
@@ -45,20 +46,21 @@ mod order;
 mod out_of_memory;
 mod properties;
 mod random;
-mod scalars;
-mod scatter_reduce;
-mod sets;
-
 mod reduce;
+mod scalars;
 mod scan;
 mod scatter;
+mod scatter_reduce;
 mod search;
 mod segments;
 mod select;
+mod sets;
+mod signed;
 mod sort;
 mod sort_keys;
 mod support;
 mod views;
+mod writing;
 
 use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
@@ -190,6 +192,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         random::cases(),
         elements::cases(),
         elementwise::cases(),
+        writing::cases(),
         scatter::cases(),
         scan::cases(),
         reduce::cases(),
@@ -204,7 +207,9 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         merge::cases(),
         sets::cases(),
         bounds::cases(),
+        signed::cases(),
         order::cases(),
+        batch::cases(),
         properties::cases(),
         faults::cases(),
         out_of_memory::cases(),

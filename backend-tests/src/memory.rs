@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use impel_core::backend::DeviceId;
 use impel_core::prelude::*;
 use impel_core::{Cross, Error, LimitedResource, Result, Same};
 
@@ -13,6 +14,8 @@ cases![
     get_and_set_check_their_index,
     resize_keeps_and_fills,
     growth_is_amortised,
+    capacity_is_reserved_and_given_back,
+    a_vec_is_adopted_and_returned,
     a_clone_has_its_own_memory,
     copies_reach_parts,
     copies_check_their_lengths,
@@ -133,6 +136,8 @@ fn raw_pointers_work_in_algorithms<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         assert_eq!(exec.get_value(ptr.add(2))?, 20);
         assert_eq!(exec.reduce(ptr.as_slice(4), 0, Plus)?, 27);
         assert_eq!(ptr.add(3).raw().addr() - ptr.raw().addr(), 12);
+        assert_eq!((ptr.add(3).sub(2).offset_from(ptr), ptr.offset_from(ptr.add(4))), (1, -4));
+        assert!(ptr < ptr.add(1) && ptr.add(3).sub(3) == ptr);
         exec.free(ptr);
     }
     Ok(())
@@ -189,6 +194,33 @@ fn growth_is_amortised<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     vector.truncate(5);
     vector.resize(2000, 7)?;
     assert_holds(&vector, &Vec::from_iter((0..5).chain([7; 1995])))
+}
+
+fn capacity_is_reserved_and_given_back<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (mut vector, more) = (exec.upload(&[1u32, 2])?, exec.upload(&[5, 6, 7])?);
+    vector.push(3)?;
+    assert_eq!(vector.capacity(), 4);
+    exec.extend(&mut vector, more.rev())?;
+    assert_eq!(vector.capacity(), 8);
+    vector.reserve(20)?;
+    assert_eq!((vector.capacity(), vector.reserve(usize::MAX)), (26, Err(Error::TooLong)));
+    let failed = exec.extend(&mut vector, gather(&more, &exec.upload(&[0u8, 3])?));
+    assert_eq!(failed, Err(Error::IndexOutOfRange { index: 3, len: 3 }));
+    vector.shrink_to_fit()?;
+    assert_holds(&vector, &[1, 2, 3, 7, 6, 5])?;
+    vector.clear();
+    assert_eq!((vector.len(), vector.capacity()), (0, 6));
+    Ok(())
+}
+
+fn a_vec_is_adopted_and_returned<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = vec![1u32, 2, 3];
+    let (address, mut vector) = (items.as_ptr(), exec.adopt(items)?);
+    exec.inclusive_scan_in_place(&mut vector, Plus)?;
+    let items = vector.into_vec()?;
+    assert_eq!(items, [1, 3, 6]);
+    assert!(items.as_ptr() == address || exec.device() != DeviceId::HOST, "the items were copied");
+    Ok(())
 }
 
 fn vectors_come_from_the_resource<P: ExecutionPolicy>(exec: &P) -> Result<()> {

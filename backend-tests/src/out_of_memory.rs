@@ -84,11 +84,16 @@ calls! { |exec, d|
     vector(len()).and_then(|mut v: Vector<u8, _>| v.resize(2 * len(), 1).and(v.try_clone()));
     upload(&[1u32, 2, 3]);
     collect(&d.a);
+    adopt(vec![1u32, 2, 3]);
+    extend(&mut exec.vector(1)?, &d.a);
+    batch(|exec| exec.inclusive_scan(&d.a, &mut d.out, Plus));
     // SAFETY: it is freed once.
     malloc(len()).map(|ptr| unsafe { exec.free::<u8>(ptr) });
 
     transform(&d.a, &mut d.out, op!(|x| x + 1));
     transform_in_place(&mut d.a, op!(|x| x + 1));
+    update(&d.a, &mut d.b, Plus);
+    for_each(&mut d.a, op!(|x| *x += 1));
     copy(d.a.rev(), &mut d.out);
     fill(&mut d.out, 1);
     reverse(&mut d.a);
@@ -136,7 +141,9 @@ calls! { |exec, d|
     copy_if(&d.a, &mut d.out, odd());
     filter(&d.a, odd());
     remove_if(&mut d.a, odd()).and_then(|kept| exec.fill(d.a.slice_mut(kept..), 0));
+    remove_flagged(&mut d.a, d.b.map(odd::<P::System>())).and_then(|kept| exec.fill(d.a.slice_mut(kept..), 0));
     partition(&mut d.a, odd());
+    partition_flagged(&mut d.a, d.b.map(odd::<P::System>()));
     partition_copy(&d.a, &mut d.b, &mut d.out, odd());
     unique(&mut d.a).and_then(|kept| exec.fill(d.a.slice_mut(kept..), 0));
     unique_copy(&d.a, &mut d.out);
@@ -144,6 +151,7 @@ calls! { |exec, d|
 
     scatter_if(zip((&d.a, &d.b)), &d.indices, d.a.map(odd::<P::System>()), &mut d.pairs);
     scatter_reduce(&d.a, &d.b, &mut d.out, op!(|a, b| a * 3 % 1000 + b));
+    scatter_reduce_if(&d.a, &d.b, d.indices.map(odd::<P::System>()), &mut d.out, Plus);
     histogram_even(&d.a, d.out.slice_mut(..3), 0..3);
     histogram_range(&d.a, d.offsets.slice(..9), d.out.slice_mut(..8));
 

@@ -2,16 +2,19 @@
 
 use half::f16;
 use impel_core::Result;
+use impel_core::ops::BitXor;
 use impel_core::prelude::*;
 
-use crate::support::{assert_holds, lengths, random};
+use crate::support::{assert_holds, capped, lengths, random, transformed, tree_order};
 
 cases![
     nothing_gives_the_seed,
     into_writes_one_place,
     min_and_max_start_from_real_items,
     min_and_max_pass_over_nans,
-    widening_is_a_map
+    widening_is_a_map,
+    named_operators_take_fields_one_by_one,
+    wide_sums_keep_the_combining_order
 ];
 
 fn nothing_gives_the_seed<P: ExecutionPolicy>(exec: &P) -> Result<()> {
@@ -67,6 +70,38 @@ fn widening_is_a_map<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     for len in lengths().chain([3000]) {
         let ones = exec.upload(&vec![f16::ONE; len])?;
         assert_eq!(exec.reduce(ones.map(op!(|x| x.to_f32())), 0.0, Plus)?, len as f32);
+    }
+    Ok(())
+}
+
+fn named_operators_take_fields_one_by_one<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = exec.upload(&[(200u8, [1.5f32, 2.0], [3i64; 20]), (100, [4.0, -1.0], [-5; 20])])?;
+    assert_eq!(exec.reduce_unseeded(&items, Plus)?, Some((44, [5.5, 1.0], [-2; 20])));
+    let mut data = exec.upload(&[(3u8, [0.5f32, 2.0])])?;
+    exec.update(constant((2, [4.0, 3.0]), 1), &mut data, Times)?;
+    exec.update(constant((1, [0.0, 9.0]), 1), &mut data, Minus)?;
+    assert_holds(&data, &[(251, [-2.0, 3.0])])?;
+    let flags = exec.upload(&[(true, [6u16, 1]), (true, [3, 0])])?;
+    assert_eq!(exec.reduce_unseeded(&flags, BitXor)?, Some((false, [5, 1])));
+    Ok(())
+}
+
+/// One row of sums for each group, of which an item fills only its own.
+fn wide_sums_keep_the_combining_order<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    type Sums = [[f64; 3]; 5];
+    let row = op!(|bits: u64| {
+        let (mut sums, x) = ([[0.0; 3]; 5], (bits >> 11) as f64 / 3.0);
+        sums[bits as usize % 5] = [x, -x * x, 1.0];
+        sums
+    });
+    let add = |a: Sums, b: Sums| std::array::from_fn(|at| [0, 1, 2].map(|k| a[at][k] + b[at][k]));
+    for len in [1, 33, 1024, 4097, capped(70_001)] {
+        let items = random(len, |bits| bits);
+        let expected = tree_order(&transformed(&Seq, &items, row)?, Some([[0.5; 3]; 5]), add);
+        assert_eq!(
+            exec.reduce(exec.upload(&items)?.map(row), [[0.5; 3]; 5], Plus)?,
+            expected[len - 1]
+        );
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use impel_core::ops::{BitAnd, BitOr, BitXor};
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
-use crate::kinds::{Guarded, Kind, Stored, call, scan_runs};
+use crate::kinds::{Guarded, Kind, Stored, Words, call, scan_runs};
 use crate::support::{assert_holds, capped, mix, random};
 
 cases_of_kinds!(
@@ -16,6 +16,7 @@ cases_of_kinds!(
     short_items_are_folded_into_busy_and_lonely_places,
     strided_data_is_folded_into,
     a_bad_index_is_an_error,
+    only_flagged_items_are_folded,
 );
 
 fn reducing_scatters<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
@@ -131,6 +132,28 @@ fn a_bad_index_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             expected
         );
         sums.read()?;
+    }
+    Ok(())
+}
+
+fn only_flagged_items_are_folded<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for (len, places) in [(0, 1), (9, 3), (capped(20_011), 700), (capped(20_011), 20_000)] {
+        // An index that is not flagged is far out of range.
+        let items = Words::random(len);
+        let indices = Vec::from_iter(
+            items.iter().map(|item| if item % 2 == 1 { item / 2 % places } else { !item }),
+        );
+        let (mut sums, mut lasts) = (vec![0u32; places as usize], vec![0; places as usize]);
+        let (mut found_sums, mut found_lasts) = (exec.upload(&sums)?, exec.upload(&lasts)?);
+        for (&item, &index) in items.iter().zip(&indices).filter(|(item, _)| *item % 2 == 1) {
+            (sums[index as usize], lasts[index as usize]) =
+                (sums[index as usize].wrapping_add(item), item);
+        }
+        let (items, indices) = (exec.upload(&items)?, exec.upload(&indices)?);
+        let flags = || items.map(Words::has_odd_key::<P::System>());
+        exec.scatter_reduce_if(&items, &indices, flags(), &mut found_sums, Plus)?;
+        exec.scatter_reduce_if(&items, &indices, flags(), &mut found_lasts, op!(|_, later| later))?;
+        assert_holds(&found_sums, &sums).and(assert_holds(&found_lasts, &lasts))?;
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ cases_of_kinds!(
     a_short_output_gives_the_length_needed,
     a_guard_keeps_a_division_from_running,
     nans_are_each_unique,
+    flags_choose_in_place,
 );
 
 fn check_partitions<P: ExecutionPolicy, K: Kind>(exec: &P, items: &[K::Item]) -> Result<()> {
@@ -135,5 +136,38 @@ fn nans_are_each_unique<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_eq!(exec.unique_by_key(&mut keys, &mut values)?, 3);
     assert!(keys.get(0)?.is_sign_negative());
     assert_eq!(values.to_vec()?[..3], [1, 3, 4]);
+    Ok(())
+}
+
+fn flags_choose_in_place<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for len in crate::support::FEW_LENGTHS {
+        let (items, stencil) =
+            (Words::random(len), crate::support::random(len, |bits| bits as u32));
+        let (on_stencil, mut data, mut rest) =
+            (exec.upload(&stencil)?, exec.upload(&items)?, exec.upload(&items)?);
+        let flags = || on_stencil.map(Words::has_odd_key::<P::System>());
+        let [clear, set] = [0, 1].map(|bit| {
+            Vec::from_iter((0..len).filter(|&at| stencil[at] % 2 == bit).map(|at| items[at]))
+        });
+
+        assert_eq!(exec.partition_flagged(&mut data, flags())?, set.len());
+        let kept = exec.remove_flagged(&mut rest, flags())?;
+        rest.truncate(kept);
+        assert_holds(&rest, &clear).and(assert_holds(&data, &[set, clear].concat()))?;
+
+        data.push(1)?;
+        for outcome in
+            [exec.partition_flagged(&mut data, flags()), exec.remove_flagged(&mut data, flags())]
+        {
+            assert_eq!(
+                outcome,
+                Err(Error::LengthMismatch {
+                    what: "the sequence of flags",
+                    expected: len + 1,
+                    found: len
+                })
+            );
+        }
+    }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Times impel on the peers' workloads, and prints `case,n,peer,median_us`.
 
+mod programs;
 mod rust_peers;
 mod transfers;
 #[path = "../workloads/mod.rs"]
@@ -9,9 +10,10 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
+use impel::backend::Backend;
 use impel::prelude::*;
 use impel_cuda::CudaPar;
-use workloads::{Steps, Timer, time_once};
+use workloads::{Steps, Timer, Workload, time_once};
 
 /// Times impel on the workloads of gpu_peers and cpu_peers.
 #[derive(Parser)]
@@ -32,6 +34,10 @@ struct Options {
 enum Side {
     Gpu,
     Cpu,
+    /// Whole programs, each at its own sizes
+    GpuPrograms,
+    /// The same beside rayon
+    CpuPrograms,
     /// Copies between the host and the GPU [default size: 30]
     Transfers,
     /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
@@ -44,11 +50,13 @@ struct Method {
     warm_up: usize,
     repeats_when_small: usize,
     repeats: usize,
+    /// The time is given for one of this many parts of the call.
+    parts: usize,
 }
 
-const GPU: Method = Method { warm_up: 3, repeats_when_small: 101, repeats: 15 };
-const CPU: Method = Method { warm_up: 1, repeats_when_small: 31, repeats: 15 };
-const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1 };
+const GPU: Method = Method { warm_up: 3, repeats_when_small: 101, repeats: 15, parts: 1 };
+const CPU: Method = Method { warm_up: 1, repeats_when_small: 31, ..GPU };
+const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1, parts: 1 };
 
 impl Method {
     /// Gives `workload` a timer that prints this row.
@@ -62,7 +70,10 @@ impl Method {
         let mut times = times.collect::<impel::Result<Vec<_>>>()?;
         let times = &mut times[self.warm_up..];
         times.sort();
-        println!("{case},{len},{peer},{:.1}", times[repeats / 2].as_secs_f64() * 1e6);
+        println!(
+            "{case},{len},{peer},{:.2}",
+            times[repeats / 2].as_secs_f64() * 1e6 / self.parts as f64
+        );
         Ok(())
     }
 }
@@ -71,26 +82,56 @@ fn is_chosen(case: &str, only: &str) -> bool {
     only.split('|').any(|part| case.contains(part))
 }
 
-/// Times each case on `exec`, and holds its result to that of `reference`.
+type Outcome = Result<(), Box<dyn Error>>;
+
+/// Times a workload on one policy, and holds its result to that on another.
+fn time_and_check<P: ExecutionPolicy, R: ExecutionPolicy>(
+    (exec, workload): (&P, Workload<P>),
+    (reference, again): (&R, Workload<R>),
+    method: Method,
+    case: &str,
+    len: usize,
+) -> Outcome {
+    let checksum = method.report(case, len, "impel", |timer| workload(exec, len, timer))?;
+    if checksum != again(reference, len, Timer(&mut |steps| time_once(steps).map(drop)))? {
+        return Err(format!("{case} on {len} items differs from its result on {}", R::NAME).into());
+    }
+    Ok(())
+}
+
 fn time_impel<P: ExecutionPolicy, R: ExecutionPolicy>(
     (exec, reference): (&P, &R),
     method: Method,
     len: usize,
     only: &str,
-) -> Result<(), Box<dyn Error>> {
+) -> Outcome {
     let both = workloads::all::<P>().into_iter().zip(workloads::all::<R>());
-    for ((case, workload), (_, again)) in both.filter(|((case, _), _)| is_chosen(case, only)) {
-        let checksum = method.report(case, len, "impel", |timer| workload(exec, len, timer))?;
-        if checksum != again(reference, len, Timer(&mut |steps| time_once(steps).map(drop)))? {
-            return Err(
-                format!("{case} on {len} items differs from its result on {}", R::NAME).into()
-            );
+    both.filter(|((case, _), _)| is_chosen(case, only)).try_for_each(
+        |((case, workload), (_, again))| {
+            time_and_check((exec, workload), (reference, again), method, case, len)
+        },
+    )
+}
+
+fn time_programs<P: ExecutionPolicy, R: ExecutionPolicy>(
+    exec: &P,
+    reference: &R,
+    only: &str,
+) -> Outcome {
+    println!("case,n,peer,median_us");
+    let both = programs::all::<P>().into_iter().zip(programs::all::<R>());
+    for (it, again) in both.filter(|(it, _)| is_chosen(it.name, only)) {
+        let len = 1 << it.log2_n;
+        if P::NAME == Par::NAME {
+            let Some(rayon) = it.rayon else { continue };
+            it.method.report(it.name, len, "rayon", |timer| rayon(len, timer))?;
         }
+        time_and_check((exec, it.workload), (reference, again.workload), it.method, it.name, len)?;
     }
     Ok(())
 }
 
-fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>> {
+fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
     let lengths = |default: &[u32]| {
         Vec::from_iter(
             if log2_n.is_empty() { default } else { &log2_n }.iter().map(|log2_n| 1 << log2_n),
@@ -104,6 +145,8 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Result<(), Box<dyn Error>
                 rust_peers::time(len, &only)?;
             }
         }
+        Side::GpuPrograms => time_programs(&CudaPar::new(0)?, &Par::new(), &only)?,
+        Side::CpuPrograms => time_programs(&Par::new(), &Seq, &only)?,
         Side::Transfers => {
             let gpu = CudaPar::new(0)?;
             println!("# {gpu:?}\ncase,n,peer,median_us");

@@ -1,4 +1,5 @@
 use std::alloc::Layout;
+use std::fmt;
 
 use crate::system::DeviceId;
 
@@ -42,8 +43,9 @@ pub enum Error {
     /// A view or a result has more items than a `usize` can count.
     #[error("the sequence has more than {} items", usize::MAX)]
     TooLong,
-    /// An index given to `get`, `set`, `gather` or `scatter` is past the end.
-    #[error("index {index} is out of range for {len} items")]
+    /// An index given to `get`, `set`, `gather` or `scatter` is past the end. A negative one is
+    /// held as `index as usize`.
+    #[error("index {} is out of range for {len} items", MaybeSigned(*index))]
     IndexOutOfRange {
         /// The index.
         index: usize,
@@ -71,6 +73,12 @@ pub enum Error {
         /// The type's greatest value.
         most: usize,
     },
+    /// A count is below zero.
+    #[error("count {index} is negative")]
+    NegativeCount {
+        /// Its position.
+        index: usize,
+    },
     /// Offsets or a histogram's edges go down, or an edge is NaN.
     #[error("{what} {index} is not at least the one before it")]
     Unsorted {
@@ -84,7 +92,7 @@ pub enum Error {
     #[error("the comparator is not a consistent order, or an input is not sorted by it")]
     BrokenOrder,
     /// The last offset lies past the end of the values.
-    #[error("the last offset is {offset}, past the end of {len} values")]
+    #[error("the last offset is {}, past the end of {len} values", MaybeSigned(*offset))]
     OffsetPastEnd {
         /// The offset.
         offset: usize,
@@ -161,6 +169,18 @@ pub enum Error {
     /// Any other failure of a backend, in its own words.
     #[error("{0}")]
     Backend(String),
+}
+
+/// An index that may have been negative before it became a `usize`.
+struct MaybeSigned(usize);
+
+impl fmt::Display for MaybeSigned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.cast_signed() {
+            negative @ ..0 => write!(f, "{negative} (or {} if unsigned)", self.0),
+            index => write!(f, "{index}"),
+        }
+    }
 }
 
 impl Error {

@@ -11,6 +11,7 @@ compile_error!("impel needs a 64-bit target");
 extern crate self as impel_core;
 
 mod algorithm;
+pub mod atomic;
 pub mod backend;
 mod container;
 mod element;
@@ -37,7 +38,7 @@ pub use memory::{
     Contiguous, ContiguousMut, LimitedResource, MemoryResource, SharedResource, Usage, copy,
     select_system,
 };
-pub use op::{BinaryOp, Op, OpOn, named as ops, placeholders};
+pub use op::{BinaryOp, Body, Op, OpOn, named as ops, placeholders};
 pub use policy::ExecutionPolicy;
 pub use system::{Cross, Host, Same, System};
 pub use view::{Input, Output};

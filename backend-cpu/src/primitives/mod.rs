@@ -37,7 +37,11 @@ unsafe impl Backend for Par {
     }
 
     fn raw_with_resource(&self, resource: SharedResource<Host>) -> Self {
-        Self { pool: self.pool.clone(), resource }
+        Self { resource, ..self.clone() }
+    }
+
+    fn raw_batch<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        self.with_crew(calls)
     }
 
     forward_primitives! {

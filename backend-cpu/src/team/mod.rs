@@ -4,6 +4,7 @@
 //! slowest thread takes to wake. Here a helper that comes after the work is done finds the team
 //! closed and touches nothing, and the caller waits only for those that came in.
 
+mod crew;
 mod invitation;
 pub mod pipeline;
 mod total;
@@ -11,7 +12,7 @@ mod total;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, Thread};
 
 use impel_core::Result;
@@ -45,8 +46,14 @@ impl Tickets {
 
 type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
 
-struct Team {
+pub type Crew = crew::Crew<Team>;
+
+pub struct Team {
     tickets: Tickets,
+    /// That of the batch which the call is in.
+    crew: Weak<Crew>,
+    /// Whether the crew alone is too few.
+    wakes_pool: bool,
     size: usize,
     /// The number of helpers that have come.
     arrived: AtomicUsize,
@@ -65,6 +72,18 @@ unsafe impl Send for Team {}
 unsafe impl Sync for Team {}
 
 impl Par {
+    /// Runs `calls` with a policy whose helpers stay for the next call.
+    pub(crate) fn with_crew<R>(&self, calls: impl FnOnce(&Self) -> R) -> R {
+        if self.crew.is_some() {
+            return calls(self);
+        }
+        let crew = Arc::new(Crew::new(self.threads() - 1));
+        let result = calls(&Self { crew: Some(Arc::clone(&crew)), ..self.clone() });
+        // After a panic, they leave when their patience ends.
+        crew.dismiss();
+        result
+    }
+
     /// Runs `tasks` tasks: the caller with `own`, and helpers with `help`. Each takes tickets until
     /// there are none. A bad index or a panic stops them all.
     pub(crate) fn share(
@@ -80,6 +99,8 @@ impl Par {
         }
         let team = Arc::new(Team {
             tickets,
+            crew: self.crew.as_ref().map(Arc::downgrade).unwrap_or_default(),
+            wakes_pool: self.crew.as_ref().is_none_or(|crew| crew.present() + 1 < size),
             size,
             arrived: AtomicUsize::new(0),
             active: AtomicUsize::new(0),
@@ -90,6 +111,9 @@ impl Par {
             panic: Mutex::new(None),
         });
         team.attempt(|tickets| {
+            if let Some(crew) = &self.crew {
+                crew.announce(Arc::clone(&team));
+            }
             team.invite(0, self.pool.as_deref());
             own(tickets)
         });
@@ -103,6 +127,14 @@ impl Par {
 
 impl Help for Team {
     fn help(self: Arc<Self>) {
+        let crew = self.crew.upgrade();
+        self.join();
+        crew.inspect(|crew| crew.serve(Self::join));
+    }
+}
+
+impl Team {
+    fn join(self: Arc<Self>) {
         let member = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
         let enter = |active| (active & CLOSED == 0).then_some(active + 1);
         if member >= self.size
@@ -120,13 +152,11 @@ impl Help for Team {
             self.caller.unpark();
         }
     }
-}
 
-impl Team {
     /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
     fn invite(self: &Arc<Self>, member: usize, pool: Option<&ThreadPool>) {
         let guests = (member * FAN_OUT + 1..self.size).len().min(FAN_OUT);
-        if guests > 0 {
+        if guests > 0 && self.wakes_pool {
             invite(pool, guests, Arc::clone(self) as _);
         }
     }

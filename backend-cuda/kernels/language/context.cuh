@@ -1,6 +1,6 @@
 // What every thread carries: the call's arguments, and the means to report a fault.
 
-#include "generated/constants.cuh"
+#include "language/hardware.cuh"
 #include "generated/types.cuh"
 
 // The next two mirror structs in runtime/report.rs and runtime/launch.rs.
@@ -14,9 +14,10 @@ struct Launch {
   u64* counts;  // likewise
   u64* result;  // in host memory
   u32* zeroes;  // scratch that starts zeroed
-  u32* ticket;  // zero between launches
+  u32* ticket;  // zero between launches, as is the count of finished blocks after it
   u32* faulted_epoch;
   Report* report;  // in host memory
+  u32* is_done;    // in host memory, or null if the host is not watching
   u64 kernel;      // by which the host knows this kernel
   u32 epoch;       // differs from zero, and from that of every launch since `totals` was cleared
   bool seeded, exclusive;
@@ -45,6 +46,29 @@ struct Context {
   }
 };
 
-#define KERNEL                                                               \
-  extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) kernel( \
-      const __grid_constant__ Args args, const __grid_constant__ Launch launch)
+// For the loops of codegen/ahead.rs. `way_out` keeps the last number that it was given while `live`.
+INLINE void leave_if(bool condition, u32 number, bool& live, u32& way_out) {
+  way_out = live ? number : way_out;
+  live &= !condition;
+}
+
+// The host sees this word sooner than the driver would tell it of the kernel's end.
+INLINE void tell_host(const Launch& launch) {
+  __syncthreads();  // the block has done all its writes
+  if (threadIdx.x != 0) return;
+  if (gridDim.x > 1) {
+    __threadfence();
+    if (atomicInc(launch.ticket + 1, gridDim.x - 1) != gridDim.x - 1) return;
+  }
+  __threadfence_system();
+  *(volatile u32*)launch.is_done = 1;
+}
+
+#define KERNEL INLINE void kernel_body(const Args& args, const Launch& launch)
+KERNEL;
+
+extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) kernel(const __grid_constant__ Args args, const __grid_constant__ Launch launch) {
+  follow_previous_kernel();
+  kernel_body(args, launch);
+  if (launch.is_done) tell_host(launch);
+}

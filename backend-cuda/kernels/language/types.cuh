@@ -1,5 +1,7 @@
 // Rust's types. It includes no system header, since NVRTC has none.
 
+#include "generated/constants.cuh"
+
 #define INLINE __device__ __forceinline__
 
 using u8 = unsigned char;
@@ -17,7 +19,7 @@ using f64 = double;
 
 struct Unit {};
 
-template <class T, u64 N, bool LARGE = (sizeof(T) * N > 64)> struct Array {
+template <class T, u64 N, bool LARGE = (sizeof(T) * N > MAX_REGISTER_BYTES)> struct Array {
   T item[N];
 
   template <class... Items> static INLINE Array of(const Items&... items) { return {{items...}}; }

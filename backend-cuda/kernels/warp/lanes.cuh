@@ -26,7 +26,7 @@ template <class V> INLINE void set_piece(V& value, int p, u32 piece) {
 }
 
 template <class V, class Step> INLINE void each_piece(Step step) {
-  constexpr int UNROLLED = PIECES<V> <= 16 ? PIECES<V> : 1;
+  constexpr int UNROLLED = sizeof(V) <= MAX_REGISTER_BYTES ? PIECES<V> : 1;
 #pragma unroll UNROLLED
   for (int p = 0; p < PIECES<V>; p++) step(p);
 }

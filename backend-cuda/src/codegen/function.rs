@@ -1,19 +1,21 @@
 //! Prints the module's functions. Variables are declared at the top, so a `goto` crosses nothing.
 
 use std::fmt::Write;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use impel_core::kernel::ir::pass::Cost;
 use impel_core::kernel::ir::{Computation, Fault, Function, Module, Operand, Stmt, Ty};
 
+use super::ahead::Ahead;
 use super::types::Types;
 use super::{Generator, scalar};
 
 impl Generator {
-    pub(super) fn calls_methods(&self) -> bool {
+    pub(super) fn computes(&self, is_wanted: fn(&Computation) -> bool) -> bool {
         let mut found = false;
         for function in &self.module.functions {
             Stmt::walk(&function.body, &mut |stmt| {
-                found |= matches!(stmt, Stmt::Compute(_, Computation::Method(..)))
+                found |= matches!(stmt, Stmt::Compute(_, computation) if is_wanted(computation))
             });
         }
         found
@@ -37,13 +39,13 @@ impl Generator {
     }
 }
 
-struct Printer<'a> {
-    module: &'a Module,
+pub(super) struct Printer<'a> {
+    pub module: &'a Module,
     costs: &'a [Cost],
     types: &'a mut Types,
-    function: &'a Function,
+    pub function: &'a Function,
     text: &'a mut String,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl Printer<'_> {
@@ -71,18 +73,18 @@ impl Printer<'_> {
         let _ = writeln!(self.text, "  return {result};\n}}");
     }
 
-    fn line(&mut self, line: &str) {
+    pub fn line(&mut self, line: &str) {
         let _ = writeln!(self.text, "{:indent$}{line}", "", indent = 2 * self.depth);
     }
 
-    fn nested(&mut self, opening: &str, body: &[Stmt]) {
+    pub fn nested(&mut self, opening: &str, body: &[Stmt]) {
         self.line(opening);
         self.depth += 1;
         self.statements(body);
         self.depth -= 1;
     }
 
-    fn statements(&mut self, body: &[Stmt]) {
+    pub fn statements(&mut self, body: &[Stmt]) {
         for stmt in body {
             match stmt {
                 Stmt::Assign(Operand::Var(var), _) if self.function.vars[*var] == Ty::Unit => {}
@@ -111,6 +113,7 @@ impl Printer<'_> {
                     self.statements(body);
                     self.line(&format!("exit{label}:;"));
                 }
+                Stmt::Loop(body) if let Some(ahead) = Ahead::plan(self, body) => ahead.print(self),
                 Stmt::Loop(body) => {
                     self.line("for (u32 rounds = 0;;) {");
                     self.nested("  if (cx.must_leave_loop(rounds)) return {};", body);
@@ -145,6 +148,15 @@ impl Printer<'_> {
                     self.list(operands)
                 )
             }
+            Computation::Atomic(op, _, ordering, operands) => {
+                let before = !matches!(ordering, Relaxed | Acquire);
+                let after = !matches!(ordering, Relaxed | Release);
+                format!(
+                    "atomic<Atomic::{op:?}, {before}, {after}, {}>({})",
+                    self.types.name(result),
+                    self.list(operands)
+                )
+            }
             Computation::Select(condition, yes, no) => {
                 format!(
                     "{} ? {} : {}",
@@ -166,7 +178,7 @@ impl Printer<'_> {
         operands.iter().map(|operand| self.operand(operand)).collect::<Vec<_>>().join(", ")
     }
 
-    fn operand(&mut self, operand: &Operand) -> String {
+    pub fn operand(&mut self, operand: &Operand) -> String {
         match operand {
             Operand::Var(var) if self.function.vars[*var] != Ty::Unit => format!("v{var}"),
             Operand::Var(_) | Operand::Unit => "Unit{}".into(),

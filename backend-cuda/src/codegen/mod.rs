@@ -12,6 +12,7 @@
 //! Every other name in the output is made of a fixed word and a number, so nothing that a user wrote
 //! reaches it as text.
 
+mod ahead;
 mod function;
 mod scalar;
 mod sources;
@@ -21,8 +22,8 @@ mod view;
 use std::fmt::{Display, Write};
 
 use impel_core::kernel::FaultReport;
-use impel_core::kernel::ir::pass::Cost;
-use impel_core::kernel::ir::{Argument, FaultSite, FunctionId, Module, Ty};
+use impel_core::kernel::ir::pass::{self, Cost};
+use impel_core::kernel::ir::{Argument, Computation, FaultSite, FunctionId, Module, Ty};
 use impel_core::{Error, Result};
 use types::Types;
 pub use view::ViewShape;
@@ -32,6 +33,10 @@ pub const MAX_VALUE_BYTES: usize = 4096;
 /// A kernel's parameters may take 4,096 bytes in all, of which `Launch` needs some.
 const MAX_ARGS_BYTES: usize = 4000;
 const MAX_INLINED_WEIGHT: usize = 64;
+/// The size of the largest value that most kernels keep in registers, and that any does.
+const REGISTER_BYTES: usize = 64;
+const MAX_REGISTER_BYTES: usize = 512;
+const MAX_CASES: usize = 16;
 
 /// The threads of a block, and the items of each.
 #[derive(Clone, Copy)]
@@ -48,6 +53,8 @@ pub struct Program {
     pub tile_len: usize,
     pub shared_bytes: usize,
     pub faults: Vec<FaultSite>,
+    /// For each byte of `Args`, whether it is a value's and not padding.
+    pub argument_bytes: Vec<bool>,
 }
 
 /// Gathers the definitions that a kernel's source needs.
@@ -58,6 +65,7 @@ pub struct Generator {
     pub min_blocks: usize,
     /// The shared memory that a launch gives each block, beside what the kernel declares.
     pub shared_bytes: usize,
+    register_bytes: usize,
     module: Module,
     costs: Vec<Cost>,
     types: Types,
@@ -72,6 +80,7 @@ impl Generator {
             checks_indices: false,
             min_blocks: 0,
             shared_bytes: 0,
+            register_bytes: REGISTER_BYTES,
             costs: Cost::of_functions(&module, MAX_INLINED_WEIGHT),
             module,
             types: Types::default(),
@@ -120,6 +129,20 @@ impl Generator {
         *id
     }
 
+    /// For a kernel that has few copies of each function, and so can afford to inline heavier ones.
+    pub fn inline_up_to(&mut self, weight: usize) {
+        self.costs = Cost::of_functions(&self.module, weight.max(MAX_INLINED_WEIGHT));
+    }
+
+    /// For a kernel that holds only two or three values of this size at once.
+    pub fn keep_in_registers(&mut self, bytes: usize) {
+        if (16..=MAX_REGISTER_BYTES).contains(&bytes) {
+            self.register_bytes = bytes.max(REGISTER_BYTES);
+            pass::index_by_cases(&mut self.module, MAX_CASES);
+            self.inline_up_to(MAX_INLINED_WEIGHT + 2 * bytes);
+        }
+    }
+
     /// Defines a number or a flag for the kernel's sources.
     pub fn constant(&mut self, name: &str, value: impl Display) {
         let _ = writeln!(self.constants, "constexpr auto {name} = {value};");
@@ -155,6 +178,7 @@ impl Generator {
         self.constant("THREADS", threads);
         self.constant("ITEMS", items);
         self.constant("MIN_BLOCKS", self.min_blocks);
+        self.constant("MAX_REGISTER_BYTES", self.register_bytes);
         self.constant("SHARED_BYTES", self.shared_bytes);
         self.constant("MAY_FAULT", self.checks_indices || !self.module.faults.is_empty());
         self.constant("BAD_INDEX", FaultReport::BAD_INDEX);
@@ -166,12 +190,14 @@ impl Generator {
 
         let types = includes(&["language/half.cuh"]) + self.types.definitions() + &args;
         // Parsing the methods takes a good part of a small kernel's time.
-        let language = if self.calls_methods() {
-            "language/float_methods.cuh"
-        } else {
-            "language/arithmetic.cuh"
-        };
-        let functions = includes(&[language, "language/context.cuh"]) + &functions;
+        let mut language = vec!["language/arithmetic.cuh", "language/context.cuh"];
+        if self.computes(|it| matches!(it, Computation::Method(..))) {
+            language.push("language/float_methods.cuh");
+        }
+        if self.computes(|it| matches!(it, Computation::Atomic(..))) {
+            language.push("language/atomics.cuh");
+        }
+        let functions = includes(&language) + &functions;
         let generated = [
             ("generated/constants.cuh", &*self.constants),
             ("generated/types.cuh", &types),
@@ -184,6 +210,7 @@ impl Generator {
             threads,
             tile_len: threads * items,
             shared_bytes: self.shared_bytes,
+            argument_bytes: types::value_bytes(&self.module.params),
             faults: self.module.faults,
         })
     }

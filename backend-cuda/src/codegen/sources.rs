@@ -7,8 +7,8 @@ macro_rules! files {
 }
 
 files! {
-    "language/arithmetic.cuh" "language/context.cuh" "language/float_methods.cuh" "language/half.cuh"
-    "language/hardware.cuh" "language/integer_methods.cuh" "language/types.cuh"
+    "language/arithmetic.cuh" "language/atomics.cuh" "language/context.cuh" "language/float_methods.cuh"
+    "language/half.cuh" "language/hardware.cuh" "language/integer_methods.cuh" "language/types.cuh"
     "views/runs.cuh" "views/search.cuh" "views/stripes.cuh" "views/views.cuh"
     "warp/lanes.cuh" "warp/tree.cuh"
     "block/counts.cuh" "block/look_back.cuh" "block/merge_path.cuh" "block/merge_rows.cuh"

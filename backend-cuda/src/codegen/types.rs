@@ -93,3 +93,19 @@ impl Types {
         number
     }
 }
+
+/// For each byte of a struct of these types, whether it is a value's and not padding.
+pub fn value_bytes(types: &[Ty]) -> Vec<bool> {
+    fn mark(ty: &Ty, bytes: &mut [bool]) {
+        match ty {
+            Ty::Array(..) | Ty::Record(_) => {
+                ty.parts().for_each(|(at, part)| mark(part, &mut bytes[at..]))
+            }
+            _ => bytes[..ty.size()].fill(true),
+        }
+    }
+    let (layout, offsets) = Ty::in_sequence(types);
+    let mut bytes = vec![false; layout.size()];
+    types.iter().zip(offsets).for_each(|(ty, at)| mark(ty, &mut bytes[at..]));
+    bytes
+}

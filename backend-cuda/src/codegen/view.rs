@@ -2,6 +2,8 @@
 
 use impel_core::kernel::ir::{FunctionId, Neighbour, Node, Ty};
 
+use impel_core::kernel::ir::pass::Cost;
+
 use super::Generator;
 
 /// What the planning of a kernel needs to know of a view.
@@ -12,16 +14,19 @@ pub struct ViewShape {
     pub buffers: Vec<usize>,
     /// The weight of its operators.
     pub weight: usize,
+    /// Whether one of them loops over a slice.
+    pub loops_over_slice: bool,
 }
 
 impl ViewShape {
     fn of(item: &Ty) -> Self {
-        Self { item: item.clone(), buffers: Vec::new(), weight: 0 }
+        Self { item: item.clone(), buffers: Vec::new(), weight: 0, loops_over_slice: false }
     }
 
     fn with(mut self, other: Self) -> Self {
         self.buffers.extend(other.buffers);
         self.weight += other.weight;
+        self.loops_over_slice |= other.loops_over_slice;
         self
     }
 
@@ -119,7 +124,8 @@ impl Generator {
     ) -> (String, ViewShape) {
         let (inner, shape) = self.print_view(inner);
         let text = format!("{name}<{}, {inner}, function{op}>", self.types.value(&item));
-        (text, ViewShape { item, weight: shape.weight + self.costs[op].weight, ..shape })
+        let Cost { weight, loops_over_slice, .. } = self.costs[op];
+        (text, ViewShape { weight, loops_over_slice, ..ViewShape::of(&item) }.with(shape))
     }
 
     fn print_reindexed(&mut self, name: &str, inner: &Node, param: usize) -> (String, ViewShape) {

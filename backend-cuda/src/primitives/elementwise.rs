@@ -3,7 +3,7 @@ use impel_core::backend::{Sink, View};
 use impel_core::kernel::Argument;
 
 use super::plan::{Bound, Plan};
-use super::tuning::{Tuning, copies_within_budget, power_of_two_within, run_len};
+use super::tuning::{Tuning, UNROLLING_BUDGET, copies_within_budget, power_of_two_within, run_len};
 use crate::CudaPar;
 use crate::codegen::{Generator, Program, Shape};
 use crate::runtime::{Call, DeviceMemory};
@@ -20,7 +20,9 @@ pub unsafe fn copy<V: View>(
 }
 
 unsafe fn launch(gpu: &CudaPar, input: Argument, output: Argument) -> Result<()> {
-    if let (Some(from), Some(to)) = (input.span, output.span)
+    // A kernel can be gathered with others, where a copy would part them.
+    if !gpu.launcher().gathers(input.len)
+        && let (Some(from), Some(to)) = (input.span, output.span)
         && let (Some(source), Some(target)) = (DeviceMemory::behind(from), DeviceMemory::behind(to))
         && from.address() != to.address()
     {
@@ -29,8 +31,11 @@ unsafe fn launch(gpu: &CudaPar, input: Argument, output: Argument) -> Result<()>
         return unsafe { gpu.launcher().copy_bytes(source, target, from.bytes()) };
     }
     let bound = Bound::new(gpu, CopyPlan, &[("Input", input), ("Output", output)])?;
+    let (len, tuning) = (input.len, Tuning::of(gpu));
+    let is_short = len <= tuning.short_stream_len * gpu.queue().device.processors;
+    let blocks = is_short.then(|| len.div_ceil(tuning.stream_threads));
     // SAFETY: the output is as long as the input.
-    unsafe { bound.launch(gpu, Call { len: input.len, ..Call::default() }) }
+    unsafe { bound.launch(gpu, Call { len, blocks, ..Call::default() }) }
 }
 
 #[derive(Clone, PartialEq)]
@@ -38,7 +43,12 @@ struct CopyPlan;
 
 impl Plan for CopyPlan {
     fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
-        let shape = streaming_shape(&generator, tuning);
+        let mut shape = streaming_shape(&generator, tuning);
+        // A thread would wait for one item's loads before it issued the next one's.
+        if generator.view("Input").loops_over_slice {
+            shape.items = 1;
+        }
+        generator.inline_up_to(UNROLLING_BUDGET / shape.items);
         let run = run_len(&[&generator.view("Input"), &generator.view("Output")]);
         generator.constant("RUN", run.min(shape.items));
         generator.finish("elementwise/copy.cu", shape)

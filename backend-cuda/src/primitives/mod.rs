@@ -24,6 +24,7 @@ use std::alloc::Layout;
 use impel_core::backend::{Backend, Contents, DeviceId, Memory, forward_primitives};
 use impel_core::{Result, SharedResource};
 
+use crate::batch::Batch;
 use crate::runtime::DeviceMemory;
 use crate::{Cuda, CudaPar};
 
@@ -83,6 +84,12 @@ unsafe impl Backend for CudaPar {
 
     fn raw_call_cost(&self) -> usize {
         1 << 22
+    }
+
+    fn raw_batch<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        let batch = Batch::begin(self)?;
+        let result = calls(batch.policy());
+        batch.policy().raw_synchronize().and(result)
     }
 
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {

@@ -32,7 +32,8 @@ pub unsafe fn scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>
         if const { matches!(F::EXACT, Some(Exact::Times)) } && copies < 32 {
             return derived_scatter_reduce(gpu, moves, data, op);
         }
-        let checks_indices = data.len().unbounded_shr(8 * size_of::<I>() as u32) == 0;
+        let checks_indices =
+            I::MIN < I::ZERO || data.len().unbounded_shr(8 * size_of::<I>() as u32) == 0;
         let plan = FoldPlan { fold: F::EXACT.expect("checked above"), copies, checks_indices };
         launch(gpu, plan, Argument::view(moves), Argument::view(data))
     }

@@ -1,4 +1,4 @@
-//! Plans the tiles of `kernels/block/tile.cuh`, which scans and reductions of every kind share.
+//! Plans the tiles of `kernels/block/tile.cuh`, which scans and segmented reductions share.
 
 use std::alloc::Layout;
 
@@ -54,7 +54,7 @@ pub fn counts_bytes(kernel: &Kernel, len: usize) -> usize {
 }
 
 /// The size of a table of `kernels/block/look_back.cuh`.
-fn table_bytes(tiles: usize, total_bytes: usize) -> usize {
+pub fn table_bytes(tiles: usize, total_bytes: usize) -> usize {
     let levels = std::iter::successors(Some(tiles), |&entries| Some(entries.div_ceil(32)));
     levels
         .take_while(|&entries| entries > 1)

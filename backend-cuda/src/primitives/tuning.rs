@@ -18,6 +18,18 @@ pub struct TileTuning {
     pub min_blocks: usize,
 }
 
+/// The shape of a plain reduction.
+#[derive(Clone, Copy, Debug)]
+pub struct ReduceTuning {
+    /// A power of two, from 32 to 256.
+    pub threads: usize,
+    /// The bytes that a thread loads at once from the input's widest buffer.
+    pub row_bytes: usize,
+    /// Tiles grow as long as each multiprocessor still gets this many.
+    pub tiles_each: usize,
+    pub min_blocks: usize,
+}
+
 /// The shape of a radix sort's sweep.
 #[derive(Clone, Copy, Debug)]
 pub struct SweepTuning {
@@ -76,9 +88,9 @@ pub struct Tuning {
     pub short_scan_bytes: usize,
     pub short_scan: TileTuning,
     pub scan: TileTuning,
-    pub reduce: TileTuning,
-    /// For items of more than 8 bytes, of which the rows of `reduce` would hold too few.
-    pub wide_reduce: TileTuning,
+    pub reduce: ReduceTuning,
+    /// For items that take most of a thread's registers.
+    pub wide_reduce: ReduceTuning,
     pub select: TileTuning,
     /// For scans and reductions by key.
     pub runs: TileTuning,
@@ -91,6 +103,8 @@ pub struct Tuning {
     /// The threads of an element-wise kernel, and the bytes that each has in flight.
     pub stream_threads: usize,
     pub stream_bytes: usize,
+    /// Up to this many items for each multiprocessor, it has a thread for each item.
+    pub short_stream_len: usize,
     /// The threads that count a radix sort's digits, and the most shared memory for their counts.
     pub count_threads: usize,
     pub count_bytes: usize,
@@ -109,6 +123,9 @@ pub struct Tuning {
 const SMALL: TileTuning =
     TileTuning { threads: 128, row_bytes: 128, batch_bytes: 256, prefetch_bytes: 0, min_blocks: 0 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
+const REDUCE: ReduceTuning =
+    ReduceTuning { threads: 256, row_bytes: 32, tiles_each: 8, min_blocks: 0 };
+const WIDE_REDUCE: ReduceTuning = ReduceTuning { threads: 128, ..REDUCE };
 const SMALL_SWEEP: SweepTuning =
     SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, min_blocks: 2 };
 const SMALL_MERGE: MergeTuning =
@@ -121,8 +138,8 @@ const DEFAULT: Tuning = Tuning {
     short_scan_bytes: 0,
     short_scan: SMALL,
     scan: SMALL,
-    reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
-    wide_reduce: SMALL,
+    reduce: REDUCE,
+    wide_reduce: WIDE_REDUCE,
     select: SMALL,
     runs: SMALL,
     reduce_segments: SMALL,
@@ -131,6 +148,7 @@ const DEFAULT: Tuning = Tuning {
     fold_blocks: 2,
     stream_threads: 256,
     stream_bytes: 64,
+    short_stream_len: 512,
     count_threads: 512,
     count_bytes: 32 << 10,
     short_sweep_len: 0,
@@ -149,10 +167,8 @@ const HOPPER: Tuning = Tuning {
     short_scan: TileTuning { threads: 256, ..SMALL },
     // Rows of 128 bytes cost 5%, no prefetch 7% and a prefetch of 4 MiB 2%.
     scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
-    // A prefetch only slows it.
-    reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
-    // The shape above takes twice as long to find a least item.
-    wide_reduce: LARGE,
+    reduce: REDUCE,
+    wide_reduce: WIDE_REDUCE,
     // Rows of 256 bytes cost 3%, and no prefetch 4% more.
     select: TileTuning {
         row_bytes: 352,
@@ -170,6 +186,7 @@ const HOPPER: Tuning = Tuning {
     fold_blocks: 2,
     stream_threads: 256,
     stream_bytes: 32,
+    short_stream_len: 512,
     count_threads: 1024,
     count_bytes: 32 << 10,
     short_sweep_len: 1 << 22,
@@ -227,8 +244,10 @@ pub fn run_len(views: &[&ViewShape]) -> usize {
     wide.max(narrow).min(power_of_two_within(MAX_RUN_BYTES / largest))
 }
 
+/// The weight of all the copies of its operators that a thread may have.
+pub const UNROLLING_BUDGET: usize = 512;
+
 /// How many copies of code of this weight a thread may unroll, for a kernel to compile quickly.
 pub fn copies_within_budget(weight: usize) -> usize {
-    const BUDGET: usize = 512;
-    power_of_two_within(BUDGET / weight.max(1))
+    power_of_two_within(UNROLLING_BUDGET / weight.max(1))
 }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::ptr::null_mut;
+use std::sync::atomic::AtomicBool;
 
 use impel_core::backend::{Block, DeviceId};
 use impel_core::kernel::ir::FaultSite;
@@ -49,7 +50,10 @@ pub struct Device {
 pub struct Kernel {
     pub(super) name: &'static str,
     handle: Handle,
-    in_primary_context: Handle,
+    pub(super) in_primary_context: Handle,
+    /// Only the first launch can fail for want of memory.
+    pub(super) has_run: AtomicBool,
+    pub(super) argument_bytes: Vec<bool>,
     pub(super) threads: usize,
     pub(super) shared_bytes: u32,
     pub(super) faults: Vec<FaultSite>,
@@ -122,6 +126,11 @@ impl Device {
         })
     }
 
+    /// Whether its kernels have the instructions of `follow_previous_kernel`.
+    pub(super) fn overlaps_kernels(&self) -> bool {
+        matches!(self.target, Target::MachineCode(90..) | Target::Ptx(90..))
+    }
+
     /// Fails if work in `context` could not reach our memory.
     pub fn admit(&self, context: Context) -> Result<()> {
         if context == self.context || self.pool.pages.are_mapped {
@@ -136,7 +145,7 @@ impl Device {
     /// Compiles a kernel, or finds it on disk, and loads it.
     pub fn build(
         &self,
-        Program { name, source, threads, tile_len, shared_bytes, faults }: Program,
+        Program { name, source, threads, tile_len, shared_bytes, faults, argument_bytes }: Program,
     ) -> Result<Kernel> {
         let recipe = format!("{:?}{:?}{source}", self.nvrtc.version, self.target.options());
         let entry = CacheEntry::locate(&recipe);
@@ -161,7 +170,17 @@ impl Device {
             };
             self.context.run(allow).during("giving a kernel its shared memory")?;
         }
-        Ok(Kernel { name, handle, in_primary_context, threads, shared_bytes, faults, tile_len })
+        Ok(Kernel {
+            name,
+            handle,
+            in_primary_context,
+            has_run: false.into(),
+            argument_bytes,
+            threads,
+            shared_bytes,
+            faults,
+            tile_len,
+        })
     }
 
     fn load(&self, image: &[u8]) -> Result<(Handle, Handle), DriverError> {

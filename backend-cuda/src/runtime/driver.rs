@@ -68,6 +68,26 @@ functions! {
         cuKernelSetAttribute: fn(u32, u32, Handle, Gpu) -> u32,
         cuKernelGetFunction: fn(*mut Handle, Handle) -> u32,
         cuLaunchKernel: fn(Handle, u32, u32, u32, u32, u32, u32, u32, Handle, *const *const c_void, Handle) -> u32,
+
+        cuGraphCreate: fn(*mut Handle, u32) -> u32,
+        cuGraphAddKernelNode: fn(*mut Handle, Handle, *const Handle, usize, *const c_void) -> u32,
+        cuGraphAddMemsetNode: fn(*mut Handle, Handle, *const Handle, usize, *const c_void, Handle) -> u32,
+        cuGraphInstantiateWithFlags: fn(*mut Handle, Handle, u64) -> u32,
+        cuGraphDestroy: fn(Handle) -> u32,
+        cuGraphLaunch: fn(Handle, Handle) -> u32,
+        cuGraphExecDestroy: fn(Handle) -> u32,
+    }
+}
+
+/// Takes a graph, two nodes, the edge between them, and a count of one.
+pub type AddEdge =
+    unsafe extern "C" fn(Handle, *const Handle, *const Handle, *const [u8; 8], usize) -> u32;
+
+impl Functions {
+    /// Drivers have it from CUDA 12.3 on.
+    pub fn add_edge(&self) -> Option<AddEdge> {
+        // SAFETY: the type is that of NVIDIA's header, and the library stays open.
+        unsafe { self.library.get("cuGraphAddDependencies_v2") }.ok().map(|function| *function)
     }
 }
 

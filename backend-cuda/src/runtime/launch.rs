@@ -1,41 +1,31 @@
 //! Launches kernels.
 
-use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::backend::{Access, Memory};
 use impel_core::kernel::Packed;
 use impel_core::{Error, Result, SharedResource};
 
-use super::driver::cu;
-use super::report::Report;
+use super::work::{Launch, Work};
 use super::{DeviceMemory, During, Kernel, Queue, SharedWorkspace};
 use crate::Cuda;
 
 const MAX_BLOCKS: usize = i32::MAX as usize;
+/// A longer kernel gains nothing from a graph, and should start at once.
+const MAX_GATHERED_LEN: usize = 1 << 22;
+/// With more, counting the finished blocks would cost more than the driver's wait does.
+const MAX_WATCHED_BLOCKS: usize = 256;
+/// A graph clears this much of a table at once, so that few need a second clearing.
+const CLEARED_BYTES: usize = 64 << 10;
 
+static NO_POLL: std::sync::LazyLock<bool> =
+    std::sync::LazyLock::new(|| std::env::var_os("NO_POLL").is_some());
 // The head of a workspace's table. The busy counter stays off the cache lines that tiles poll.
 const TICKET_OFFSET: usize = 0;
 const FAULTED_EPOCH_OFFSET: usize = 128;
 const TOTALS_OFFSET: usize = 256;
-
-/// Mirrors kernels/language/context.cuh.
-#[repr(C)]
-struct Launch {
-    len: usize,
-    totals: *mut u8,
-    counts: *mut u8,
-    result: *mut u8,
-    zeroes: *mut u8,
-    ticket: *mut u8,
-    faulted_epoch: *mut u8,
-    report: *mut Report,
-    kernel: &'static Kernel,
-    epoch: u32,
-    seeded: bool,
-    exclusive: bool,
-}
 
 /// What a kernel needs beyond its arguments.
 #[derive(Default)]
@@ -57,6 +47,15 @@ pub struct Call<'a> {
 impl Kernel {
     pub fn warps(&self) -> usize {
         self.threads / 32
+    }
+
+    /// The values with their padding zeroed, so that they can be compared.
+    fn comparable(&self, arguments: &Packed) -> Vec<u8> {
+        // SAFETY: only a value's padding is uninitialised.
+        let byte = |(byte, &is_value): (&MaybeUninit<u8>, _)| {
+            if is_value { unsafe { byte.assume_init() } } else { 0 }
+        };
+        arguments.bytes.iter().zip(&self.argument_bytes).map(byte).collect()
     }
 
     /// The items that one warp handles.
@@ -83,6 +82,11 @@ pub struct Launcher<'a> {
 }
 
 impl Launcher<'_> {
+    /// Whether a launch over this many items is held back, unless it must wait.
+    pub fn gathers(&self, len: usize) -> bool {
+        self.queue.gathers() && len <= MAX_GATHERED_LEN
+    }
+
     /// Whether a launch with these arguments waits, as it must if we cannot keep the uses of some
     /// buffer in order. If so, earlier faults are heard of now.
     pub fn prepare_to_wait(&self, arguments: &Packed) -> Result<bool> {
@@ -105,50 +109,61 @@ impl Launcher<'_> {
         let _span = tracing::trace_span!("launch", kernel = kernel.name, len = call.len).entered();
         let blocks = call.blocks.unwrap_or(kernel.require_blocks_for(call.len)?);
         let (queue, turn) = (self.queue, self.queue.take_turn());
-        let waits = self.prepare_to_wait(arguments)?;
+        let waits = self.prepare_to_wait(arguments)? || !call.result.is_empty();
+        let is_watched = waits && blocks <= MAX_WATCHED_BLOCKS && !queue.is_lent() && !*NO_POLL;
 
         let mut workspace = self.workspace.lock();
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
         let table_bytes = counts_offset + call.counts_bytes;
         let scratch = workspace.prepare(queue, self.resource, table_bytes, call.zeroed_bytes)?;
-        let in_table = |offset| scratch.table.address().wrapping_add(offset);
+        let table = scratch.table.address().expose_provenance();
         let launch = Launch {
             len: call.len,
-            totals: in_table(TOTALS_OFFSET),
-            counts: in_table(counts_offset),
-            result: queue.mailbox.result(),
-            zeroes: scratch.zeroes.map_or(std::ptr::null_mut(), Memory::address),
-            ticket: in_table(TICKET_OFFSET),
-            faulted_epoch: in_table(FAULTED_EPOCH_OFFSET),
-            report: queue.mailbox.report(),
-            kernel,
-            epoch: scratch.epoch,
+            totals: table + TOTALS_OFFSET,
+            counts: table + counts_offset,
+            result: queue.mailbox.result().expose_provenance(),
+            zeroes: scratch.zeroes.map_or(0, |zeroes| zeroes.address().expose_provenance()),
+            ticket: table + TICKET_OFFSET,
+            faulted_epoch: table + FAULTED_EPOCH_OFFSET,
+            report: queue.mailbox.report().expose_provenance(),
+            is_done: if is_watched { turn.watch() } else { 0 },
+            kernel: std::ptr::from_ref(kernel).expose_provenance(),
+            epoch: 0,
             seeded: call.seeded,
             exclusive: call.exclusive,
         };
-        let parameters: [*const c_void; 2] =
-            [arguments.bytes.as_ptr().cast(), (&raw const launch).cast()];
-        let (blocks, threads, shared) = (blocks as u32, kernel.threads as u32, kernel.shared_bytes);
         let passed =
             arguments.buffers.iter().map(|&(span, access)| (DeviceMemory::behind(span), access));
         let own = [Some(scratch.table), scratch.zeroes].map(|memory| (memory, Access::ReadWrite));
         let buffers =
             Vec::from_iter(passed.chain(own).filter_map(|(it, access)| Some((it?, access))));
-        let started = turn.submit_call(&buffers, |stream| {
-            // SAFETY: the caller vouches for the arguments, and `Launch` points into the scratch just prepared.
-            let start = |handle| unsafe {
-                let function = queue.device.function(kernel, stream.context)?;
-                let (parameters, none) = (parameters.as_ptr(), std::ptr::null_mut());
-                cu!(cuLaunchKernel(
-                    function, blocks, 1, 1, threads, 1, 1, shared, handle, parameters, none
-                ))
-            };
-            queue.device.pool.making_room(|| stream.run(start)).during("starting a kernel")
-        });
+
+        let (blocks, epoch) = (blocks as u32, scratch.epoch);
+        let started = if !waits && self.gathers(call.len) && kernel.has_run.load(Relaxed) {
+            let table_bytes = table_bytes.max(CLEARED_BYTES).min(scratch.table_bytes);
+            let arguments = kernel.comparable(arguments);
+            turn.gather(&buffers, Work::Kernel { launch, arguments, blocks, table_bytes }, epoch)
+        } else {
+            turn.submit_call(&buffers, |stream| {
+                // SAFETY: the caller vouches for the arguments, and `Launch` points into the scratch just prepared.
+                let start = |handle| unsafe {
+                    let function = queue.device.function(kernel, stream.context)?;
+                    Launch { epoch, ..launch }.start(
+                        function,
+                        blocks,
+                        arguments.bytes.as_ptr().cast(),
+                        handle,
+                    )
+                };
+                queue.device.pool.making_room(|| stream.run(start)).during("starting a kernel")
+            })
+            .inspect(|()| kernel.has_run.store(true, Relaxed))
+        };
         workspace.shed();
         started?;
-        if waits || !call.result.is_empty() {
-            turn.wait()?;
+
+        if waits {
+            if is_watched { turn.wait_watching() } else { turn.wait() }?;
             let (result, bytes) = (call.result.as_mut_ptr(), call.result.len());
             // SAFETY: the kernel is done, and no other starts during our turn. No value is larger
             // than the mailbox's room for it.

@@ -9,10 +9,10 @@ use impel_core::backend::{Access, Block, Contents, DeviceId, Memory, Span};
 use impel_core::{Error, Result, SharedResource};
 use parking_lot::Mutex;
 
-use super::driver::cu;
 use super::slabs::GRAIN;
 use super::staging::{self, Direction};
 use super::uses::Uses;
+use super::work::Work;
 use super::{DriverError, During, Queue, RawStream};
 use crate::Cuda;
 
@@ -83,12 +83,13 @@ impl DeviceMemory {
 
     /// Queues the zeroing of the first `bytes`.
     pub(super) fn zero(&self, queue: &Arc<Queue>, bytes: usize) -> Result<()> {
-        queue.take_turn().submit(&[(self, Access::ReadWrite)], |stream| {
-            // SAFETY: our callers allocated this much.
-            stream
-                .run(|stream| unsafe { cu!(cuMemsetD8Async(self.address(), 0, bytes, stream)) })
-                .during("zeroing memory")
-        })
+        let (turn, buffers) = (queue.take_turn(), [(self, Access::ReadWrite)]);
+        let work = Work::Zero { address: self.address().expose_provenance(), bytes };
+        if queue.gathers() {
+            return turn.gather(&buffers, work, 0);
+        }
+        // SAFETY: our callers allocated this much.
+        turn.submit(&buffers, |stream| unsafe { work.start(stream, 0) }.during("zeroing memory"))
     }
 
     pub(super) fn order_before(&self, queue: &Queue, access: Access) -> Result<(), DriverError> {

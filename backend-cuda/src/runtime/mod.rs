@@ -3,6 +3,8 @@
 mod context;
 mod device;
 mod driver;
+mod gather;
+mod graph;
 mod launch;
 mod memory;
 mod nvrtc;
@@ -15,6 +17,7 @@ mod report;
 mod slabs;
 mod staging;
 mod uses;
+mod work;
 mod workspace;
 
 pub use context::{Context, RawStream};
@@ -33,7 +36,8 @@ macro_rules! functions {
         #[expect(non_snake_case, reason = "these are C's names")]
         pub struct $Struct {
             $(pub $name: unsafe extern "C" fn($($Argument),*) -> $Result,)+
-            _library: libloading::Library,
+            #[allow(dead_code, reason = "it keeps the functions loaded")]
+            library: libloading::Library,
         }
 
         impl $Struct {
@@ -41,7 +45,7 @@ macro_rules! functions {
                 Ok(Self {
                     // SAFETY: the types are those of NVIDIA's headers, and the library stays open.
                     $($name: *unsafe { library.get(stringify!($name)) }.map_err(|_| stringify!($name))?,)+
-                    _library: library,
+                    library,
                 })
             }
         }

@@ -7,13 +7,19 @@
 use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use impel_core::Result;
 use impel_core::backend::Access;
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard};
 
+use super::gather::Gatherer;
 use super::report::Mailbox;
+use super::work::Work;
 use super::{Device, DeviceMemory, DriverError, During, RawStream};
+
+/// How long the host watches for the end of a kernel, before it asks the driver.
+const MAX_WATCH: Duration = Duration::from_micros(50);
 
 pub struct Queue {
     pub device: &'static Device,
@@ -32,6 +38,9 @@ pub struct Queue {
     /// The number of the last work of an algorithm, which alone can fault.
     computed: AtomicU64,
     followed: Mutex<Vec<Followed>>,
+    /// A batch's queue holds work back. That counts as queued, and is sent before the stream is used in any
+    /// other way. No lock is taken under this one.
+    gatherer: Option<Mutex<Gatherer>>,
     turn: ReentrantMutex<()>,
 }
 
@@ -51,7 +60,13 @@ pub struct Turn<'a> {
 
 impl Queue {
     pub fn create(device: &'static Device) -> Result<Arc<Self>> {
-        Self::new(device, None, None)
+        Self::new(device, None, None).map(Arc::new)
+    }
+
+    pub fn gathering(device: &'static Device) -> Result<Arc<Self>> {
+        let mut queue = Self::new(device, None, None)?;
+        queue.gatherer = Some(Mutex::default());
+        Ok(Arc::new(queue))
     }
 
     /// `lender` keeps the stream and its context alive.
@@ -61,19 +76,19 @@ impl Queue {
         lender: Arc<dyn Any + Send + Sync>,
     ) -> Result<Arc<Self>> {
         device.admit(stream.context)?;
-        Self::new(device, Some(stream), Some(lender))
+        Self::new(device, Some(stream), Some(lender)).map(Arc::new)
     }
 
     fn new(
         device: &'static Device,
         lent: Option<RawStream>,
         lender: Option<Arc<dyn Any + Send + Sync>>,
-    ) -> Result<Arc<Self>> {
+    ) -> Result<Self> {
         let (mailbox, context) =
             (Mailbox::new(device)?, lent.map_or(device.context, |it| it.context));
         let create = || device.pool.making_room(|| RawStream::create(context));
         let stream = lent.filter(|it| !it.is_per_thread()).map_or_else(create, Ok);
-        Ok(Arc::new(Self {
+        Ok(Self {
             device,
             stream: stream.during("creating a stream")?,
             mailbox,
@@ -84,8 +99,25 @@ impl Queue {
             finished: 0.into(),
             computed: 0.into(),
             followed: Mutex::default(),
+            gatherer: None,
             turn: ReentrantMutex::default(),
-        }))
+        })
+    }
+
+    pub fn gathers(&self) -> bool {
+        self.gatherer.is_some()
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.callers_stream().is_lent
+    }
+
+    /// Hands the driver all that has been held back. It fails if any such work has been lost.
+    fn send_gathered(&self) -> Result<(), DriverError> {
+        let Some(mut gatherer) = self.gatherer.as_ref().map(Mutex::lock) else { return Ok(()) };
+        // SAFETY: the work is noted on its memory, which is not released until this queue has drained.
+        unsafe { gatherer.send(self.device, self.stream) };
+        gatherer.failure.map_or(Ok(()), Err)
     }
 
     /// The stream on which the caller's own work is queued, as well as ours.
@@ -119,6 +151,7 @@ impl Queue {
         let mut followed = self.followed.lock();
         let (up_to, since) =
             (other.queued.load(Ordering::Acquire), self.queued.load(Ordering::Acquire) + 1);
+        other.send_gathered()?;
         self.stream.follow(other.stream)?;
         followed
             .retain(|it| it.other.as_ptr() != Arc::as_ptr(other) && it.other.strong_count() > 0);
@@ -129,9 +162,17 @@ impl Queue {
     /// Waits for all that is queued, and leaves any fault to be reported later. Gives the number
     /// of the last work waited for.
     pub(super) fn drain(&self) -> Result<u64, DriverError> {
+        self.drain_unless(|| false)
+    }
+
+    fn drain_unless(&self, is_done: impl FnOnce() -> bool) -> Result<u64, DriverError> {
         let followed = std::mem::take(&mut *self.followed.lock());
         let up_to = self.queued.load(Ordering::Acquire);
-        self.stream.synchronize()?;
+        let sent = self.send_gathered();
+        if !is_done() {
+            self.stream.synchronize()?;
+        }
+        sent?;
         self.finished.fetch_max(up_to, Ordering::AcqRel);
         for Followed { other, up_to, .. } in followed {
             other.upgrade().inspect(|other| _ = other.finished.fetch_max(up_to, Ordering::AcqRel));
@@ -161,7 +202,7 @@ impl Turn<'_> {
         buffers: &[(&DeviceMemory, Access)],
         work: impl FnOnce(RawStream) -> Result<T>,
     ) -> Result<T> {
-        self.submit_as(false, buffers, work)
+        self.submit_as(false, buffers, |stream| self.send_gathered().and_then(|()| work(stream)))
     }
 
     /// The same for an algorithm's work, whose results a fault on this queue may have spoilt.
@@ -170,7 +211,25 @@ impl Turn<'_> {
         buffers: &[(&DeviceMemory, Access)],
         work: impl FnOnce(RawStream) -> Result<()>,
     ) -> Result<()> {
-        self.submit_as(true, buffers, work)
+        self.submit_as(true, buffers, |stream| self.send_gathered().and_then(|()| work(stream)))
+    }
+
+    /// The same on a queue that gathers, which starts the work later.
+    pub(super) fn gather(
+        &self,
+        buffers: &[(&DeviceMemory, Access)],
+        work: Work,
+        epoch: u32,
+    ) -> Result<()> {
+        let gatherer = self.queue.gatherer.as_ref().expect("the queue gathers");
+        self.submit_as(matches!(work, Work::Kernel { .. }), buffers, |_| {
+            let is_full = gatherer.lock().add(work, epoch);
+            if is_full { self.send_gathered() } else { Ok(()) }
+        })
+    }
+
+    fn send_gathered(&self) -> Result<()> {
+        self.queue.send_gathered().during("starting a batch's kernels")
     }
 
     fn submit_as<T>(
@@ -210,9 +269,35 @@ impl Turn<'_> {
 
     /// Waits for all that is queued, and reports the first fault in it.
     pub fn wait(&self) -> Result<()> {
-        let drain = |()| self.queue.drain();
+        self.wait_unless(|| false)
+    }
+
+    /// Gives the address of a word for the next kernel to set at its end.
+    pub(super) fn watch(&self) -> usize {
+        let is_done = self.queue.mailbox.is_done();
+        is_done.store(0, Ordering::Relaxed);
+        is_done.as_ptr().expose_provenance()
+    }
+
+    /// [`wait`](Self::wait), if the last work queued is the kernel that was given that word.
+    pub(super) fn wait_watching(&self) -> Result<()> {
+        let (is_done, start) = (self.queue.mailbox.is_done(), Instant::now());
+        self.wait_unless(|| {
+            while is_done.load(Ordering::Acquire) == 0 && start.elapsed() < MAX_WATCH {
+                std::hint::spin_loop();
+            }
+            is_done.load(Ordering::Acquire) != 0
+        })
+    }
+
+    fn wait_unless(&self, is_done: impl FnOnce() -> bool) -> Result<()> {
+        let drain = |()| self.queue.drain_unless(is_done);
         let ordered = self.queue.stream.follow(self.queue.callers_stream());
-        let up_to = ordered.and_then(drain).during("waiting for the GPU")?;
+        let drained = ordered.and_then(drain);
+        if let Some(gatherer) = &self.queue.gatherer {
+            gatherer.lock().failure = None;
+        }
+        let up_to = drained.during("waiting for the GPU")?;
         self.queue.reported.store(up_to, Ordering::Release);
         // SAFETY: the queue is idle, and stays so during our turn.
         unsafe { self.queue.mailbox.take_fault() }

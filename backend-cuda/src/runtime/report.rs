@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::mem::{ManuallyDrop, MaybeUninit};
+use std::sync::atomic::AtomicU32;
 
 use impel_core::Result;
 use impel_core::backend::Block;
@@ -24,6 +25,7 @@ pub struct Report {
 struct Contents {
     result: [MaybeUninit<u8>; MAX_VALUE_BYTES],
     report: Report,
+    is_done: AtomicU32,
 }
 
 /// A stream's report, and room for one value, in pinned memory.
@@ -49,6 +51,13 @@ impl Mailbox {
 
     pub fn report(&self) -> *mut Report {
         self.block.address().wrapping_add(std::mem::offset_of!(Contents, report)).cast()
+    }
+
+    /// The word that a kernel sets at its end, if it is asked to.
+    pub fn is_done(&self) -> &AtomicU32 {
+        let address = self.block.address().wrapping_add(std::mem::offset_of!(Contents, is_done));
+        // SAFETY: the word lies in our block, and the host uses it in no other way.
+        unsafe { AtomicU32::from_ptr(address.cast()) }
     }
 
     /// # Safety

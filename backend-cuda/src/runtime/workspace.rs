@@ -12,7 +12,7 @@ use crate::Cuda;
 
 /// The launches between two clearings of the table. A word has room for far more, but a wrap that
 /// came once in days would never be tested.
-const EPOCHS: u32 = 4096;
+pub(super) const EPOCHS: u32 = 4096;
 
 /// A larger area of zeroes is not kept: its size follows the output's, and so may be any.
 const MAX_KEPT_ZEROES: usize = 1 << 20;
@@ -55,6 +55,7 @@ pub struct Workspace {
 /// What one launch may use.
 pub struct Prepared<'a> {
     pub table: &'a DeviceMemory,
+    pub table_bytes: usize,
     pub epoch: u32,
     pub zeroes: Option<&'a DeviceMemory>,
 }
@@ -91,7 +92,7 @@ impl Workspace {
                 .insert(self.zeroes.at_least(queue, resource, zeroed_bytes)?)
                 .zero(queue, zeroed_bytes)?;
         }
-        Ok(Prepared { table, epoch: self.epoch, zeroes })
+        Ok(Prepared { table, table_bytes, epoch: self.epoch, zeroes })
     }
 
     /// Called once the launch is queued.

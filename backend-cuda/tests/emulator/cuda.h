@@ -35,6 +35,7 @@ inline unsigned __match_any_sync(unsigned, unsigned value) {
   return alike;
 }
 inline void __threadfence() {}
+inline void __threadfence_system() {}
 inline void __nanosleep(unsigned) { machine->pause(true); }
 
 inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
@@ -96,6 +97,7 @@ template <class Word> void store_relaxed(Word* address, Word word) {
 
 inline unsigned lanes_with_byte(unsigned byte) { return __match_any_sync(~0u, byte & 0xFF); }
 
+inline void follow_previous_kernel() {}
 inline void prefetch_line(const void*) {}
 inline unsigned opaque(unsigned value) { return value; }
 

@@ -64,6 +64,9 @@ thread_local struct Counts {
   size_t waits, events, allocations;
 } counts;
 
+// Of kernels and of graphs.
+thread_local size_t launches;
+
 thread_local Context* context;
 thread_local std::map<Context*, Stream*> per_thread_streams;
 
@@ -122,6 +125,36 @@ Stream* resolve(Stream* handle) {
   return own = own ? own : new_stream();
 }
 
+// A function is a kernel in one context.
+using Function = std::pair<const Kernel*, const Context*>;
+using Step = std::function<void()>;
+
+struct KernelNode {
+  const Function* function;
+  unsigned grid[3], block[3], shared_bytes;
+  char** parameters;
+};
+
+struct MemsetNode {
+  char* to;
+  size_t pitch;
+  unsigned byte, element_bytes;
+  size_t width, height;
+};
+
+int prepare(const KernelNode& node, Step& step) {
+  const auto [kernel, own_context] = *node.function;
+  if (own_context != context) return INVALID_CONTEXT;
+  if (node.grid[0] == 0 || node.block[0] > 1024 || node.shared_bytes > kernel->max_shared_bytes) return INVALID_VALUE;
+  if (!kernel->enter) return step = [] {}, SUCCESS;
+  std::string args(node.parameters[0], kernel->parameter_bytes[0]), launch(node.parameters[1], kernel->parameter_bytes[1]);
+  step = [=, enter = kernel->enter]() mutable {
+    void* copies[] = {args.data(), launch.data()};
+    run_grid(enter, node.grid[0], node.block[0], node.shared_bytes, copies);
+  };
+  return SUCCESS;
+}
+
 }  // namespace
 
 #define LOCK std::lock_guard guard(driver.lock)
@@ -132,6 +165,7 @@ extern "C" {
 
 // Not CUDA's: what the calling thread has asked of the driver.
 Counts emulated_counts() { return counts; }
+size_t emulated_launches() { return launches; }
 
 #ifdef NO_GPU
 int cuInit(unsigned) { return NO_DEVICE; }
@@ -269,23 +303,35 @@ int cuKernelSetAttribute(int, unsigned shared_bytes, Kernel* kernel, int device)
   return shared_bytes <= MAX_SHARED_BYTES[device] ? kernel->max_shared_bytes = shared_bytes, SUCCESS : INVALID_VALUE;
 }
 
-// A function is a kernel in one context.
-using Function = std::pair<const Kernel*, const Context*>;
 int cuKernelGetFunction(Function** function, const Kernel* kernel) { IN_CONTEXT; return *function = new Function{kernel, context}, SUCCESS; }
 
 int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
                    unsigned shared_bytes, Stream* stream, char** parameters, void**) {
   ON_STREAM;
-  if (function->second != context) return INVALID_CONTEXT;
-  if (blocks == 0 || threads > 1024) return INVALID_VALUE;
-  const Kernel* kernel = function->first;
-  if (shared_bytes > kernel->max_shared_bytes) return INVALID_VALUE;
-  if (!kernel->enter) return SUCCESS;
-  std::string args(parameters[0], kernel->parameter_bytes[0]), launch(parameters[1], kernel->parameter_bytes[1]);
-  stream->push([=]() mutable {
-    void* copies[] = {args.data(), launch.data()};
-    run_grid(kernel->enter, blocks, threads, shared_bytes, copies);
-  });
-  return SUCCESS;
+  Step step;
+  const int error = prepare({function, {blocks}, {threads}, shared_bytes, parameters}, step);
+  if (!error) stream->push(step), launches++;
+  return error;
+}
+
+// A graph is a list, and runs in the order in which its nodes were added.
+using Graph = std::vector<Step>;
+int cuGraphCreate(Graph** graph, unsigned) { IN_CONTEXT; return *graph = new Graph, SUCCESS; }
+int cuGraphAddKernelNode(size_t* node, Graph* graph, const size_t*, size_t, const KernelNode* kernel) {
+  IN_CONTEXT;
+  return *node = graph->size(), prepare(*kernel, graph->emplace_back());
+}
+int cuGraphAddMemsetNode(size_t* node, Graph* graph, const size_t*, size_t, const MemsetNode* fill, Context*) {
+  IN_CONTEXT;
+  return *node = graph->size(), graph->push_back([it = *fill] { std::memset(it.to, it.byte, it.width * it.height); }), SUCCESS;
+}
+int cuGraphAddDependencies_v2(Graph*, const size_t* from, const size_t* to, const void*, size_t) { return *from + 1 == *to ? SUCCESS : INVALID_VALUE; }
+int cuGraphInstantiateWithFlags(Graph** ready, const Graph* graph, size_t) { return *ready = new Graph(*graph), SUCCESS; }
+int cuGraphDestroy(Graph* graph) { return delete graph, SUCCESS; }
+int cuGraphExecDestroy(Graph* graph) { return delete graph, SUCCESS; }
+int cuGraphLaunch(const Graph* graph, Stream* stream) {
+  ON_STREAM;
+  for (const Step& step : *graph) stream->push(step);
+  return launches++, SUCCESS;
 }
 }

@@ -140,3 +140,14 @@ pub fn count(calls: impl FnOnce() -> Result<()>) -> Result<Counts> {
         allocations: after.allocations - before.allocations,
     })
 }
+
+/// How many kernels and graphs `calls` launches.
+pub fn count_launches(calls: impl FnOnce() -> Result<()>) -> Result<usize> {
+    // SAFETY: this is the emulated driver, already loaded, and that is the function's type.
+    let read = || unsafe {
+        let driver = libloading::Library::new("libcuda.so.1").unwrap();
+        driver.get::<extern "C" fn() -> usize>("emulated_launches").unwrap()()
+    };
+    let before = read();
+    calls().map(|()| read() - before)
+}

@@ -6,7 +6,7 @@ use impel_cuda::cudarc_0_19::cudarc::driver::CudaContext;
 use impel_cuda::cudarc_0_19::{self};
 use impel_cuda::{CudaPar, PinnedVector, Stream};
 
-use crate::emulator::{self, Counts, HOPPER, NEWER_THAN_NVRTC, count};
+use crate::emulator::{self, Counts, HOPPER, NEWER_THAN_NVRTC, count, count_launches};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
@@ -17,6 +17,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         each_of_many_writers_follows_only_the_last,
         vectors_forget_work_that_is_done,
         a_resource_keeps_its_scratch_on_each_stream,
+        a_batch_replays_what_it_has_seen,
         reading_an_item_waits_once,
         only_large_pageable_copies_are_staged,
     ]
@@ -121,6 +122,25 @@ fn a_resource_keeps_its_scratch_on_each_stream() -> Result<()> {
     let call = || limited.on(&stream).reduce_into(counting(0..100u32), discard(), 0, Plus);
     call()?;
     assert_eq!(count(|| call().and(call()))?, Counts::default());
+    Ok(())
+}
+
+fn a_batch_replays_what_it_has_seen() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?.on(Stream::new(HOPPER)?);
+    let (mut data, mut total) = (gpu.upload(&vec![0u32; 5000])?, gpu.vector::<u32>(1)?);
+    let (mut expected, mut launches) = (0u32, Vec::new());
+    for step in [1, 1, 1, 1, 2] {
+        let mut call = |gpu: &CudaPar| {
+            gpu.reduce_into(&data, &mut total, step, Plus)?;
+            gpu.transform_in_place(&mut data, op!(|x: u32| x ^ total[0]))
+        };
+        let mut batch = || gpu.batch(|gpu| (0..10).try_for_each(|_| call(gpu)));
+        let waits = count(|| count_launches(&mut batch).map(|count| launches.push(count)))?.waits;
+        (0..10).for_each(|_| expected ^= expected.wrapping_mul(5000).wrapping_add(step));
+        assert_eq!((waits, data.get(4999)?), (1, expected));
+    }
+    // The first batch also makes the scratch, and a graph is made when a sequence comes again.
+    assert_eq!(launches, [20, 20, 1, 1, 20]);
     Ok(())
 }
 

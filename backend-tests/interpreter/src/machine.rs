@@ -183,7 +183,8 @@ impl Compiler<'_> {
             return plain(move || result.set(operands[2 - operands[0].word()].address()));
         };
         let fields = ty.parts().map(|field| result.part(field)).collect();
-        let results: Vec<_> = if let Ty::Record(_) = ty { fields } else { vec![result] };
+        let mut results: Vec<_> = if let Ty::Record(_) = ty { fields } else { vec![result] };
+        results.extend(matches!(computation, Computation::Atomic(..)).then(|| operands[0].clone()));
         plain(move || {
             let operand = |at: usize| operands.get(at).map_or(0, Place::bits);
             let bits = evaluate(&[operand(0), operand(1), operand(2)]);

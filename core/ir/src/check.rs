@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Argument, BinOp, Class, Computation, Fault, Function, FunctionId, Label, Module, Neighbour,
-    Node, Operand, ParamId, ScalarTy, Stmt, Ty, UnOp,
+    Argument, AtomicOp, BinOp, Class, Computation, Fault, Function, FunctionId, Label, Module,
+    Neighbour, Node, Operand, ParamId, ScalarTy, Stmt, Ty, UnOp,
 };
 
 /// What is wrong with a module.
@@ -321,6 +321,16 @@ impl Checker<'_> {
                     && signature.parameters.len() == operands.len()
                     && pairs.all(|(role, operand)| role.admits(ty, operand))
                     && signature.result.admits(ty, result)
+            }
+            Computation::Atomic(op, ty, _, [ref place, ..]) => {
+                let has_op = match ty {
+                    ScalarTy::F32 | ScalarTy::F64 => {
+                        matches!(op, AtomicOp::Load | AtomicOp::Store | AtomicOp::Add)
+                    }
+                    _ => matches!(ty, ScalarTy::Int { bits: 32 | 64, .. }),
+                };
+                self.assignable(place)?;
+                has_op && (0..3).all(|index| is(index, ty)) && gives(ty)
             }
             Computation::Select(..) => {
                 is(0, ScalarTy::Bool) && operands[1] == *result && operands[2] == *result

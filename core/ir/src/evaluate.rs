@@ -3,10 +3,10 @@
 use half::{bf16, f16};
 
 use crate::method::with_methods;
-use crate::{BinOp, Computation, Method, ScalarTy, Ty, UnOp};
+use crate::{AtomicOp, BinOp, Computation, Method, ScalarTy, Ty, UnOp};
 
 /// From the bits of up to three operands to those of a result, or of its two fields. An array of
-/// bytes counts as a little-endian number. Bits beyond the size of a type mean nothing.
+/// bytes counts as a little-endian number. An atomic gives its place's old bits, then the new. Bits beyond the size of a type mean nothing.
 pub type Evaluator = fn(&[u128; 3]) -> [u128; 2];
 
 trait Bits {
@@ -109,6 +109,7 @@ impl Computation {
             Self::Method(Method::next_power_of_two, ty, _) => typed!(Unsigned T = ty =>
                 lift!(|x: T| x.checked_next_power_of_two().unwrap_or(0), [x])),
             Self::Method(name, ty, _) => method(name, ty),
+            Self::Atomic(op, ty, ..) => atomic(op, ty),
             Self::Select(..) | Self::Call(..) => None,
         }
     }
@@ -135,6 +136,32 @@ fn binary(op: BinOp, ty: ScalarTy) -> Option<Evaluator> {
         BinOp::Le => by_sign!(Any<=),
         BinOp::Gt => by_sign!(Any>),
         BinOp::Ge => by_sign!(Any>=),
+    }
+}
+
+fn atomic(op: AtomicOp, ty: ScalarTy) -> Option<Evaluator> {
+    macro_rules! leaves {
+        ($class:ident |$old:ident, $value:tt, $expected:tt| $new:expr) => {
+            typed!($class T = ty => lift!(|$old: T, $value: T, $expected: T| ($old, $new), [a b c]))
+        };
+    }
+    match op {
+        AtomicOp::Load => leaves!(IntOrFloat | old, _, _ | old),
+        AtomicOp::Store | AtomicOp::Swap => leaves!(IntOrFloat | old, value, _ | value),
+        AtomicOp::Add => leaves!(Int | old, value, _ | old.wrapping_add(value)).or(leaves!(
+            Float | old,
+            value,
+            _ | old + value
+        )),
+        AtomicOp::And => leaves!(Int | old, value, _ | old & value),
+        AtomicOp::Nand => leaves!(Int | old, value, _ | !(old & value)),
+        AtomicOp::Or => leaves!(Int | old, value, _ | old | value),
+        AtomicOp::Xor => leaves!(Int | old, value, _ | old ^ value),
+        AtomicOp::Min => leaves!(Int | old, value, _ | old.min(value)),
+        AtomicOp::Max => leaves!(Int | old, value, _ | old.max(value)),
+        AtomicOp::CompareExchange => {
+            leaves!(Int | old, value, expected | if old == expected { value } else { old })
+        }
     }
 }
 

@@ -21,8 +21,8 @@ pub use check::TypeError;
 pub use evaluate::Evaluator;
 pub use method::{Class, Method, Role, Signature};
 pub use module::{
-    Argument, BinOp, Computation, Fault, FaultSite, Function, Label, Module, Operand, Stmt, UnOp,
-    Var,
+    Argument, AtomicOp, BinOp, Computation, Fault, FaultSite, Function, Label, Module, Operand,
+    Stmt, UnOp, Var,
 };
 pub use ty::{Field, Record, ScalarTy, Ty};
 pub use view::{Neighbour, Node};

@@ -1,3 +1,5 @@
+use std::sync::atomic::Ordering;
+
 use crate::{FunctionId, Method, Node, ParamId, ScalarTy, Ty};
 
 /// A position in [`Function::vars`].
@@ -74,7 +76,7 @@ pub struct FaultSite {
 }
 
 /// A value that takes no computing, or a place.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Operand {
     /// `()`.
     Unit,
@@ -104,6 +106,40 @@ pub enum Operand {
     Aggregate(Ty, Vec<Operand>),
 }
 
+/// The operands within one, borrowed as it is.
+macro_rules! inner_operands {
+    ($operand:expr, $iter:ident) => {
+        match $operand {
+            Operand::Field(inner, _)
+            | Operand::Len(inner)
+            | Operand::Address(inner)
+            | Operand::Deref(inner) => vec![inner],
+            Operand::Item(items, index) => vec![items, index],
+            Operand::Subslice(parts) => parts.$iter().collect(),
+            Operand::Aggregate(_, parts) => parts.$iter().collect(),
+            _ => Vec::new(),
+        }
+    };
+}
+
+impl Operand {
+    /// It, and then all those within it.
+    pub fn flatten(&self) -> Vec<&Self> {
+        let inner: Vec<&Self> = inner_operands!(self, iter);
+        [self].into_iter().chain(inner.into_iter().flat_map(Self::flatten)).collect()
+    }
+
+    pub(crate) fn replace_index(&mut self, old: &Self, new: &Self) {
+        if let Self::Item(_, index) = self
+            && **index == *old
+        {
+            **index = new.clone();
+        }
+        let inner: Vec<&mut Self> = inner_operands!(self, iter_mut);
+        inner.into_iter().for_each(|operand| operand.replace_index(old, new));
+    }
+}
+
 /// A step of a function.
 #[derive(Clone, Debug)]
 pub enum Stmt {
@@ -127,6 +163,26 @@ pub enum Stmt {
 }
 
 impl Stmt {
+    /// The place that it gives a value to.
+    pub fn target(&self) -> Option<Operand> {
+        match self {
+            Self::Assign(place, _) => Some(place.clone()),
+            Self::Compute(var, _) => Some(Operand::Var(*var)),
+            _ => None,
+        }
+    }
+
+    /// Its operands, [flattened](Operand::flatten), but not those of the statements within it.
+    pub fn operands(&self) -> Vec<&Operand> {
+        let outermost = match self {
+            Self::Assign(a, b) | Self::Fault(Fault::BadIndex(a, b)) => vec![a, b],
+            Self::Compute(_, computation) => computation.operands(),
+            Self::If(condition, ..) => vec![condition],
+            _ => Vec::new(),
+        };
+        outermost.into_iter().flat_map(Operand::flatten).collect()
+    }
+
     /// Shows `visit` each statement of a list, and after each those within it.
     pub fn walk<'a>(list: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
         for stmt in list {
@@ -167,6 +223,26 @@ pub enum Computation {
     Select(Operand, Operand, Operand),
     /// The result of a function.
     Call(FunctionId, Vec<Operand>),
+    /// Changes a place in a buffer in one step, and gives what it held. The operands are the place, a
+    /// value, and what a `CompareExchange` expects. All have this type, and one that is not needed is zero.
+    Atomic(AtomicOp, ScalarTy, Ordering, [Operand; 3]),
+}
+
+/// What a [`Computation::Atomic`] does. Floats have the first three, and `Store` may give anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names are those of Rust's methods")]
+pub enum AtomicOp {
+    Load,
+    Store,
+    Add,
+    Swap,
+    And,
+    Nand,
+    Or,
+    Xor,
+    Min,
+    Max,
+    CompareExchange,
 }
 
 impl Computation {
@@ -177,6 +253,7 @@ impl Computation {
             Self::Binary(.., a, b) => vec![a, b],
             Self::Select(condition, yes, no) => vec![condition, yes, no],
             Self::Method(.., operands) | Self::Call(_, operands) => operands.iter().collect(),
+            Self::Atomic(.., operands) => operands.iter().collect(),
         }
     }
 
@@ -186,7 +263,8 @@ impl Computation {
             Self::Unary(_, ty, _)
             | Self::Binary(_, ty, ..)
             | Self::Cast(ty, _)
-            | Self::Method(_, ty, _) => Some(*ty),
+            | Self::Method(_, ty, _)
+            | Self::Atomic(_, ty, ..) => Some(*ty),
             Self::Select(..) | Self::Call(..) => None,
         }
     }

@@ -85,6 +85,21 @@ fn ill_typed_computations() {
 }
 
 #[test]
+fn ill_typed_atomics() {
+    let item = Operand::Item(Param(0).into(), Literal(ScalarTy::USIZE, 0).into());
+    let add = |ty, place, value| {
+        let ordering = std::sync::atomic::Ordering::Relaxed;
+        Stmt::Compute(2, Computation::Atomic(AtomicOp::Add, ty, ordering, [place, value, Var(0)]))
+    };
+    let mut module = sound();
+    module.functions[0].body.push(add(U32, item.clone(), Var(0)));
+    module.check().unwrap();
+    assert_step_refused("in function 0", add(U32, item.clone(), Var(1)));
+    assert_step_refused("in function 0", add(ScalarTy::F32, item, Var(0)));
+    assert_step_refused("cannot be assigned", add(U32, Param(1), Var(0)));
+}
+
+#[test]
 fn ill_formed_statements() {
     assert_step_refused("is needed", Stmt::If(Var(0), vec![], vec![]));
     assert_step_refused("cannot be assigned", Stmt::Assign(Var(0), Var(2)));

@@ -1,10 +1,10 @@
 //! Selections, all of them partitions of items tagged with whether to keep them.
 
-use crate::op::compose::{Both, tagged};
+use crate::op::compose::{Both, not, tagged};
 use crate::primitive::select::{copy_tagged, partition_into, retain};
 use crate::primitive::{Backend, check, elementwise, search};
 use crate::view::{Borrowed, Sink, View, ViewExt, Zip, discard, heads, starts_run, with_previous};
-use crate::{Element, Op, Result, Vector, op};
+use crate::{Element, Error, Op, Result, Vector, op};
 
 pub fn partition_copy<V: View>(
     backend: &impl Backend,
@@ -65,16 +65,43 @@ pub fn unique_by_key<K: View + Sink, V: View + Sink>(
     retain(backend, &Zip((heads(Borrowed(keys), equal), Borrowed(&data))), &data, &discard())
 }
 
+pub fn remove_flagged<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    flags: impl View<Item = bool>,
+) -> Result<usize> {
+    retain(backend, &flagged(data, flags.map(not()))?, data, &discard())
+}
+
+/// Each item with its flag.
+pub fn flagged<D: View>(
+    data: &D,
+    flags: impl View<Item = bool>,
+) -> Result<impl View<Item = (bool, D::Item)>> {
+    data.check().and(flags.check())?;
+    Error::unless_same_len("the sequence of flags", data.len(), flags.len())?;
+    Ok(Zip((flags, Borrowed(data))))
+}
+
 pub fn partition<D: View + Sink>(
     backend: &impl Backend,
     data: &D,
     pred: impl Op<(D::Item,), Output = bool>,
 ) -> Result<usize> {
+    partition_tagged(backend, data, &Borrowed(data).map(tagged(pred)))
+}
+
+/// `items` are those of `data`, tagged with whether they go first.
+pub fn partition_tagged<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    items: &impl View<Item = (bool, D::Item)>,
+) -> Result<usize> {
     data.check()?;
     backend.raw_as_one_call(|backend| {
         // SAFETY: only the part that is written is read.
         let mut rest = unsafe { Vector::unwritten(backend, data.len())? };
-        let kept = retain(backend, &Borrowed(data).map(tagged(pred)), data, &rest.slice_mut(..))?;
+        let kept = retain(backend, items, data, &rest.slice_mut(..))?;
         let (rest, tail) = (rest.slice(..data.len() - kept), Borrowed(data).slice(kept..));
         elementwise::copy(backend, &rest, &tail).map(|()| kept)
     })

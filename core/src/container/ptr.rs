@@ -1,4 +1,5 @@
 use std::alloc::Layout;
+use std::cmp::Ordering;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -75,6 +76,19 @@ impl<T: Element, S: System> Ptr<T, S> {
         Self { address: self.address.wrapping_add(count), ..self }
     }
 
+    /// The pointer `count` items further back.
+    #[must_use]
+    #[expect(clippy::should_implement_trait, reason = "named after the raw pointers' method")]
+    pub fn sub(self, count: usize) -> Self {
+        Self { address: self.address.wrapping_sub(count), ..self }
+    }
+
+    /// How many items it lies past `origin`. That means something only within one allocation.
+    pub fn offset_from(self, origin: Self) -> isize {
+        self.address.addr().wrapping_sub(origin.address.addr()).cast_signed()
+            / size_of::<T>() as isize
+    }
+
     /// The address in the device's own address space. impel cannot order work that it does not
     /// see, so [`synchronize`](crate::ExecutionPolicy::synchronize) before using it.
     #[doc(alias = "raw_pointer_cast")]
@@ -136,6 +150,19 @@ impl<T, S> PartialEq for Ptr<T, S> {
     }
 }
 impl<T, S> Eq for Ptr<T, S> {}
+
+/// Within one allocation, by position.
+impl<T, S> Ord for Ptr<T, S> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.address, self.owner.addr()).cmp(&(other.address, other.owner.addr()))
+    }
+}
+
+impl<T, S> PartialOrd for Ptr<T, S> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl<T, S> fmt::Debug for Ptr<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

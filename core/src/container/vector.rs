@@ -49,6 +49,19 @@ impl<T: Element, S: System> Vector<T, S> {
         Ok(Self { memory, len, capacity: len, items: PhantomData })
     }
 
+    /// # Safety
+    /// The memory of `S` is the host's.
+    pub(crate) unsafe fn around(vec: Vec<T>) -> Self {
+        assert_sized::<T>();
+        let (len, capacity) = (vec.len(), vec.capacity());
+        Self { memory: Box::new(HostMemory::from_vec(vec)), len, capacity, items: PhantomData }
+    }
+
+    /// How many items its memory has room for.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// The number of items.
     pub fn len(&self) -> usize {
         self.len
@@ -68,6 +81,11 @@ impl<T: Element, S: System> Vector<T, S> {
         // SAFETY: equal lengths, and `host` is ours alone.
         unsafe { transfer(self.whole(), host.span_mut()?)? };
         Ok(host.into())
+    }
+
+    /// Turns it into a `Vec`, with no copy if the global allocator gave its memory.
+    pub fn into_vec(self) -> Result<Vec<T>> {
+        self.unwrap().or_else(|vector| vector.to_vec())
     }
 
     /// Reads one item.
@@ -116,41 +134,76 @@ impl<T: Element, S: System> Vector<T, S> {
         self.len = self.len.min(len);
     }
 
-    /// Sets the length, filling new places with `value`. When the items outgrow their memory they
-    /// move to twice as much, or to just enough if that cannot be had. If this fails, the vector is
-    /// as it was.
+    /// Drops all the items, and keeps their memory.
+    pub fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    /// Makes room for `additional` more items. When the items outgrow their memory they move to twice as
+    /// much, or to just enough if that cannot be had. If this fails, the vector is as it was.
+    pub fn reserve(&mut self, additional: usize) -> Result<()> {
+        let needed = self.len.checked_add(additional).ok_or(Error::TooLong)?;
+        if needed > self.capacity {
+            let doubled = self.capacity.saturating_mul(2);
+            *self = match self.copied_into(needed.max(doubled)) {
+                Err(Error::OutOfMemory { .. }) if needed < doubled => self.copied_into(needed),
+                grown => grown,
+            }?;
+        }
+        Ok(())
+    }
+
+    /// Moves the items to just enough memory. If this fails, the vector is as it was.
+    pub fn shrink_to_fit(&mut self) -> Result<()> {
+        if self.len < self.capacity {
+            *self = self.try_clone()?;
+        }
+        Ok(())
+    }
+
+    /// Adds an item at the end. On a GPU that is a copy which waits, so
+    /// [`extend`](crate::ExecutionPolicy::extend) suits many items better.
+    pub fn push(&mut self, value: T) -> Result<()> {
+        self.resize(self.len + 1, value)
+    }
+
+    /// Sets the length, filling new places with `value`. It grows as by [`reserve`](Self::reserve). If this
+    /// fails, the vector keeps the items that it had.
     pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
-        let kept = self.len;
-        if len <= kept {
+        if len <= self.len {
             self.truncate(len);
             return Ok(());
         }
-        if len <= self.capacity {
-            return self.fill_up_to(len, value);
-        }
-        let doubled = self.capacity.saturating_mul(2);
-        let mut grown = match self.copied_into(len.max(doubled)) {
-            Err(Error::OutOfMemory { .. }) if len < doubled => self.copied_into(len),
-            grown => grown,
-        }?;
-        grown.fill_up_to(len, value).map(|()| *self = grown)
+        let wanted = len - self.len;
+        // Doubling fills the places in a few copies, with no need for a policy.
+        let fill = |mut places: SliceMut<T, S>| {
+            copy(&[value], &mut places.slice_mut(..1))?;
+            let mut filled = 1;
+            while filled < wanted {
+                let step = filled.min(wanted - filled);
+                let (done, rest) = places.slice_mut(..).split_at_mut(filled);
+                copy(&done.slice(..step), &mut rest.slice(..step))?;
+                filled += step;
+            }
+            Ok(())
+        };
+        // SAFETY: it reads only the places that it has written, and writes them all.
+        unsafe { self.append(wanted, fill) }
     }
 
-    /// Lengthens the vector within its capacity.
-    fn fill_up_to(&mut self, len: usize, value: T) -> Result<()> {
-        let all = Span::within(&*self.memory, self.memory.address(), len * size_of::<T>());
+    /// # Safety
+    /// `write` reads no place before it has written it, and if it succeeds, has written all `count`.
+    pub(crate) unsafe fn append(
+        &mut self,
+        count: usize,
+        write: impl FnOnce(SliceMut<T, S>) -> Result<()>,
+    ) -> Result<()> {
+        self.reserve(count)?;
+        let all =
+            Span::within(&*self.memory, self.memory.address(), self.capacity * size_of::<T>());
         // SAFETY: the places are ours, borrowed exclusively, and each is written before it is read.
-        let mut places = unsafe { SliceMut::<T, S>::new(all.part::<T>(self.len, len - self.len)) };
-        copy(&[value], &mut places.slice_mut(..1))?;
-        // Doubling fills them in a few copies, with no need for a policy.
-        let (mut filled, wanted) = (1, len - self.len);
-        while filled < wanted {
-            let step = filled.min(wanted - filled);
-            let (done, rest) = places.slice_mut(..).split_at_mut(filled);
-            copy(&done.slice(..step), &mut rest.slice(..step))?;
-            filled += step;
-        }
-        self.len = len;
+        write(unsafe { SliceMut::new(all.part::<T>(self.len, count)) })?;
+        self.len += count;
         Ok(())
     }
 
@@ -159,9 +212,19 @@ impl<T: Element, S: System> Vector<T, S> {
         self.copied_into(self.len)
     }
 
-    /// Points to the first item, until the vector is resized or dropped.
+    /// Points to the first item, until the vector's capacity changes or it is dropped.
     pub fn ptr(&self) -> Ptr<T, S> {
         Ptr::within(&*self.memory, self.memory.address().cast())
+    }
+
+    /// Hands over memory that the global allocator gave, and gives any other back.
+    fn unwrap(self) -> Result<Vec<T>, Self> {
+        if !(&*self.memory as &dyn Any).downcast_ref().is_some_and(HostMemory::is_global) {
+            return Err(self);
+        }
+        let memory = (self.memory as Box<dyn Any>).downcast::<HostMemory>().expect("just checked");
+        // SAFETY: a vector's memory is allocated as an array of its items.
+        Ok(unsafe { memory.into_vec(self.len) })
     }
 
     /// A copy with room for `capacity` items.
@@ -198,22 +261,15 @@ impl<T: Element> Vector<T, Host> {
 /// Takes over the `Vec`'s memory, with no copy.
 impl<T: Element> From<Vec<T>> for Vector<T, Host> {
     fn from(vec: Vec<T>) -> Self {
-        assert_sized::<T>();
-        let (len, capacity) = (vec.len(), vec.capacity());
-        Self { memory: Box::new(HostMemory::from_vec(vec)), len, capacity, items: PhantomData }
+        // SAFETY: the system is the host.
+        unsafe { Self::around(vec) }
     }
 }
 
 /// Hands over the memory with no copy, if the global allocator gave it.
 impl<T: Element> From<Vector<T, Host>> for Vec<T> {
     fn from(vector: Vector<T, Host>) -> Self {
-        if !(&*vector.memory as &dyn Any).downcast_ref().is_some_and(HostMemory::is_global) {
-            return vector.as_slice().to_vec();
-        }
-        let memory =
-            (vector.memory as Box<dyn Any>).downcast::<HostMemory>().expect("just checked");
-        // SAFETY: a vector's memory is allocated as an array of its items.
-        unsafe { memory.into_vec(vector.len) }
+        vector.unwrap().unwrap_or_else(|vector| vector.as_slice().to_vec())
     }
 }
 

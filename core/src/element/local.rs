@@ -1,19 +1,21 @@
 //! What device code can hold but memory cannot.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::Ordering;
 
 use impel_ir::Ty;
 
 use super::DeviceValue;
 use crate::{Element, Integer, Scalar};
 
-/// Stands in for every `Option` where methods are looked up.
-#[derive(Clone, Copy, Element)]
-pub struct AnyOption(u8);
-
-/// Stands in for every range.
-#[derive(Clone, Copy, Element)]
-pub struct AnyRange(u8);
+/// Each stands in for a family of locals where methods are looked up.
+macro_rules! stand_ins {
+    ($($Name:ident)+) => {$(
+        #[derive(Clone, Copy, Element)]
+        pub struct $Name(u8);
+    )+};
+}
+stand_ins!(AnyOption AnyResult AnyRange AnyOrdering AnyAtomicInt AnyAtomicFloat AnySharedMut);
 
 macro_rules! local {
     ([$($generics:tt)*] $Local:ty => $Peeled:ty, $ty:expr) => {
@@ -33,6 +35,8 @@ local!([T: DeviceValue] &mut T => T::Peeled, Ty::Ref(Box::new(T::ty())));
 local!([T: DeviceValue] &[T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
 local!([T: DeviceValue] &mut [T] => [T::Peeled; 1], Ty::Slice(Box::new(T::ty())));
 local!([T: DeviceValue] Option<T> => AnyOption, Ty::local(vec![("is_some", bool::ty()), ("0", T::ty())]));
+local!([T: DeviceValue, E: DeviceValue] Result<T, E> => AnyResult, Ty::local(vec![("is_ok", bool::ty()), ("ok", T::ty()), ("err", E::ty())]));
+local!([] Ordering => AnyOrdering, u8::ty());
 local!([T: Scalar] Range<T> => AnyRange, Ty::local(vec![("start", T::ty()), ("end", T::ty())]));
 local!([T: Scalar] RangeInclusive<T> => AnyRange, Ty::local(vec![("start", T::ty()), ("last", T::ty())]));
 

@@ -83,12 +83,14 @@ pub trait Integer:
     fn __shift_right(self, by: u32) -> Self;
 }
 
-/// The type of an index, offset or count: an unsigned integer of up to 64 bits. Sealed.
+/// The type of an index, offset or count: an integer of up to 64 bits. A negative one is an
+/// error of the call that uses it. Sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot serve as an index",
-    note = "indices are `u8`, `u16`, `u32`, `u64` or `usize`; convert others with `.map(op!(|i| i as usize))`"
+    note = "indices are integers of up to 64 bits; convert others with `.map(op!(|i| i as usize))`"
 )]
 pub trait IndexType: Integer {
+    /// A negative one becomes 2^63 or more.
     #[doc(hidden)]
     #[inline]
     fn __to_usize(self) -> usize {
@@ -225,3 +227,8 @@ impl IndexType for u16 {}
 impl IndexType for u32 {}
 impl IndexType for u64 {}
 impl IndexType for usize {}
+impl IndexType for i8 {}
+impl IndexType for i16 {}
+impl IndexType for i32 {}
+impl IndexType for i64 {}
+impl IndexType for isize {}

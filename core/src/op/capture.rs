@@ -25,6 +25,9 @@ pub trait Capture: Copy + Sync {
     }
 }
 
+/// A body of `for_each` may capture it in the system `S`. That is all that is [`On`] it, and handles too.
+pub trait InBody<S> {}
+
 #[derive(Clone, Copy)]
 pub struct Copied<T>(pub T);
 
@@ -42,6 +45,7 @@ impl<T: Element> Capture for Copied<T> {
 }
 
 impl<S, T> On<S> for Copied<T> {}
+impl<S, T> InBody<S> for Copied<T> {}
 
 /// The end of the list.
 impl Capture for () {
@@ -58,6 +62,7 @@ impl Capture for () {
 }
 
 impl<S> On<S> for () {}
+impl<S> InBody<S> for () {}
 
 impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
     type Passed = (Head::Passed, Tail::Passed);
@@ -83,6 +88,7 @@ impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
 }
 
 impl<S, Head: On<S>, Tail: On<S>> On<S> for (Head, Tail) {}
+impl<S, Head: InBody<S>, Tail: InBody<S>> InBody<S> for (Head, Tail) {}
 
 /// How a variable of this type is captured, given a borrow of it for `'v`.
 #[diagnostic::on_unimplemented(

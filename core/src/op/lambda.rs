@@ -16,9 +16,9 @@ type TraceClosure<C, A, R> = fn(&Builder, Sym<C>, Sym<A>) -> Sym<R>;
 /// `op!(closure)`. `F` is unique to the closure, so this type identifies the traced code too.
 #[derive(Clone, Copy)]
 pub struct Lambda<A, R, C: Capture, F> {
-    captures: C,
-    host: F,
-    trace: TraceClosure<C::Passed, A, R>,
+    pub(super) captures: C,
+    pub(super) host: F,
+    pub(super) trace: TraceClosure<C::Passed, A, R>,
 }
 
 /// The argument and result types of a closure, as far as they are known.

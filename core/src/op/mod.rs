@@ -1,13 +1,16 @@
 //! Operators: functions that the host calls directly and a device compiles from their trace.
 
+mod body;
 mod borrowed;
 pub mod capture;
 pub mod compose;
+mod fieldwise;
 pub mod lambda;
 pub mod named;
 pub mod order;
 pub mod placeholders;
 
+pub use body::Body;
 pub use borrowed::Borrowed;
 use impel_ir::FunctionId;
 use order::Radix;
@@ -119,7 +122,7 @@ pub enum Exact {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{A}` that can run on `{S}`",
-    note = "an operator must take the items' types: `Plus` and `Times` take numbers, and `Min`, `Max` and `Less` also tuples and arrays of them",
+    note = "an operator must take the items' types: `Plus`, `Min`, `Less` and the like take numbers, and tuples and arrays of them",
     note = "a vector or slice that it captures must lie in `{S}` memory, where `upload` puts it"
 )]
 pub trait OpOn<S, A>: Op<A> {

@@ -1,4 +1,5 @@
-//! The named operators. Integer arithmetic wraps, in debug builds too.
+//! The named operators. Integer arithmetic wraps, in debug builds too. Arithmetic and the bit operators
+//! take tuples and arrays field by field.
 //!
 //! ```
 //! # use impel_core as impel;
@@ -11,7 +12,8 @@
 
 use impel_ir::BinOp;
 
-use crate::{Num, Ordered, Scalar};
+use super::fieldwise::Fieldwise;
+use crate::Ordered;
 
 /// Defines an operator on two `T`s by its host form and its trace.
 macro_rules! binary_operator {
@@ -65,16 +67,16 @@ binary_operator! {
     /// # Ok::<(), impel::Error>(())
     /// ```
     #[doc(alias = "Sum")]
-    Plus is Plus: [Num] -> T, |a, b| a.__plus(b), |builder| builder.binary(BinOp::Add, a, b)
+    Plus is Plus: [Fieldwise<Plus>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Add, a, b)
 }
 binary_operator! {
     /// `a - b`. It is not associative, so it does not suit scans or reductions.
-    Minus: [Num] -> T, |a, b| a.__minus(b), |builder| builder.binary(BinOp::Sub, a, b)
+    Minus: [Fieldwise<Minus>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Sub, a, b)
 }
 binary_operator! {
     /// `a * b`.
     #[doc(alias = "multiplies")]
-    Times is Times: [Num] -> T, |a, b| a.__times(b), |builder| builder.binary(BinOp::Mul, a, b)
+    Times is Times: [Fieldwise<Times>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Mul, a, b)
 }
 binary_operator! {
     /// The smaller, or the first of two that tie. A NaN loses to any number.
@@ -93,17 +95,17 @@ binary_operator! {
 binary_operator! {
     /// `a & b`, of integers or `bool`s.
     #[doc(alias = "bit_and", alias = "logical_and")]
-    BitAnd is BitAnd: [Scalar + std::ops::BitAnd<Output = T>] -> T, |a, b| a & b, |builder| builder.binary(BinOp::BitAnd, a, b)
+    BitAnd is BitAnd: [Fieldwise<BitAnd>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitAnd, a, b)
 }
 binary_operator! {
     /// `a | b`, of integers or `bool`s.
     #[doc(alias = "bit_or", alias = "logical_or")]
-    BitOr is BitOr: [Scalar + std::ops::BitOr<Output = T>] -> T, |a, b| a | b, |builder| builder.binary(BinOp::BitOr, a, b)
+    BitOr is BitOr: [Fieldwise<BitOr>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitOr, a, b)
 }
 binary_operator! {
     /// `a ^ b`, of integers or `bool`s.
     #[doc(alias = "bit_xor")]
-    BitXor is BitXor: [Scalar + std::ops::BitXor<Output = T>] -> T, |a, b| a ^ b, |builder| builder.binary(BinOp::BitXor, a, b)
+    BitXor is BitXor: [Fieldwise<BitXor>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitXor, a, b)
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.

@@ -23,13 +23,52 @@ macro_rules! elementwise_methods {
         }
 
         /// Replaces each item with `op` of it.
-        #[doc(alias = "for_each", alias = "DeviceFor")]
         fn transform_in_place<D, F>(&self, data: D, op: F) -> Result<()>
         where
             D: Input<Self::System> + Output<Self::System>,
             F: OpOn<Self::System, (D::Item,), Output = D::Item>,
         {
             primitive::elementwise::update(self, &data.into_view(), &op)
+        }
+
+        /// Replaces each `data[i]` with `op(input[i], data[i])`.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// let (a, mut y) = (2, [10, 20]);
+        /// Seq.update(&[1, 2], &mut y, op!(|x, y| a * x + y))?;
+        /// assert_eq!(y, [12, 24]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "axpy")]
+        fn update<I, D, F>(&self, input: I, data: D, op: F) -> Result<()>
+        where
+            I: Input<Self::System>,
+            D: Input<Self::System> + Output<Self::System>,
+            F: OpOn<Self::System, (I::Item, D::Item), Output = D::Item>,
+        {
+            primitive::elementwise::update_from(self, input.into_view(), data.into_view(), op)
+        }
+
+        /// Runs `body` exactly once for each item, in any order. A part that is borrowed `&mut` arrives
+        /// as `&mut`, and any other by value. To write elsewhere, a body captures an
+        /// [`atomic`](crate::view::SinkExt::atomic) or a [`shared_mut`](crate::view::SinkExt::shared_mut).
+        /// One that waits for another item may never end.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// let (mut x, mut r) = ([0, 0], [5, 5]);
+        /// Seq.for_each(zip((&[1, 2], &mut x, &mut r)), op!(|(p, x, r)| { *x += 2 * p; *r -= p; }))?;
+        /// assert_eq!((x, r), ([2, 4], [4, 3]));
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "DeviceFor", alias = "for_each_n")]
+        fn for_each<'a, I, F>(&self, items: I, body: F) -> Result<()>
+        where
+            I: Input<Self::System> + 'a,
+            F: Body<Self::System, <I::View as View>::Lent<'a>>,
+        {
+            primitive::elementwise::for_each(self, items.into_view(), body)
         }
 
         /// Writes each item of a view. To move data between systems, use [`copy`](crate::copy).

@@ -38,9 +38,10 @@ use crate::ops::{Equal, Less};
 use crate::primitive::scan::scan;
 use crate::primitive::sort::Whole;
 use crate::primitive::{self, Backend, ScanKind, SetOperation};
-use crate::view::{Map, Sequence, always, discard};
+use crate::system::DeviceId;
+use crate::view::{Map, Sequence, View, always, discard};
 use crate::{
-    Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
+    Body, Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
     SharedResource, TaggedAllocator, Vector,
 };
 
@@ -51,7 +52,8 @@ type Placed<T> = (usize, T);
 ///
 /// Arguments run: inputs, outputs, initial value, operator. An output must be exactly as long as
 /// the result, if that is known beforehand, and otherwise long enough. A `_by` twin takes the order
-/// or equality as its first operator. A call returns when its work is done, unless the policy is a GPU's `nosync()`.
+/// or equality as its first operator. A call returns when its work is done, unless it is in a
+/// [`batch`](Self::batch) or the policy is a GPU's `nosync()`.
 ///
 /// ```
 /// # use impel_core::{self as impel, prelude::*};
@@ -96,9 +98,33 @@ pub trait ExecutionPolicy: Backend {
     }
 
     /// Waits for the calls that have returned before their work was done, and reports a fault in
-    /// them. Only a GPU policy made by `nosync()` has such calls.
+    /// them. Only a GPU's policy has such calls, in a [`batch`](Self::batch) or if made by `nosync()`.
     fn synchronize(&self) -> Result<()> {
         self.raw_synchronize()
+    }
+
+    /// Runs `calls` once, with a policy whose calls need not wait, and so cost far less when they are
+    /// short. It returns when all their work is done, with the first error.
+    ///
+    /// The results are those of the same calls outside a batch. Anything may be done inside, and batches
+    /// nest. A call that gives a value waits for those before it, so keep values on the device with
+    /// [`reduce_into`](Self::reduce_into). A fault may be heard of only at such a wait or at the end, and
+    /// the outputs of the calls since then hold valid but unspecified items.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let (mut x, mut sum) = (Seq.upload(&[1.0, 3.0])?, Seq.vector::<f64>(1)?);
+    /// let first = Seq.batch(|exec| {
+    ///     exec.reduce_into(&x, &mut sum, 0.0, Plus)?;
+    ///     exec.transform_in_place(&mut x, op!(|x| x / sum[0]))?;
+    ///     x.get(0)
+    /// })?;
+    /// assert_eq!(first, 0.25);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[doc(alias = "graph")]
+    fn batch<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        self.raw_batch(calls)
     }
 
     /// Where its vectors and scratch come from: by default the global allocator on the host, and
@@ -132,6 +158,26 @@ pub trait ExecutionPolicy: Backend {
         let mut vector = unsafe { Vector::unwritten(self, items.len())? };
         crate::copy(items, &mut vector)?;
         Ok(vector)
+    }
+
+    /// Turns a `Vec` into a vector: with no copy if the policy runs on the host, where the memory stays
+    /// the global allocator's, and otherwise by an [`upload`](Self::upload). [`Vector::into_vec`] is the way back.
+    fn adopt<T: Element>(&self, items: Vec<T>) -> Result<Vector<T, Self::System>> {
+        if self.device() != DeviceId::HOST {
+            return self.upload(&items);
+        }
+        // SAFETY: this system's memory is the host's.
+        Ok(unsafe { Vector::around(items) })
+    }
+
+    /// Adds the items of a view to the end of a vector, which grows as by [`Vector::reserve`]. If this
+    /// fails, the vector keeps the items that it had.
+    fn extend<I: Input<Self::System>>(
+        &self,
+        vector: &mut Vector<I::Item, Self::System>,
+        input: I,
+    ) -> Result<()> {
+        primitive::elementwise::extend(self, vector, &input.into_view())
     }
 
     /// Stores the items of a view in a new vector.

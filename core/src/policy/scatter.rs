@@ -65,7 +65,30 @@ macro_rules! scatter_methods {
             F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
         {
             let (values, indices) = (values.into_view(), indices.into_view());
-            primitive::scatter::scatter_reduce(self, values, indices, &data.into_view(), &op)
+            let flags = always(values.len());
+            primitive::scatter::scatter_reduce(self, values, indices, flags, &data.into_view(), &op)
+        }
+
+        /// [`scatter_reduce`](Self::scatter_reduce) of the values whose flags are set. The other indices
+        /// may be anything.
+        fn scatter_reduce_if<V, I, G, D, F>(
+            &self,
+            values: V,
+            indices: I,
+            flags: G,
+            data: D,
+            op: F,
+        ) -> Result<()>
+        where
+            V: Input<Self::System>,
+            I: Input<Self::System, Item: IndexType>,
+            G: Input<Self::System, Item = bool>,
+            D: Input<Self::System, Item = V::Item> + Output<Self::System>,
+            F: OpOn<Self::System, (V::Item, V::Item), Output = V::Item>,
+        {
+            let (values, indices, flags) =
+                (values.into_view(), indices.into_view(), flags.into_view());
+            primitive::scatter::scatter_reduce(self, values, indices, flags, &data.into_view(), &op)
         }
     };
 }

@@ -75,6 +75,35 @@ macro_rules! select_methods {
             algorithm::select::partition(self, &data.into_view(), pred)
         }
 
+        /// [`remove_if`](Self::remove_if) of the items whose flags are set.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// let mut data = [3, 1, 4];
+        /// let kept = Seq.remove_flagged(&mut data, &[true, false, false])?;
+        /// assert_eq!(data[..kept], [1, 4]);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(alias = "Flagged")]
+        fn remove_flagged<D, G>(&self, data: D, flags: G) -> Result<usize>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            G: Input<Self::System, Item = bool>,
+        {
+            algorithm::select::remove_flagged(self, &data.into_view(), flags.into_view())
+        }
+
+        /// [`partition`](Self::partition), with the items whose flags are set going first.
+        fn partition_flagged<D, G>(&self, data: D, flags: G) -> Result<usize>
+        where
+            D: Input<Self::System> + Output<Self::System>,
+            G: Input<Self::System, Item = bool>,
+        {
+            let data = data.into_view();
+            let items = algorithm::select::flagged(&data, flags.into_view())?;
+            algorithm::select::partition_tagged(self, &data, &items)
+        }
+
         /// Copies the items for which `pred` holds to `yes` and the others to `no`, in order, and gives
         /// the two numbers.
         ///

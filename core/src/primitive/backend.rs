@@ -43,7 +43,8 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// Allocates on its device, from its resource. The size may be zero.
     fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
 
-    /// Writes each item of `input` to the same position of `output`.
+    /// Writes each item of `input` to the same position of `output`. It reads each exactly once, whatever
+    /// the output does with it, since that is what runs the body of a `for_each`.
     ///
     /// # Safety
     /// The arguments have passed the safe layer's checks.
@@ -321,6 +322,13 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// them one that does not, and wait once.
     fn raw_as_one_call<R>(&self, steps: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
         steps(self)
+    }
+
+    /// See [`ExecutionPolicy::batch`](crate::ExecutionPolicy::batch). Unlike the steps of one call, these
+    /// may use any policy, from any thread.
+    fn raw_batch<R>(&self, calls: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        let result = calls(self);
+        self.raw_synchronize().and(result)
     }
 
     /// Waits for the work that it has left for later, and reports a fault in that.

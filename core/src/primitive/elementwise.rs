@@ -1,6 +1,10 @@
 use super::{Backend, check};
-use crate::view::{Borrowed, Map, Sink, View, ViewExt, constant};
-use crate::{Op, Result, Vector};
+use crate::view::{
+    Borrowed, DeviceOnly, Lending, Map, Replacing, Sequence, Sink, Step, Stepped, View, ViewExt,
+    Zip, constant, discard,
+};
+use crate::{Body, Error, Op, Result, Vector};
+use std::marker::PhantomData;
 
 pub fn copy<V: View, O: Sink<Item = V::Item>>(
     backend: &impl Backend,
@@ -51,6 +55,53 @@ where
 {
     // SAFETY: the data and the operator have passed the checks; the two overlap index for index.
     unsafe { backend.raw_copy(&Map { inner: Borrowed(data), op: Borrowed(op) }, data) }
+}
+
+/// The policy has borrowed the items for `'a`.
+pub fn for_each<'a, B: Backend, V: View>(
+    backend: &B,
+    items: V,
+    body: impl Body<B::System, V::Lent<'a>>,
+) -> Result<()> {
+    let stepped = Stepped { items, step: Lending::<'a, B::System, _>(body, PhantomData) };
+    take_steps(backend, &stepped, stepped.items.lent_parts())
+}
+
+pub fn update_from<V: View, D: View + Sink>(
+    backend: &impl Backend,
+    input: V,
+    data: D,
+    op: impl Op<(V::Item, D::Item), Output = D::Item>,
+) -> Result<()> {
+    input.check().and(data.check())?;
+    Error::unless_same_len("the output", input.len(), data.len())?;
+    let stepped = Stepped { items: Zip((input, data)), step: Replacing(op) };
+    take_steps(backend, &stepped, Zip((discard(), Borrowed(&stepped.items.0.1))))
+}
+
+/// `changed` stores the parts of an item that a step may change.
+fn take_steps<V: View>(
+    backend: &impl Backend,
+    stepped: &Stepped<V, impl Step<V>>,
+    changed: impl Sink<Item = V::Item>,
+) -> Result<()> {
+    check::view(backend, stepped)?;
+    // SAFETY: checked above; the sink overlaps the items index for index.
+    if stepped.is_empty() {
+        Ok(())
+    } else {
+        unsafe { backend.raw_copy(stepped, &DeviceOnly(changed)) }
+    }
+}
+
+pub fn extend<B: Backend, V: View>(
+    backend: &B,
+    vector: &mut Vector<V::Item, B::System>,
+    input: &V,
+) -> Result<()> {
+    check::view(backend, input).and(check::view(backend, &Vector::slice(vector, ..)))?;
+    // SAFETY: a copy that succeeds writes every place.
+    unsafe { vector.append(input.len(), |places| copy(backend, input, &places)) }
 }
 
 pub(super) fn copy_what_fits<V: View, O: Sink<Item = V::Item>>(

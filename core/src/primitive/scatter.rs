@@ -37,10 +37,10 @@ pub fn scatter_reduce<D: View + Sink>(
     backend: &impl Backend,
     values: impl View<Item = D::Item>,
     indices: impl View<Item: IndexType>,
+    flags: impl View<Item = bool>,
     data: &D,
     op: &impl BinaryOp<D::Item>,
 ) -> Result<()> {
-    let flags = always(values.len());
     let moves = moves(backend, values, indices, flags)?;
     check::view(backend, data).and(check::operator(backend, op))?;
     // SAFETY: checked above.

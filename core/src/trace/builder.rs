@@ -230,9 +230,24 @@ impl Builder {
     }
 
     /// The value of a literal or a `const`.
-    pub fn constant<T: Element>(&self, value: T) -> Sym<T> {
-        // SAFETY: `T::ty()` describes `value`.
-        self.sym(unsafe { self.constant_at(T::ty(), (&raw const value).cast()) })
+    pub fn constant<T: Constant>(&self, value: T) -> Sym<T> {
+        value.trace(self)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an impel element",
+    note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
+)]
+pub trait Constant: Sized {
+    fn trace(self, builder: &Builder) -> Sym<Self>;
+}
+
+impl<T: Element> Constant for T {
+    #[inline]
+    fn trace(self, builder: &Builder) -> Sym<T> {
+        // SAFETY: `T::ty()` describes the value.
+        builder.sym(unsafe { builder.constant_at(T::ty(), (&raw const self).cast()) })
     }
 }
 

@@ -3,7 +3,9 @@
 //! A bound lies on the receiver, which errors should name, and asks about what that refers to.
 
 use super::{Builder, Callee, Sym};
-use crate::element::local::{AnyOption, AnyRange};
+use crate::element::local::{
+    AnyAtomicFloat, AnyAtomicInt, AnyOption, AnyRange, AnyResult, AnySharedMut,
+};
 use crate::{Element, Integer, Scalar};
 
 macro_rules! classes {
@@ -30,8 +32,14 @@ classes! {
     Number: f32, f64;
     Bool: bool;
     Optional: AnyOption;
+    Fallible: AnyResult;
+    Wrapper: AnyOption, AnyResult;
     Ranged: AnyRange;
     Items: ;
+    Counted: AnySharedMut;
+    Unguarded: AnySharedMut;
+    Atomic: AnyAtomicInt, AnyAtomicFloat;
+    AtomicInt: AnyAtomicInt;
     Primitive: ;
     Nothing: ;
 }
@@ -40,6 +48,8 @@ classes! {
 impl<T: Integer, R> Number<T> for R {}
 #[diagnostic::do_not_recommend]
 impl<T: Element, const N: usize, R> Items<[T; N]> for R {}
+#[diagnostic::do_not_recommend]
+impl<T: Element, const N: usize, R> Counted<[T; N]> for R {}
 #[diagnostic::do_not_recommend]
 impl<T: Scalar, R> Primitive<T> for R {}
 

@@ -5,7 +5,7 @@ use impel_ir::{BinOp, Computation, ScalarTy, Stmt, Ty};
 use super::builder::Term;
 use super::{Builder, Member, Sym};
 use crate::element::DeviceValue;
-use crate::element::local::{AnyOption, Comparable};
+use crate::element::local::{AnyOption, AnyResult, Comparable};
 
 /// Compares two integer literals.
 fn holds(op: BinOp, a: &Term, b: &Term) -> bool {
@@ -36,6 +36,14 @@ impl Builder {
         wanted: bool,
     ) -> Sym<bool> {
         self.test(BinOp::Eq, self.member::<T, bool>(option, Member::Nth(0)), wanted)
+    }
+
+    pub fn is_ok<T: DeviceValue<Peeled = AnyResult>>(
+        &self,
+        result: Sym<T>,
+        wanted: bool,
+    ) -> Sym<bool> {
+        self.test(BinOp::Eq, self.member::<T, bool>(result, Member::Nth(0)), wanted)
     }
 
     /// `==` or `!=`.

@@ -5,7 +5,7 @@ use std::panic::Location;
 use impel_ir::{BinOp, Computation, Method, Operand, Role, ScalarTy, Stmt, Ty, UnOp};
 
 use super::builder::Term;
-use super::{Builder, Member, Sym};
+use super::{Builder, Member, Sym, atomic};
 use crate::element::DeviceValue;
 
 /// What a method is called on, before the method says how it takes it.
@@ -77,6 +77,9 @@ impl Builder {
     ) -> Sym<()> {
         let mut operands = self.fields(arguments);
         if let Some(Receiver { place, value }) = receiver {
+            if let Some(op) = atomic::operation(name) {
+                return self.sym(self.atomic((name, op), &self.term(place), &operands, ty(), at));
+            }
             operands.insert(0, self.term(if name == "swap" { place } else { value }));
         }
         let result =
@@ -105,6 +108,12 @@ impl Builder {
                 self.emit(Stmt::Assign(b.operand, held.operand));
                 Term::fixed(Operand::Unit, ty)
             }
+            ("get", [index]) => self.checked_item(this, index, at),
+            ("set", [index, item]) => {
+                let place = self.checked_item(this, index, at);
+                self.emit(Stmt::Assign(place.operand, item.operand.clone()));
+                Term::fixed(Operand::Unit, ty)
+            }
             ("contains", [item]) => {
                 let item = self.peel(item.clone());
                 let below = if is_inclusive(&this.ty) { BinOp::Le } else { BinOp::Lt };
@@ -127,10 +136,12 @@ impl Builder {
                     mutable: this.mutable,
                 }
             }
-            ("is_some", []) => this.part(0),
-            ("is_none", []) => not(this.part(0)),
+            ("is_some" | "is_ok", []) => this.part(0),
+            ("is_none" | "is_err", []) => not(this.part(0)),
             ("unwrap" | "expect", []) => {
-                self.fault_if(not(this.part(0)), "unwrapped a `None`", at);
+                let is_result = Member::Named("is_ok").index_in(&this.ty).is_some();
+                let cause = if is_result { "unwrapped an `Err`" } else { "unwrapped a `None`" };
+                self.fault_if(not(this.part(0)), cause, at);
                 this.part(1)
             }
             ("unwrap_or", [default]) => {

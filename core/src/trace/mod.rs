@@ -4,6 +4,7 @@
 //! Every run-time value is a parameter, numbered in the order in which a
 //! [`Visitor`](crate::backend::Visitor) meets them.
 
+mod atomic;
 mod builder;
 #[doc(hidden)]
 pub mod builtin;

@@ -25,6 +25,25 @@ impl Builder {
         self.sym(self.coerce(self.term(value.erase()), &R::ty()))
     }
 
+    /// What a body is given of a place: `R` is its type, with some parts borrowed.
+    pub(crate) fn lend<T, R: DeviceValue>(&self, place: Sym<T>) -> Sym<R> {
+        self.sym(self.lend_as(self.term(place.erase()), &R::ty()))
+    }
+
+    fn lend_as(&self, place: Term, lent: &Ty) -> Term {
+        match lent {
+            _ if place.ty == *lent => self.snapshot(place),
+            Ty::Ref(_) => self.address(place, true),
+            _ => {
+                let parts = lent
+                    .parts()
+                    .enumerate()
+                    .map(|(at, (_, ty))| self.lend_as(place.part(at), ty).operand);
+                Term::fixed(Operand::Aggregate(lent.clone(), parts.collect()), lent.clone())
+            }
+        }
+    }
+
     /// `&*reference`.
     pub fn reborrow<T: Reference, R: DeviceValue>(&self, reference: Sym<T>) -> Sym<R> {
         self.coerced(reference)

@@ -43,6 +43,11 @@ unsafe fn copy_without_padding(ty: &Ty, value: *const u8, bytes: &mut [u8]) {
     }
 }
 
+/// Whether an array is short enough to be written item by item, which lets it stay in registers.
+fn is_spelt_out(array: &Ty) -> bool {
+    array.part_count() <= 16 && array.size() <= 512
+}
+
 impl Builder {
     pub fn unit(&self) -> Sym<()> {
         self.sym(Term::fixed(Operand::Unit, Ty::Unit))
@@ -91,6 +96,16 @@ impl Builder {
             self.coerce(self.term(value), &T::ty()).operand
         });
         self.sym(Term::fixed(Operand::Aggregate(ty.clone(), vec![is_some, value]), ty))
+    }
+
+    /// `Ok(value)` or `Err(value)`.
+    pub fn result<R: DeviceValue>(&self, is_ok: bool, value: Sym<()>) -> Sym<R> {
+        self.sym(self.variant_of(R::ty(), is_ok, value))
+    }
+
+    /// `op` of each pair of scalars, of two tuples or arrays or scalars.
+    pub(crate) fn fieldwise<T>(&self, op: BinOp, left: Sym<T>, right: Sym<T>) -> Sym<T> {
+        self.sym(self.fieldwise_term(op, &self.term(left.erase()), &self.term(right.erase())))
     }
 
     /// Picks one of two values that are both computed already.
@@ -146,7 +161,40 @@ impl Builder {
         Term::fixed(Operand::Aggregate(ty.clone(), operands.collect()), ty)
     }
 
+    fn variant_of(&self, ty: Ty, is_ok: bool, value: Sym<()>) -> Term {
+        let side = |field, is_used| match ty.part(field).1 {
+            own if is_used => self.coerce(self.term(value), own).operand,
+            other => Operand::Zeroed(other.clone()),
+        };
+        let fields =
+            vec![Operand::Literal(ScalarTy::Bool, is_ok.into()), side(1, is_ok), side(2, !is_ok)];
+        Term::fixed(Operand::Aggregate(ty.clone(), fields), ty)
+    }
+
+    fn fieldwise_term(&self, op: BinOp, left: &Term, right: &Term) -> Term {
+        match &left.ty {
+            Ty::Scalar(_) => self.binary_term(op, left, right),
+            ty @ Ty::Array(_, len) if !is_spelt_out(ty) => {
+                let array = self.local(ty.clone());
+                self.for_each_index(*len, &mut |at| {
+                    let item = self.fieldwise_term(op, &left.item(at), &right.item(at));
+                    self.emit(Stmt::Assign(array.item(at).operand, item.operand));
+                });
+                array
+            }
+            ty => {
+                let part = |at| self.fieldwise_term(op, &left.part(at), &right.part(at)).operand;
+                let parts = (0..ty.part_count()).map(part).collect();
+                Term::fixed(Operand::Aggregate(ty.clone(), parts), ty.clone())
+            }
+        }
+    }
+
     fn repeat_of(&self, ty: Ty, item: Sym<()>) -> Term {
+        if is_spelt_out(&ty) {
+            let items = vec![self.term(item).operand; ty.part_count()];
+            return Term::fixed(Operand::Aggregate(ty.clone(), items), ty);
+        }
         let (array, item) = (self.local(ty), self.term(item));
         self.for_each_index(array.ty.part_count(), &mut |index| {
             self.emit(Stmt::Assign(array.item(index).operand, item.operand.clone()));

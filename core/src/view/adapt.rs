@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use super::{
-    Chain, Counting, IntoView, Map, MapOutput, Pairs, Rev, Sequence, Sink, SliceMut, StepBy,
-    Window, Zip, counting,
+    AtomicSlice, Chain, Counting, IntoView, Map, MapOutput, Pairs, Rev, Sequence, SharedMut, Sink,
+    SliceMut, StepBy, Window, Zip, counting,
 };
+use crate::atomic::HasAtomic;
 use crate::{Element, Op, System};
 
 macro_rules! adaptors {
@@ -97,7 +98,7 @@ impl<T: Element> ViewExt for &mut Vec<T> {}
 impl<T: Element, S: System> ViewExt for &SliceMut<'_, T, S> {}
 impl<T: Element, S: System> ViewExt for &mut SliceMut<'_, T, S> {}
 
-/// The adaptor that only outputs have.
+/// The adaptors that only outputs have.
 ///
 /// ```
 /// # use impel_core::{self as impel, prelude::*};
@@ -114,6 +115,52 @@ pub trait SinkExt: IntoView {
         op: F,
     ) -> MapOutput<Self::View, F, T> {
         MapOutput { inner: self.into_view(), op, item: PhantomData }
+    }
+
+    /// Lends a vector, a slice or a part of either to the bodies of
+    /// [`for_each`](crate::ExecutionPolicy::for_each), as the standard library's atomics or as
+    /// [atomic floats](crate::atomic). A result that depends on the order of the items may differ from
+    /// run to run.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// use std::sync::atomic::Ordering::Relaxed;
+    ///
+    /// let mut tally = Seq.vector::<u32>(2)?;
+    /// let counts = tally.atomic();
+    /// Seq.for_each(&[1usize, 0, 1], op!(|key| { counts[key].fetch_add(1, Relaxed); }))?;
+    /// assert_eq!(tally.to_vec()?, [1, 2]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    #[doc(alias = "atomicAdd", alias = "atomic_ref")]
+    fn atomic<'a, T: HasAtomic, S>(self) -> AtomicSlice<'a, T, S>
+    where
+        Self: IntoView<View = SliceMut<'a, T, S>>,
+    {
+        AtomicSlice(self.into_view().into_shared())
+    }
+
+    /// Lends the same to those bodies, for each to [`get`](SharedMut::get) and [`set`](SharedMut::set)
+    /// any item. Indices are checked.
+    ///
+    /// # Safety
+    /// While one item's body writes a place, no other reads or writes it. What one wrote before a
+    /// release of an [`atomic`](Self::atomic), another may use after the matching acquire.
+    ///
+    /// ```
+    /// # use impel_core::{self as impel, prelude::*};
+    /// let mut inverse = [0; 3];
+    /// // SAFETY: a permutation names each place once.
+    /// let places = unsafe { inverse.shared_mut() };
+    /// Seq.for_each(vec![2usize, 0, 1].enumerate(), op!(|(at, to)| places.set(to, at)))?;
+    /// assert_eq!(inverse, [1, 2, 0]);
+    /// # Ok::<(), impel::Error>(())
+    /// ```
+    unsafe fn shared_mut<'a, T: Element, S>(self) -> SharedMut<'a, T, S>
+    where
+        Self: IntoView<View = SliceMut<'a, T, S>>,
+    {
+        SharedMut(self.into_view().into_shared())
     }
 }
 

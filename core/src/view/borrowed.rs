@@ -32,6 +32,18 @@ impl<V: Sequence> Sequence for Borrowed<'_, V> {
 }
 
 impl<V: View> View for Borrowed<'_, V> {
+    type Lent<'a> = V::Lent<'a>;
+
+    #[inline(always)]
+    unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex> {
+        // SAFETY: the lender has our length and memory, for which the caller answers.
+        unsafe { self.0.lend(index) }
+    }
+
+    fn lent_parts(&self) -> impl Sink<Item = V::Item> {
+        self.0.lent_parts()
+    }
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
         // SAFETY: the lender has our length and memory, for which the caller answers.

@@ -2,7 +2,8 @@
 
 use super::{IntoView, Sequence, Slice, SliceMut};
 use crate::memory::Visitor;
-use crate::op::capture::{Capturable, Capture};
+use crate::op::capture::{Capturable, Capture, InBody};
+use crate::system::SameSystem;
 use crate::{Element, Host, Result, System};
 
 impl<'a, T: Element, S: System> Capture for Slice<'a, T, S> {
@@ -22,6 +23,8 @@ impl<'a, T: Element, S: System> Capture for Slice<'a, T, S> {
         self.check()
     }
 }
+
+impl<T, Own: SameSystem<S>, S> InBody<S> for Slice<'_, T, Own> {}
 
 macro_rules! captured_as_slice {
     ([$($generics:tt)*] $Variable:ty => $Slice:ty, |$it:ident| $items:expr) => {

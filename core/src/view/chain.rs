@@ -46,6 +46,8 @@ impl<A: Sequence, B: Sequence<Item = A::Item>> Sequence for Chain<A, B> {
 }
 
 impl<A: View, B: View<Item = A::Item>> View for Chain<A, B> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<A::Item, BadIndex> {
         // SAFETY: the caller can address both parts; the index falls in one part or the other.

@@ -4,7 +4,7 @@ use super::{IntoView, Sequence, View};
 use crate::error::BadIndex;
 use crate::system::On;
 use crate::trace::Builder;
-use crate::{IndexType, Result};
+use crate::{IndexType, Num, Result};
 
 /// The view of [`gather`]. It is no output, since repeated indices would race.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub struct Gather<V, I> {
     indices: I,
 }
 
-/// `source[indices[i]]` for each `i`. An index past the end of `source` is an
+/// `source[indices[i]]` for each `i`. An index outside `source` is an
 /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) error of the call that reads it.
 ///
 /// ```
@@ -32,8 +32,17 @@ where
     Gather { source: source.into_view(), indices: indices.into_view() }
 }
 
+impl<V: Sequence, I: Sequence<Item: IndexType>> Gather<V, I> {
+    /// The bound on an index. No negative one is below it, however long the source.
+    #[inline(always)]
+    fn reach(&self) -> usize {
+        let is_signed = I::Item::MIN < I::Item::ZERO;
+        self.source.len().min(if is_signed { 1 << 63 } else { usize::MAX })
+    }
+}
+
 impl<V: Sequence, I: Sequence<Item: IndexType>> Sequence for Gather<V, I> {
-    crate::op::holds!(source, indices; |it| it.source.len());
+    crate::op::holds!(source, indices; |it| it.reach());
     super::in_step_with!(indices);
     type Item = V::Item;
 
@@ -47,11 +56,13 @@ impl<V: Sequence, I: Sequence<Item: IndexType>> Sequence for Gather<V, I> {
 }
 
 impl<V: View, I: View<Item: IndexType>> View for Gather<V, I> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
         // SAFETY: the caller's index is below our length, which is that of the indices.
         let index = unsafe { self.indices.read(index)? }.__to_usize();
-        BadIndex::check(index, self.source.len())?;
+        BadIndex::check(index, self.reach())?;
         // SAFETY: the caller can address the source, and the index was just checked.
         unsafe { self.source.read(index) }
     }

@@ -59,6 +59,8 @@ impl<T: Integer> Sequence for Counting<T> {
 }
 
 impl<T: Integer> View for Counting<T> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
         Ok(self.start.__plus(T::__cast(index)))
@@ -105,6 +107,8 @@ impl<T: Element> Sequence for Constant<T> {
 }
 
 impl<T: Element> View for Constant<T> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, _: usize) -> Result<T, BadIndex> {
         Ok(self.value)

@@ -33,6 +33,8 @@ impl<V: Sequence, F: Op<(V::Item,)>> Sequence for Map<V, F> {
 }
 
 impl<V: View, F: Op<(V::Item,)>> View for Map<V, F> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<F::Output, BadIndex> {
         // SAFETY: the inner view has our length, and the caller can address it and the captures.

@@ -8,8 +8,10 @@ mod adapt;
 pub(crate) mod borrowed;
 mod capture;
 mod chain;
+mod each;
 mod gather;
 mod generate;
+mod handles;
 mod map;
 mod pairs;
 pub(crate) mod rank;
@@ -21,9 +23,11 @@ mod zip;
 pub use adapt::{SinkExt, ViewExt};
 pub(crate) use capture::captured_as_slice;
 pub use chain::Chain;
+pub(crate) use each::{DeviceOnly, Lending, Replacing, Step, Stepped};
 pub use gather::{Gather, gather};
 pub(crate) use generate::always;
 pub use generate::{Constant, Counting, Discard, constant, counting, discard};
+pub use handles::{AtomicSlice, SharedMut};
 use impel_ir::Node;
 pub use map::{Map, MapOutput};
 pub use pairs::Pairs;
@@ -34,6 +38,7 @@ pub use slice::{Slice, SliceMut};
 pub(crate) use spare::{Spare, SpareBuffers};
 pub use zip::{Zip, zip};
 
+use crate::element::DeviceValue;
 use crate::error::BadIndex;
 use crate::memory::{Span, Visitor};
 pub use crate::op::Borrowed;
@@ -110,6 +115,10 @@ pub trait Sequence: Sync + Sized {
 /// A sequence that can be read.
 #[diagnostic::on_unimplemented(message = "`{Self}` cannot be read from")]
 pub trait View: Sequence {
+    /// An item as [`for_each`](crate::ExecutionPolicy::for_each) hands it out: with `&mut` for each part that is
+    /// borrowed so.
+    type Lent<'a>: DeviceValue;
+
     /// Reads an item on the host. Only a view that holds a [`gather`] can fail; for the others
     /// the check compiles to nothing.
     ///
@@ -117,7 +126,34 @@ pub trait View: Sequence {
     /// The view was passed to a [`Backend`](crate::backend::Backend) method whose memory the host
     /// can address, `index` is below its length, and no thread is writing that item.
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex>;
+
+    /// # Safety
+    /// As for `read`, and nothing else uses the item during `'a`.
+    #[doc(hidden)]
+    unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex>;
+
+    /// A sink that stores those parts, and discards the others.
+    #[doc(hidden)]
+    fn lent_parts(&self) -> impl Sink<Item = Self::Item>;
 }
+
+/// Has a view hand out its items by value.
+macro_rules! lent_by_value {
+    () => {
+        type Lent<'a> = Self::Item;
+
+        #[inline(always)]
+        unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex> {
+            // SAFETY: the caller may read the item.
+            unsafe { self.read(index) }
+        }
+
+        fn lent_parts(&self) -> impl super::Sink<Item = Self::Item> {
+            super::discard()
+        }
+    };
+}
+pub(crate) use lent_by_value;
 
 /// A sequence that can be written. Distinct indices are distinct places.
 #[diagnostic::on_unimplemented(

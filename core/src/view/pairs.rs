@@ -63,6 +63,8 @@ impl<V: Sequence, With: Direction> Sequence for Pairs<V, With> {
 }
 
 impl<V: View> View for Pairs<V> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
         // SAFETY: the inner view is one longer than this one.
@@ -71,6 +73,8 @@ impl<V: View> View for Pairs<V> {
 }
 
 impl<V: View> View for Pairs<V, Previous> {
+    super::lent_by_value!();
+
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
         // SAFETY: the inner view is as long, and those who read this one leave the item before alone.

@@ -65,6 +65,8 @@ where
     Q: View<Item = (Bounds, T)>,
     F: Op<(S::Item, T), Output = bool>,
 {
+    super::lent_by_value!();
+
     #[inline]
     unsafe fn read(&self, index: usize) -> Result<usize, BadIndex> {
         // SAFETY: the caller's index is that of a query; the search stays within `sorted`.

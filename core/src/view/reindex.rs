@@ -99,7 +99,7 @@ impl<V: Sequence> StepBy<V> {
 }
 
 macro_rules! reindex {
-    ($View:ident by $param:ident, |$it:ident, $index:ident| $position:expr, adjacent: $adjacent:literal, in order: $in_order:literal, unless $flaw:expr) => {
+    ($View:ident { $($field:ident),+ } by $param:ident, |$it:ident, $index:ident| $position:expr, adjacent: $adjacent:literal, in order: $in_order:literal, unless $flaw:expr) => {
         impl<V> $View<V> {
             /// Wraps, because a prefetch or a discarded item may lie past the end.
             #[inline(always)]
@@ -153,6 +153,18 @@ macro_rules! reindex {
         }
 
         impl<V: View> View for $View<V> {
+            type Lent<'a> = V::Lent<'a>;
+
+            #[inline(always)]
+            unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex> {
+                // SAFETY: the caller has this item to itself; our indices map one to one within the inner view.
+                unsafe { self.inner.lend(self.position(index)) }
+            }
+
+            fn lent_parts(&self) -> impl Sink<Item = V::Item> {
+                $View { inner: self.inner.lent_parts(), $($field: self.$field),+ }
+            }
+
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<V::Item, BadIndex> {
                 // SAFETY: the caller's index is below our length; our indices map within the inner view.
@@ -186,6 +198,6 @@ macro_rules! reindex {
         impl<S, V: On<S>> On<S> for $View<V> {}
     };
 }
-reindex!(Window by offset, |it, index| it.offset.wrapping_add(index), adjacent: true, in order: true, unless it.flaw.map(Error::from));
-reindex!(Rev by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), adjacent: true, in order: false, unless None);
-reindex!(StepBy by step, |it, index| index.wrapping_mul(it.step), adjacent: false, in order: false, unless (it.step == 0).then_some(Error::ZeroStep));
+reindex!(Window { offset, len, flaw } by offset, |it, index| it.offset.wrapping_add(index), adjacent: true, in order: true, unless it.flaw.map(Error::from));
+reindex!(Rev { len } by len, |it, index| it.len.wrapping_sub(1).wrapping_sub(index), adjacent: true, in order: false, unless None);
+reindex!(StepBy { step, len } by step, |it, index| index.wrapping_mul(it.step), adjacent: false, in order: false, unless (it.step == 0).then_some(Error::ZeroStep));

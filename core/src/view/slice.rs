@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use impel_ir::Node;
 
 use super::reindex::{BadRange, resolve};
-use super::{IntoView, Sequence, Sink, SpareBuffers, View};
+use super::{Borrowed, IntoView, Sequence, Sink, SpareBuffers, View};
 use crate::error::BadIndex;
 use crate::memory::{Access, Contiguous, ContiguousMut, Span, Visitor, prefetch};
 use crate::sealed::Sealed;
@@ -76,8 +76,15 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     }
 
     #[inline(always)]
-    fn at(&self, index: usize) -> *mut T {
+    pub(super) fn at(&self, index: usize) -> *mut T {
         self.span.address().cast::<T>().wrapping_add(index)
+    }
+
+    /// # Safety
+    /// The host can address the items.
+    #[inline(always)]
+    pub(super) unsafe fn in_host_system(self) -> Slice<'a, T, Host> {
+        Slice { span: self.span, flaw: self.flaw, items: PhantomData }
     }
 
     fn checked_span(&self) -> Result<Span<'a>> {
@@ -110,6 +117,11 @@ impl<'a, T: Element, S> SliceMut<'a, T, S> {
         (Self::over(self.shared.slice(..mid)), Self::over(self.shared.slice(mid..)))
     }
 
+    /// For a handle that writes through it.
+    pub(super) fn into_shared(self) -> Slice<'a, T, S> {
+        self.shared
+    }
+
     pub(crate) fn into_span(self) -> Span<'a> {
         self.shared.span
     }
@@ -121,7 +133,7 @@ impl<'a, T: Element, S> SliceMut<'a, T, S> {
 }
 
 macro_rules! buffer {
-    ($Slice:ident, $access:ident, $($shared:ident)?) => {
+    ($Slice:ident, $access:ident, $($shared:ident)?; $($lending:tt)+) => {
         impl<T: Element, S: System> Sequence for $Slice<'_, T, S> {
             const SEALED: Sealed = Sealed;
             type Item = T;
@@ -157,6 +169,8 @@ macro_rules! buffer {
         }
 
         impl<T: Element, S: System> View for $Slice<'_, T, S> {
+            $($lending)+
+
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
                 // SAFETY: the caller can address the items, and its index is below our length.
@@ -178,8 +192,20 @@ macro_rules! buffer {
         }
     };
 }
-buffer!(Slice, Read,);
-buffer!(SliceMut, ReadWrite, shared);
+buffer!(Slice, Read,; super::lent_by_value!(););
+buffer! { SliceMut, ReadWrite, shared;
+    type Lent<'a> = &'a mut T;
+
+    #[inline(always)]
+    unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex> {
+        // SAFETY: the caller's index is below our length, and it has that item to itself.
+        Ok(unsafe { &mut *self.shared.at(0).add(index) })
+    }
+
+    fn lent_parts(&self) -> impl Sink<Item = T> {
+        Borrowed(self)
+    }
+}
 
 // SAFETY: `SliceMut::new` was promised as much of the span.
 unsafe impl<T: Element, S> ContiguousMut for SliceMut<'_, T, S> {

@@ -86,6 +86,18 @@ macro_rules! zip {
         }
 
         impl<$($V: View),+> View for Zip<($($V,)+)> {
+            type Lent<'a> = ($($V::Lent<'a>,)+);
+
+            #[inline(always)]
+            unsafe fn lend<'a>(&self, index: usize) -> Result<Self::Lent<'a>, BadIndex> {
+                // SAFETY: the caller has the item at this index to itself; the parts are equally long.
+                unsafe { Ok(($(self.0.$i.lend(index)?,)+)) }
+            }
+
+            fn lent_parts(&self) -> impl Sink<Item = Self::Item> {
+                Zip(($(self.0.$i.lent_parts(),)+))
+            }
+
             #[inline(always)]
             unsafe fn read(&self, index: usize) -> Result<Self::Item, BadIndex> {
                 // SAFETY: the caller's index is below our length; the parts are equally long.

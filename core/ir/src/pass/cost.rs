@@ -1,4 +1,4 @@
-use crate::{BinOp, Computation, Method, Module, Stmt, Ty};
+use crate::{BinOp, Computation, Function, Method, Module, Operand, Stmt, Ty};
 
 const CALL_WEIGHT: usize = 16;
 
@@ -9,10 +9,12 @@ pub struct Cost {
     pub weight: usize,
     /// Whether it is light enough to be copied to each use. Calling the others keeps compiling quick.
     pub is_inlined: bool,
-    /// It has no loop and cannot fault, so it returns on any bits whatever.
+    /// It has no loop or atomic and cannot fault, so it does no harm on any bits whatever.
     pub always_safe: bool,
     /// It may compute a NaN, whose bits may differ between two copies of its code.
     pub may_give_nan: bool,
+    /// It has a loop that reads a slice, and so may wait for memory many times.
+    pub loops_over_slice: bool,
 }
 
 impl Cost {
@@ -22,8 +24,18 @@ impl Cost {
         for function in &module.functions {
             let passed = function.vars[..function.arity].iter().chain([&function.result_ty]);
             let weight = passed.map(Ty::size).max().unwrap_or(0) / 4;
-            let mut cost =
-                Self { weight, is_inlined: false, always_safe: true, may_give_nan: false };
+            let mut loops_over_slice = false;
+            Stmt::walk(&function.body, &mut |stmt| {
+                loops_over_slice |=
+                    matches!(stmt, Stmt::Loop(body) if indexes_slice(module, function, body));
+            });
+            let mut cost = Self {
+                weight,
+                is_inlined: false,
+                always_safe: true,
+                may_give_nan: false,
+                loops_over_slice,
+            };
             cost.add(&function.body, &costs);
             costs.push(Self { is_inlined: cost.weight <= max_inlined_weight, ..cost });
         }
@@ -39,9 +51,11 @@ impl Cost {
                     self.weight += if callee.is_inlined { callee.weight } else { CALL_WEIGHT };
                     self.always_safe &= callee.always_safe;
                     self.may_give_nan |= callee.may_give_nan;
+                    self.loops_over_slice |= callee.loops_over_slice;
                 }
                 Stmt::Compute(_, computation) => {
                     self.weight += weight(computation);
+                    self.always_safe &= !matches!(computation, Computation::Atomic(..));
                     self.may_give_nan |= computation.scalar().is_some_and(|ty| ty.is_float());
                 }
                 Stmt::If(_, then, otherwise) => {
@@ -64,6 +78,19 @@ impl Cost {
             }
         }
     }
+}
+
+/// Whether some statements of a function use an item of a slice.
+pub fn indexes_slice(module: &Module, function: &Function, list: &[Stmt]) -> bool {
+    let is_slice = |items| matches!(module.type_of(function, items), Ok(Ty::Slice(_)));
+    let mut found = false;
+    Stmt::walk(list, &mut |stmt| {
+        found |= stmt
+            .operands()
+            .into_iter()
+            .any(|it| matches!(it, Operand::Item(items, _) if is_slice(items)));
+    });
+    found
 }
 
 fn weight(computation: &Computation) -> usize {

@@ -26,10 +26,14 @@ cases![
     scan_over_its_keys,
     output_twice_in_a_zip,
     output_is_captured,
+    body_reads_what_it_changes,
+    atomics_are_the_input,
+    atomics_outside_for_each,
+    shared_handle_in_a_view,
     gather_as_an_output,
     seed_of_another_type,
     items_that_are_no_elements,
     named_operator_on_a_struct,
-    signed_indices,
+    float_indices,
     unsupported_syntax
 ];

@@ -5,7 +5,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Result};
 
-use super::{Lowering, builtin, last_name, names_a_constant, names_variant, ungroup, unsupported};
+use super::{
+    Lowering, builtin, last_name, names_a_constant, names_variant, require_variant, result_variant,
+    ungroup, unsupported,
+};
 
 const PRIMITIVES: [&str; 17] = [
     "bool", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
@@ -48,6 +51,18 @@ impl Lowering {
             let traced = self.typed_as(
                 constructed(path, &[quote!(#(#values.value())*)]),
                 quote!(#builder.option(::core::option::Option::Some(#(#values.erase())*))),
+            );
+            return Ok(quote!({ #statements #traced }));
+        }
+        if let Some(is_ok) = result_variant(&path.path)
+            && call.args.len() == 1
+        {
+            let ((statements, values), made) = (self.evaluate(&call.args)?, self.temporary());
+            let real = constructed(path, &[quote!(#(#values.value())*)]);
+            let check = require_variant(path, is_ok, quote!(&#made));
+            let traced = self.typed_as(
+                quote!({ let #made = #real; #check #made }),
+                quote!(#builder.result(#is_ok, #(#values.erase())*)),
             );
             return Ok(quote!({ #statements #traced }));
         }
@@ -196,7 +211,8 @@ impl Lowering {
     /// conversions are traits' functions, and an array has none of its own.
     fn function_fallback(&self, name: &Ident) -> Tokens {
         let (support, text, trace) = (&self.support, name.unraw().to_string(), trace_name(name));
-        let class = Some(builtin::class_of(&text)).filter(|class| class != "Items");
+        let class =
+            Some(builtin::class_of(&text)).filter(|class| class != "Items" && class != "Counted");
         let class = format_ident!("{}", class.as_deref().unwrap_or("Nothing"));
         let (conversion, traced) = match &*text {
             "from" => (

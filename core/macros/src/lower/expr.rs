@@ -188,7 +188,9 @@ impl Lowering {
             tokens.windows(2).any(|pair| pair[1] == "(" && pair[0].ends_with(char::is_alphanumeric))
         };
         let calls_own_method = right.windows(3).any(|three| {
-            three[0] == "." && three[2] == "(" && builtin::class_of(&three[1]) == "Nothing"
+            let may_be_own =
+                builtin::class_of(&three[1]) == "Nothing" || builtin::is_of_a_handle(&three[1]);
+            three[0] == "." && three[2] == "(" && may_be_own
         });
         let assigns = left.iter().chain(&right).any(|token| token == "mut" || token == "{");
         left.iter().any(is_shared)

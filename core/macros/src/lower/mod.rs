@@ -105,6 +105,19 @@ fn require_none(path: impl ToTokens, option: Tokens) -> Tokens {
     quote!(match #option { #path | ::core::option::Option::Some(_) => {} })
 }
 
+/// Whether the path is `Ok` or else `Err`, bare or under `Result`.
+fn result_variant(path: &Path) -> Option<bool> {
+    let is_of_result = path.segments.iter().nth_back(1).is_none_or(|owner| owner.ident == "Result");
+    let name = last_name(path);
+    (is_of_result && (name == "Ok" || name == "Err")).then(|| name == "Ok")
+}
+
+/// A statement that refuses one variant of a `Result` under the other's name.
+fn require_variant(path: impl ToTokens, is_ok: bool, result: Tokens) -> Tokens {
+    let other = if is_ok { quote!(Err) } else { quote!(Ok) };
+    quote!(match #result { #path(_) | ::core::result::Result::#other(_) => {} })
+}
+
 /// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.
 fn names_a_constant(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)

@@ -5,7 +5,10 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Pat, PatIdent, RangeLimits, Result, Token};
 
-use super::{Lowering, member_name, names_a_constant, names_variant, require_none, unsupported};
+use super::{
+    Lowering, member_name, names_a_constant, names_variant, require_none, require_variant,
+    result_variant, unsupported,
+};
 
 /// A part of a value, and the pattern that it must match.
 struct Part<'p> {
@@ -70,20 +73,16 @@ impl Lowering {
             Pat::TupleStruct(some)
                 if names_variant(&some.path, "Some") && some.elems.len() == 1 =>
             {
-                let (name, path) = (self.temporary(), &some.path);
-                let check = self.check(quote!(is_some(#value, true)), mismatch);
-                let shape = quote!(#path(#name));
-                let bindings = self.bind_parts(
-                    shape,
-                    &[Part {
-                        member: quote!(#support::Member::Nth(1)),
-                        name,
-                        pattern: &some.elems[0],
-                    }],
-                    value,
-                    mismatch,
-                )?;
-                Ok(quote!(#check #bindings))
+                self.bind_variant(some, quote!(is_some(#value, true)), 1, value, mismatch)
+            }
+            Pat::TupleStruct(variant)
+                if let Some(is_ok) = result_variant(&variant.path)
+                    && variant.elems.len() == 1 =>
+            {
+                let is_named_truly = require_variant(&variant.path, is_ok, quote!(#value.value()));
+                let (test, field) = (quote!(is_ok(#value, #is_ok)), if is_ok { 1 } else { 2 });
+                let bindings = self.bind_variant(variant, test, field, value, mismatch)?;
+                Ok(quote!(if false { #is_named_truly } #bindings))
             }
             Pat::Ident(name) if names_a_constant(&name.ident) => {
                 let name = &name.ident;
@@ -159,6 +158,26 @@ impl Lowering {
             }
             _ => unsupported(pattern, "this pattern"),
         }
+    }
+
+    /// Binds the one field of a variant that `test` finds.
+    fn bind_variant(
+        &mut self,
+        variant: &syn::PatTupleStruct,
+        test: Tokens,
+        field: usize,
+        value: &Ident,
+        mismatch: Option<&Ident>,
+    ) -> Result<Tokens> {
+        let (name, path, support) = (self.temporary(), &variant.path, &self.support);
+        let (check, shape) = (self.check(test, mismatch), quote!(#path(#name)));
+        let part = Part {
+            member: quote!(#support::Member::Nth(#field)),
+            name,
+            pattern: &variant.elems[0],
+        };
+        let bindings = self.bind_parts(shape, &[part], value, mismatch)?;
+        Ok(quote!(#check #bindings))
     }
 
     fn bind_name(

@@ -2,12 +2,12 @@
 use impel::{Result, prelude::*};
 
 fn twin(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.scatter(&*a, &[0u32], b)
+    Seq.for_each(&mut *a, op!(|x| *x = b[0]))
 }
 
 #[cfg(not(test))]
 fn mistake(a: &mut [u32], b: &mut [u32]) -> Result<()> {
-    Seq.scatter(&*a, &[0i32], b)
+    Seq.for_each(&mut *a, op!(|x| *x = a[0]))
 }
 
 #[cfg(not(test))]

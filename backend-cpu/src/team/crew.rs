@@ -1,0 +1,85 @@
+//! The helpers of a batch. They stay awake from one call to the next, since waking a thread takes longer
+//! than a short call does.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+/// A helper that hears of no call for this long goes back to the pool.
+const PATIENCE: Duration = Duration::from_micros(200);
+/// From here on it lets other threads have its core.
+const EAGERNESS: Duration = Duration::from_micros(30);
+
+pub struct Crew<Call> {
+    latest: RwLock<Option<Arc<Call>>>,
+    announced: Announced,
+    present: AtomicUsize,
+    capacity: usize,
+}
+
+/// What idle helpers watch, on a cache line of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Announced {
+    calls: AtomicUsize,
+    is_over: AtomicBool,
+}
+
+impl<Call> Crew<Call> {
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            latest: RwLock::new(None),
+            announced: Announced::default(),
+            present: 0.into(),
+            capacity,
+        }
+    }
+
+    pub fn present(&self) -> usize {
+        self.present.load(Relaxed)
+    }
+
+    pub fn announce(&self, call: Arc<Call>) {
+        *self.latest.write().unwrap_or_else(PoisonError::into_inner) = Some(call);
+        self.announced.calls.fetch_add(1, Relaxed);
+    }
+
+    pub fn dismiss(&self) {
+        self.announced.is_over.store(true, Relaxed);
+    }
+
+    /// Runs `join` on the calls that are announced, until there are no more.
+    pub fn serve(&self, join: impl Fn(Arc<Call>)) {
+        let enter = |present| (present < self.capacity).then_some(present + 1);
+        if self.present.fetch_update(Relaxed, Relaxed, enter).is_err() {
+            return;
+        }
+        let mut heard = 0;
+        while let Some(calls) = self.await_more_than(heard) {
+            heard = calls;
+            let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner).clone();
+            latest.into_iter().for_each(&join);
+        }
+        self.present.fetch_sub(1, Relaxed);
+    }
+
+    fn await_more_than(&self, heard: usize) -> Option<usize> {
+        let (start, Announced { calls, is_over }) = (Instant::now(), &self.announced);
+        while !is_over.load(Relaxed) {
+            match (calls.load(Relaxed), start.elapsed()) {
+                (calls, _) if calls > heard => return Some(calls),
+                (_, idle) if idle > PATIENCE => break,
+                (_, idle) if idle > EAGERNESS => std::thread::yield_now(),
+                _ => std::hint::spin_loop(),
+            }
+        }
+        None
+    }
+}
+
+impl<Call> std::fmt::Debug for Crew<Call> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Crew({} of {})", self.present(), self.capacity)
+    }
+}

@@ -1,0 +1,169 @@
+//! Prints a loop over a slice so that several rounds' loads are in flight at once.
+//!
+//! No load can move above a branch that may leave the loop, and each bounds check is one. So here the
+//! loop runs a fixed number of rounds with no such branch. Leaving only clears `live`, which every
+//! load and lasting effect asks, and the jump or the fault follows after the last round.
+
+use std::slice;
+
+use impel_core::kernel::ir::pass::indexes_slice;
+use impel_core::kernel::ir::{BinOp, Computation, Fault, Label, Operand, Stmt, Ty, Var};
+
+use super::function::Printer;
+
+/// The most computations of all the rounds together.
+const BUDGET: usize = 160;
+
+pub struct Ahead<'a> {
+    body: &'a [Stmt],
+    rounds: usize,
+    /// The variables that only this loop names. They hold nothing from one round to the next.
+    temporaries: Vec<Var>,
+    own_labels: Vec<Label>,
+    /// The statements that leave the loop, as far as they have been met.
+    exits: Vec<&'a Stmt>,
+}
+
+fn count_mentions(list: &[Stmt], vars: usize) -> Vec<usize> {
+    let mut counts = vec![0; vars];
+    Stmt::walk(list, &mut |stmt| {
+        for operand in stmt.operands().into_iter().chain(&stmt.target()) {
+            if let Operand::Var(var) = operand {
+                counts[*var] += 1;
+            }
+        }
+    });
+    counts
+}
+
+/// Whether it can run on leftovers, where no check has passed.
+fn is_harmless(stmt: &Stmt) -> bool {
+    let may_trap = match stmt {
+        Stmt::Compute(_, Computation::Binary(op, ..)) => matches!(op, BinOp::Div | BinOp::Rem),
+        Stmt::Compute(_, it) => matches!(it, Computation::Method(..) | Computation::Call(..)),
+        _ => false,
+    };
+    let reaches =
+        |it: &Operand| matches!(it, Operand::Item(..) | Operand::Deref(_) | Operand::Subslice(_));
+    !may_trap && !stmt.operands().into_iter().any(reaches)
+}
+
+impl<'a> Ahead<'a> {
+    /// `None` for a loop that would gain nothing.
+    pub fn plan(Printer { module, function, .. }: &Printer, body: &'a [Stmt]) -> Option<Self> {
+        let (mut computations, mut is_simple, mut own_labels) = (0, true, Vec::new());
+        Stmt::walk(body, &mut |stmt| match stmt {
+            Stmt::Loop(_) | Stmt::Unwind | Stmt::Fault(Fault::BadIndex(..)) => is_simple = false,
+            Stmt::Compute(_, Computation::Atomic(..)) => is_simple = false,
+            Stmt::Compute(..) => computations += 1,
+            Stmt::Block(label, _) => own_labels.push(*label),
+            _ => {}
+        });
+        let rounds = [8, 4].into_iter().find(|rounds| rounds * computations <= BUDGET)?;
+        if !is_simple || !indexes_slice(module, function, body) {
+            return None;
+        }
+        let [within, all] =
+            [body, &function.body].map(|it| count_mentions(it, function.vars.len()));
+        let given = function.result.flatten();
+        let is_temporary = |&var: &Var| {
+            within[var] > 0 && within[var] == all[var] && !given.contains(&&Operand::Var(var))
+        };
+        let temporaries = (function.arity..function.vars.len()).filter(is_temporary).collect();
+        Some(Self { body, rounds, temporaries, own_labels, exits: Vec::new() })
+    }
+
+    pub fn print(mut self, printer: &mut Printer) {
+        printer.line("for (u32 rounds = 0;;) {");
+        printer.depth += 1;
+        printer.line("if (cx.must_leave_loop(rounds)) return {};");
+        printer.line("bool live = true;");
+        printer.line("u32 way_out = 0;");
+        printer.line("#pragma unroll");
+        printer.line(&format!("for (int ahead = 0; ahead < {}; ahead++) {{", self.rounds));
+        printer.depth += 1;
+        // A skipped load must leave something that may be branched on.
+        for &var in self.temporaries.iter().filter(|&&var| printer.function.vars[var] != Ty::Unit) {
+            printer.line(&format!("v{var} = {{}};"));
+        }
+        self.list(printer, self.body);
+        printer.depth -= 1;
+        printer.line("}");
+        printer.line("if (live) continue;");
+        for (number, exit) in self.exits.iter().enumerate() {
+            printer.nested(&format!("if (way_out == {number}) {{"), slice::from_ref(exit));
+            printer.line("}");
+        }
+        printer.depth -= 1;
+        printer.line("}");
+    }
+
+    fn list(&mut self, printer: &mut Printer, list: &'a [Stmt]) {
+        for stmt in list {
+            match stmt {
+                _ if self.leaves(stmt) => self.leave_if(printer, "true", stmt),
+                Stmt::If(condition, then, otherwise) => {
+                    let guard = if is_harmless(stmt) { "" } else { "live && " };
+                    let condition = format!("({guard}{})", printer.operand(condition));
+                    self.branch(printer, &condition, then, otherwise);
+                }
+                Stmt::Block(label, body) => {
+                    self.list(printer, body);
+                    printer.line(&format!("exit{label}:;"));
+                }
+                _ if is_harmless(stmt) && self.is_fleeting(stmt) => {
+                    printer.statements(slice::from_ref(stmt))
+                }
+                _ => {
+                    printer.nested("if (live) {", slice::from_ref(stmt));
+                    printer.line("}");
+                }
+            }
+        }
+    }
+
+    fn branch(
+        &mut self,
+        printer: &mut Printer,
+        condition: &str,
+        then: &'a [Stmt],
+        otherwise: &'a [Stmt],
+    ) {
+        match (then, otherwise) {
+            ([exit], []) if self.leaves(exit) => self.leave_if(printer, condition, exit),
+            ([], [exit]) if self.leaves(exit) => {
+                self.leave_if(printer, &format!("!{condition}"), exit)
+            }
+            _ => {
+                for (opening, list) in
+                    [(&*format!("if {condition} {{"), then), ("} else {", otherwise)]
+                {
+                    printer.line(opening);
+                    printer.depth += 1;
+                    self.list(printer, list);
+                    printer.depth -= 1;
+                }
+                printer.line("}");
+            }
+        }
+    }
+
+    fn leave_if(&mut self, printer: &mut Printer, condition: &str, exit: &'a Stmt) {
+        printer.line(&format!("leave_if({condition}, {}, live, way_out);", self.exits.len()));
+        self.exits.push(exit);
+    }
+
+    fn leaves(&self, stmt: &Stmt) -> bool {
+        match stmt {
+            Stmt::Break(label) => !self.own_labels.contains(label),
+            other => matches!(other, Stmt::Fault(_)),
+        }
+    }
+
+    /// Whether all that it does ends with the round.
+    fn is_fleeting(&self, stmt: &Stmt) -> bool {
+        stmt.target().is_none_or(
+            |place| matches!(place, Operand::Var(var) if self.temporaries.contains(&var)),
+        )
+    }
+}

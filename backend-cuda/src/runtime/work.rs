@@ -1,0 +1,105 @@
+//! Launches as plain data, which can be kept for later and compared.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use super::driver::{Handle, cu};
+use super::{DriverError, Kernel, RawStream};
+
+/// Mirrors kernels/language/context.cuh.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct Launch {
+    pub len: usize,
+    pub totals: usize,
+    pub counts: usize,
+    pub result: usize,
+    pub zeroes: usize,
+    /// The workspace's table starts with it.
+    pub ticket: usize,
+    pub faulted_epoch: usize,
+    pub report: usize,
+    pub is_done: usize,
+    /// The exposed address of a `&'static Kernel`.
+    pub kernel: usize,
+    pub epoch: u32,
+    pub seeded: bool,
+    pub exclusive: bool,
+}
+
+impl Launch {
+    pub fn kernel(&self) -> &'static Kernel {
+        // SAFETY: kernels last as long as the process.
+        unsafe { &*std::ptr::with_exposed_provenance(self.kernel) }
+    }
+
+    /// # Safety
+    /// `function` is the kernel's in the current context, and `arguments` are what it was generated for.
+    /// They and this point to memory that lasts until the work is done.
+    pub unsafe fn start(
+        &self,
+        function: Handle,
+        blocks: u32,
+        arguments: *const u8,
+        stream: Handle,
+    ) -> Result<(), DriverError> {
+        let parameters: [*const c_void; 2] = [arguments.cast(), std::ptr::from_ref(self).cast()];
+        let (threads, shared) = (self.kernel().threads as u32, self.kernel().shared_bytes);
+        // SAFETY: the caller vouches for the parameters, which the driver copies.
+        unsafe {
+            cu!(cuLaunchKernel(
+                function,
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                shared,
+                stream,
+                parameters.as_ptr(),
+                null_mut()
+            ))
+        }
+    }
+}
+
+/// Two that are equal do the same, but for their epochs, which are kept apart.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Work {
+    Zero {
+        address: usize,
+        bytes: usize,
+    },
+    /// In the primary context. It uses no more of the table than `table_bytes`.
+    Kernel {
+        launch: Launch,
+        arguments: Vec<u8>,
+        blocks: u32,
+        table_bytes: usize,
+    },
+}
+
+impl Work {
+    /// # Safety
+    /// Its memory lasts until it is done, and a kernel's arguments are what that was generated for.
+    pub unsafe fn start(&self, stream: RawStream, epoch: u32) -> Result<(), DriverError> {
+        // SAFETY: the caller vouches for the addresses.
+        stream.run(|stream| unsafe {
+            match *self {
+                Self::Zero { address, bytes } => {
+                    cu!(cuMemsetD8Async(
+                        std::ptr::with_exposed_provenance_mut(address),
+                        0,
+                        bytes,
+                        stream
+                    ))
+                }
+                Self::Kernel { launch, ref arguments, blocks, .. } => {
+                    let function = launch.kernel().in_primary_context;
+                    Launch { epoch, ..launch }.start(function, blocks, arguments.as_ptr(), stream)
+                }
+            }
+        })
+    }
+}
