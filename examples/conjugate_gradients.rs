@@ -1,4 +1,4 @@
-//! Solves Poisson's equation on a square by conjugate gradients. Each step is five short calls. Its dot
+//! Solves Poisson's equation on a square by conjugate gradients. Each step is four short calls. Its dot
 //! products stay on the device, so within a batch no call waits for another.
 
 use impel::Result;
@@ -42,17 +42,19 @@ pub(crate) struct Solver<S: System> {
     r: Vector<f64, S>,
     p: Vector<f64, S>,
     q: Vector<f64, S>,
-    /// Dot products, of one item each.
-    pq: Vector<f64, S>,
+    /// These have one item each: how far a step goes, how much of its direction the next one keeps, and
+    /// the residual's square before and after it.
+    alpha: Vector<f64, S>,
+    beta: Vector<f64, S>,
     rr: Vector<f64, S>,
     next_rr: Vector<f64, S>,
 }
 
 impl<S: System> Solver<S> {
     pub(crate) fn new(exec: &impl ExecutionPolicy<System = S>, len: usize) -> Result<Self> {
-        let [x, r, p, q, pq, rr, next_rr] =
-            [len, len, len, len, 1, 1, 1].map(|len| exec.vector(len));
-        Ok(Self { x: x?, r: r?, p: p?, q: q?, pq: pq?, rr: rr?, next_rr: next_rr? })
+        let (long, one) = (|| exec.vector(len), || exec.vector(1));
+        let (x, r, p, q) = (long()?, long()?, long()?, long()?);
+        Ok(Self { x, r, p, q, alpha: one()?, beta: one()?, rr: one()?, next_rr: one()? })
     }
 
     /// Takes some steps towards the `x` for which `matrix * x` is all ones, and gives the residual's square.
@@ -75,7 +77,7 @@ impl<S: System> Solver<S> {
         exec: &impl ExecutionPolicy<System = S>,
         Matrix { offsets, columns, entries }: &Matrix<S>,
     ) -> Result<()> {
-        let Self { x, r, p, q, pq, rr, next_rr } = self;
+        let Self { x, r, p, q, alpha, beta, rr, next_rr } = self;
         let row_times_p = op!(|(start, end): (u32, u32)| {
             let mut sum = 0.0;
             for k in start as usize..end as usize {
@@ -84,17 +86,20 @@ impl<S: System> Solver<S> {
             sum
         });
         exec.transform(offsets.pairs(), &mut *q, row_times_p)?;
-        exec.reduce_into(zip((&*p, &*q)).map(op!(|(p, q)| p * q)), &mut *pq, 0.0, Plus)?;
+        let pq = zip((&*p, &*q)).map(op!(|(p, q)| p * q));
+        exec.reduce_into(pq, alpha.map_output(op!(|pq: f64| rr[0] / pq)), 0.0, Plus)?;
 
-        let advance = op!(|(p, q, x, r): (f64, f64, &mut f64, &mut f64)| {
-            let alpha = rr[0] / pq[0];
-            *x += alpha * p;
-            *r -= alpha * q;
+        // The new residual is at first only a view, so that one pass can then change all three vectors.
+        let next_r = zip((&*q, &*r)).map(op!(|(q, r)| r - alpha[0] * q));
+        let outputs =
+            zip((&mut *next_rr, &mut *beta)).map_output(op!(|sum: f64| (sum, sum / rr[0])));
+        exec.reduce_into(next_r.map(op!(|r| r * r)), outputs, 0.0, Plus)?;
+        let advance = op!(|(q, x, r, p): (f64, &mut f64, &mut f64, &mut f64)| {
+            *x += alpha[0] * *p;
+            *r -= alpha[0] * q;
+            *p = *r + beta[0] * *p;
         });
-        exec.for_each(zip((&*p, &*q, x, &mut *r)), advance)?;
-        exec.reduce_into((&*r).map(op!(|r| r * r)), &mut *next_rr, 0.0, Plus)?;
-
-        exec.update(&*r, p, op!(|r, p| r + next_rr[0] / rr[0] * p))?;
+        exec.for_each(zip((&*q, x, r, p)), advance)?;
         std::mem::swap(rr, next_rr);
         Ok(())
     }

@@ -158,8 +158,8 @@ fn use_atomics_in_a_loop(gpu: &CudaPar) -> Result<()> {
     let (least, sums) = (integers.atomic(), floats.atomic());
     let body = op!(|end: usize| {
         let mut sum = 0.0;
-        for at in 0..end {
-            sum += table[at];
+        for item in &table[..end] {
+            sum += item;
         }
         let old = least[end].fetch_min(sums[end].fetch_add(sum, Relaxed) as i64, AcqRel);
         if least[0].compare_exchange(old, 1, AcqRel, Relaxed).is_err() {

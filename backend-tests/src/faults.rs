@@ -121,6 +121,7 @@ fn bodies_fault_on_their_line<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 /// A GPU runs several rounds at once, of which none may be felt after the loop is left.
+#[expect(clippy::needless_range_loop, reason = "each index must be checked in its own round")]
 fn a_loop_over_a_slice_faults_only_where_the_host_would<P: ExecutionPolicy>(
     exec: &P,
 ) -> Result<()> {

@@ -50,8 +50,8 @@ INLINE T merge(Context& cx, const T& early, const T& late, int bit) {
 
 // The total of 2^level merged stripes. A lane's low bits now say which stripe it holds a part of.
 INLINE T total_of_stripes(Context& cx, T node, int level) {
-#pragma unroll 1
-  for (int step = 0; step < 5; step++) node = merge(cx, node, node, (level + step) % 5);
+#pragma unroll LEVELS_UNROLLED
+  for (int step = 0; step < 5; step++) node = merge(cx, node, node, level + step - (level + step < 5 ? 0 : 5));
   return node;
 }
 
@@ -67,8 +67,9 @@ INLINE void extend(Context& cx, Prefix<T>& prefix, const T& node, int real) {
 KERNEL {
   Context cx{args, launch};
   Shared& shared = block_shared<Shared>();
-  const u32 tile = gridDim.x <= MAX_TILES_WITHOUT_TICKETS ? blockIdx.x : claim_tile(launch);
-  const int lane = lane_id(), warp = threadIdx.x / 32, levels = args.*LEVELS, warp_len = STRIPE << levels;
+  const u32 tile = shuffle(gridDim.x <= MAX_TILES_WITHOUT_TICKETS ? blockIdx.x : claim_tile(launch), 0);
+  // The shuffle shows the compiler that the lanes stay together, which spares it a second copy of each merge.
+  const int lane = lane_id(), warp = shuffle(threadIdx.x / 32, 0), levels = args.*LEVELS, warp_len = STRIPE << levels;
   const u64 tile_first = u64(tile) * WARPS * warp_len, first = tile_first + warp * warp_len;
   const int tile_count = lesser<u64>(launch.len - tile_first, WARPS * warp_len), full_warps = tile_count / STRIPE >> levels;
   const int count = clamp_to(tile_count - warp * warp_len, warp_len), rows = count / ITEMS, stripes = rows / 32;
@@ -86,7 +87,7 @@ KERNEL {
     if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
     int level = 0;
 #pragma unroll 1
-    for (; stripe >> level & 1; level++) node = merge(cx, merged[level], node, level);
+    for (; stripe >> level & 1; level++) node = merge(cx, T(merged[level]), node, level);
     merged[level] = node;
   }
   if (warp < full_warps) {

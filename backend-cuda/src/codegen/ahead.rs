@@ -19,6 +19,9 @@ pub struct Ahead<'a> {
     rounds: usize,
     /// The variables that only this loop names. They hold nothing from one round to the next.
     temporaries: Vec<Var>,
+    /// A variable that is set just before the loop and unused after it, so it may run past the loop's end.
+    /// Each round's addresses then need not wait for the checks of the round before.
+    counter: Option<Var>,
     own_labels: Vec<Label>,
     /// The statements that leave the loop, as far as they have been met.
     exits: Vec<&'a Stmt>,
@@ -36,6 +39,13 @@ fn count_mentions(list: &[Stmt], vars: usize) -> Vec<usize> {
     counts
 }
 
+fn is_borrowed(var: Var, list: &[Stmt]) -> bool {
+    let borrows = |it: &Operand| matches!(it, Operand::Address(place) if place.flatten().contains(&&Operand::Var(var)));
+    let mut found = false;
+    Stmt::walk(list, &mut |stmt| found |= stmt.operands().into_iter().any(borrows));
+    found
+}
+
 /// Whether it can run on leftovers, where no check has passed.
 fn is_harmless(stmt: &Stmt) -> bool {
     let may_trap = match stmt {
@@ -50,7 +60,11 @@ fn is_harmless(stmt: &Stmt) -> bool {
 
 impl<'a> Ahead<'a> {
     /// `None` for a loop that would gain nothing.
-    pub fn plan(Printer { module, function, .. }: &Printer, body: &'a [Stmt]) -> Option<Self> {
+    pub fn plan(
+        Printer { module, function, .. }: &Printer,
+        previous: Option<&Stmt>,
+        body: &'a [Stmt],
+    ) -> Option<Self> {
         let (mut computations, mut is_simple, mut own_labels) = (0, true, Vec::new());
         Stmt::walk(body, &mut |stmt| match stmt {
             Stmt::Loop(_) | Stmt::Unwind | Stmt::Fault(Fault::BadIndex(..)) => is_simple = false,
@@ -66,11 +80,20 @@ impl<'a> Ahead<'a> {
         let [within, all] =
             [body, &function.body].map(|it| count_mentions(it, function.vars.len()));
         let given = function.result.flatten();
-        let is_temporary = |&var: &Var| {
-            within[var] > 0 && within[var] == all[var] && !given.contains(&&Operand::Var(var))
+        let is_own = |var: Var, before: usize| {
+            within[var] > 0
+                && before + within[var] == all[var]
+                && !given.contains(&&Operand::Var(var))
         };
-        let temporaries = (function.arity..function.vars.len()).filter(is_temporary).collect();
-        Some(Self { body, rounds, temporaries, own_labels, exits: Vec::new() })
+        let temporaries =
+            (function.arity..function.vars.len()).filter(|&var| is_own(var, 0)).collect();
+        let counter = previous.and_then(|stmt| match stmt.target()? {
+            Operand::Var(var) if !is_borrowed(var, body) => {
+                is_own(var, count_mentions(slice::from_ref(stmt), all.len())[var]).then_some(var)
+            }
+            _ => None,
+        });
+        Some(Self { body, rounds, temporaries, counter, own_labels, exits: Vec::new() })
     }
 
     pub fn print(mut self, printer: &mut Printer) {
@@ -160,10 +183,9 @@ impl<'a> Ahead<'a> {
         }
     }
 
-    /// Whether all that it does ends with the round.
+    /// Whether all that it does ends with the loop.
     fn is_fleeting(&self, stmt: &Stmt) -> bool {
-        stmt.target().is_none_or(
-            |place| matches!(place, Operand::Var(var) if self.temporaries.contains(&var)),
-        )
+        let is_own = |var| self.temporaries.contains(&var) || self.counter == Some(var);
+        stmt.target().is_none_or(|place| matches!(place, Operand::Var(var) if is_own(var)))
     }
 }

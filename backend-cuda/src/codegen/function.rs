@@ -85,7 +85,8 @@ impl Printer<'_> {
     }
 
     pub fn statements(&mut self, body: &[Stmt]) {
-        for stmt in body {
+        for (at, stmt) in body.iter().enumerate() {
+            let previous = body[..at].last();
             match stmt {
                 Stmt::Assign(Operand::Var(var), _) if self.function.vars[*var] == Ty::Unit => {}
                 Stmt::Assign(place, value) => {
@@ -113,7 +114,9 @@ impl Printer<'_> {
                     self.statements(body);
                     self.line(&format!("exit{label}:;"));
                 }
-                Stmt::Loop(body) if let Some(ahead) = Ahead::plan(self, body) => ahead.print(self),
+                Stmt::Loop(body) if let Some(ahead) = Ahead::plan(self, previous, body) => {
+                    ahead.print(self)
+                }
                 Stmt::Loop(body) => {
                     self.line("for (u32 rounds = 0;;) {");
                     self.nested("  if (cx.must_leave_loop(rounds)) return {};", body);

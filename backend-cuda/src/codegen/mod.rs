@@ -66,6 +66,7 @@ pub struct Generator {
     /// The shared memory that a launch gives each block, beside what the kernel declares.
     pub shared_bytes: usize,
     register_bytes: usize,
+    inlined_weight: usize,
     module: Module,
     costs: Vec<Cost>,
     types: Types,
@@ -81,6 +82,7 @@ impl Generator {
             min_blocks: 0,
             shared_bytes: 0,
             register_bytes: REGISTER_BYTES,
+            inlined_weight: MAX_INLINED_WEIGHT,
             costs: Cost::of_functions(&module, MAX_INLINED_WEIGHT),
             module,
             types: Types::default(),
@@ -131,7 +133,8 @@ impl Generator {
 
     /// For a kernel that has few copies of each function, and so can afford to inline heavier ones.
     pub fn inline_up_to(&mut self, weight: usize) {
-        self.costs = Cost::of_functions(&self.module, weight.max(MAX_INLINED_WEIGHT));
+        self.inlined_weight = self.inlined_weight.max(weight);
+        self.costs = Cost::of_functions(&self.module, self.inlined_weight);
     }
 
     /// For a kernel that holds only two or three values of this size at once.

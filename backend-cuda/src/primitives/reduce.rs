@@ -6,7 +6,9 @@ use impel_core::{BinaryOp, Result};
 use super::plan::{Bound, Plan};
 use super::scan::arguments;
 use super::tile::{seed, table_bytes};
-use super::tuning::{ReduceTuning, Tuning, copies_within_budget, power_of_two_within};
+use super::tuning::{
+    ReduceTuning, Tuning, UNROLLING_BUDGET, copies_within_budget, power_of_two_within,
+};
 use crate::CudaPar;
 use crate::codegen::{Generator, Program, Shape};
 use crate::runtime::Call;
@@ -100,6 +102,7 @@ impl Plan for ReducePlan {
         let items = power_of_two_within(fitting.min(MAX_ROW_LEN))
             .min(copies_within_budget((input.weight + weight) / 4));
 
+        generator.inline_up_to(input.weight.min(UNROLLING_BUDGET));
         generator.keep_in_registers(size);
         generator.min_blocks = tuning.min_blocks;
         generator.constant("SEGMENTED", false);

@@ -51,8 +51,8 @@ impl Kernel {
 
     /// The values with their padding zeroed, so that they can be compared.
     fn comparable(&self, arguments: &Packed) -> Vec<u8> {
-        // SAFETY: only a value's padding is uninitialised.
         let byte = |(byte, &is_value): (&MaybeUninit<u8>, _)| {
+            // SAFETY: only a value's padding is uninitialised.
             if is_value { unsafe { byte.assume_init() } } else { 0 }
         };
         arguments.bytes.iter().zip(&self.argument_bytes).map(byte).collect()

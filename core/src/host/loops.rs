@@ -28,6 +28,15 @@ fn to_bits(flags: &[u8; 64]) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|byte| pack(&flags.as_chunks().0[byte])))
 }
 
+/// Keeps a loop over wide items from being vectorised across them, by a gather for each field. The
+/// fields of one item then share a vector.
+#[inline(always)]
+fn take_wide_items_singly<T>() {
+    if size_of::<T>() > 32 {
+        std::hint::black_box(());
+    }
+}
+
 vectorised! {
     /// Writes a range of the input to the output, from `first` on.
     ///
@@ -117,6 +126,7 @@ vectorised! {
         op: &F,
     ) -> Result<(), BadIndex> {
         for (i, sum) in sums.iter_mut().enumerate() {
+            take_wide_items_singly::<V::Item>();
             // SAFETY: the caller has host access to the pairs of items.
             unsafe {
                 let (left, right) = (input.read(first + 2 * i)?, input.read(first + 2 * i + 1)?);
@@ -143,6 +153,7 @@ vectorised! {
     ) {
         let (starts, ends) = (&bounds[..lefts.len()], &bounds[1..=lefts.len()]);
         for i in 0..lefts.len() {
+            take_wide_items_singly::<O::Item>();
             // SAFETY: the caller has host access to two places for each pair.
             unsafe {
                 output.write(first + 2 * i, op.apply((starts[i], lefts[i])));

@@ -169,7 +169,7 @@ impl<T: Element> ReduceTree<T> {
             unsafe {
                 self.up_sweep(input, first..first + count, op, &|step| {
                     input.prefetch(
-                        first + step.start + REDUCE_AHEAD_BYTES / size_of::<T>(),
+                        first + step.start + 2 * tile_len::<T>(REDUCE_AHEAD_BYTES / 2),
                         step.len(),
                     )
                 })?;

@@ -86,12 +86,11 @@ fn take_steps<V: View>(
     changed: impl Sink<Item = V::Item>,
 ) -> Result<()> {
     check::view(backend, stepped)?;
-    // SAFETY: checked above; the sink overlaps the items index for index.
     if stepped.is_empty() {
-        Ok(())
-    } else {
-        unsafe { backend.raw_copy(stepped, &DeviceOnly(changed)) }
+        return Ok(());
     }
+    // SAFETY: checked above; the sink overlaps the items index for index.
+    unsafe { backend.raw_copy(stepped, &DeviceOnly(changed)) }
 }
 
 pub fn extend<B: Backend, V: View>(
