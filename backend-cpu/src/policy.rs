@@ -3,7 +3,7 @@ use std::sync::Arc;
 use impel_core::{Host, SharedResource};
 use rayon::ThreadPool;
 
-use crate::team::Crew;
+use crate::crew::Crew;
 
 /// Runs on all the threads of a rayon pool. Like every host policy, it also takes slices and plain
 /// closures.

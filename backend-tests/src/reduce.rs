@@ -86,22 +86,29 @@ fn named_operators_take_fields_one_by_one<P: ExecutionPolicy>(exec: &P) -> Resul
     Ok(())
 }
 
+type Sums = [[f32; 7]; 5];
+
+#[device]
+fn add_sums(mut a: Sums, b: Sums) -> Sums {
+    for at in 0..35 {
+        a[at / 7][at % 7] += b[at / 7][at % 7];
+    }
+    a
+}
+
 /// One row of sums for each group, of which an item fills only its own.
 fn wide_sums_keep_the_combining_order<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    type Sums = [[f64; 3]; 5];
     let row = op!(|bits: u64| {
-        let (mut sums, x) = ([[0.0; 3]; 5], (bits >> 11) as f64 / 3.0);
-        sums[bits as usize % 5] = [x, -x * x, 1.0];
+        let (mut sums, x) = ([[0.0; 7]; 5], (bits >> 40) as f32 / 3.0);
+        sums[bits as usize % 5] = [x, -x * x, 1.0, 0.1, x * 0.7, 9.0 - x, x + x];
         sums
     });
-    let add = |a: Sums, b: Sums| std::array::from_fn(|at| [0, 1, 2].map(|k| a[at][k] + b[at][k]));
     for len in [1, 33, 1024, 4097, capped(70_001)] {
-        let items = random(len, |bits| bits);
-        let expected = tree_order(&transformed(&Seq, &items, row)?, Some([[0.5; 3]; 5]), add);
-        assert_eq!(
-            exec.reduce(exec.upload(&items)?.map(row), [[0.5; 3]; 5], Plus)?,
-            expected[len - 1]
-        );
+        let (items, init) = (random(len, |bits| bits), [[0.5; 7]; 5]);
+        let expected = tree_order(&transformed(&Seq, &items, row)?, Some(init), add_sums)[len - 1];
+        let items = exec.upload(&items)?;
+        assert_eq!(exec.reduce(items.map(row), init, Plus)?, expected);
+        assert_eq!(exec.reduce(items.map(row), init, op!(add_sums))?, expected);
     }
     Ok(())
 }

@@ -4,7 +4,6 @@
 //! slowest thread takes to wake. Here a helper that comes after the work is done finds the team
 //! closed and touches nothing, and the caller waits only for those that came in.
 
-mod crew;
 mod invitation;
 pub mod pipeline;
 mod total;
@@ -21,6 +20,7 @@ use invitation::{Help, invite};
 use rayon::ThreadPool;
 
 use crate::Par;
+use crate::crew::{Call, Crew};
 
 /// How long the caller spins for the last helpers before it sleeps.
 const SPINS_BEFORE_SLEEP: usize = 2000;
@@ -46,9 +46,7 @@ impl Tickets {
 
 type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
 
-pub type Crew = crew::Crew<Team>;
-
-pub struct Team {
+struct Team {
     tickets: Tickets,
     /// That of the batch which the call is in.
     crew: Weak<Crew>,
@@ -112,7 +110,7 @@ impl Par {
         });
         team.attempt(|tickets| {
             if let Some(crew) = &self.crew {
-                crew.announce(Arc::clone(&team));
+                crew.announce(Arc::clone(&team) as _);
             }
             team.invite(0, self.pool.as_deref());
             own(tickets)
@@ -129,11 +127,11 @@ impl Help for Team {
     fn help(self: Arc<Self>) {
         let crew = self.crew.upgrade();
         self.join();
-        crew.inspect(|crew| crew.serve(Self::join));
+        crew.inspect(|crew| crew.serve());
     }
 }
 
-impl Team {
+impl Call for Team {
     fn join(self: Arc<Self>) {
         let member = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
         let enter = |active| (active & CLOSED == 0).then_some(active + 1);
@@ -152,7 +150,9 @@ impl Team {
             self.caller.unpark();
         }
     }
+}
 
+impl Team {
     /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
     fn invite(self: &Arc<Self>, member: usize, pool: Option<&ThreadPool>) {
         let guests = (member * FAN_OUT + 1..self.size).len().min(FAN_OUT);

@@ -1,17 +1,22 @@
 // A reduction in one launch, whose result goes to `Output`, or with RETURNS to the host.
 //
 // A lane totals a row of ITEMS adjacent items in its registers, and 32 rows make a stripe. A warp takes
-// 2^LEVELS stripes, and merges them in pairs as a binary counter carries. Each merge climbs one level
-// of both trees, half the lanes on each, so a stripe costs one shuffle and not five. Above the warps
-// come the tiles, of which only the last waits for its prefix.
+// 2^LEVELS stripes, which `Stripes` totals. Above the warps come the tiles, of which only the last waits
+// for its prefix.
 
 #include "block/node.cuh"
 #include "block/ticket.cuh"
+#include "generated/parts.cuh"
 #include "views/views.cuh"
 
-constexpr int WARPS = THREADS / 32, STRIPE = 32 * ITEMS, MAX_LEVELS = 5;
+constexpr int WARPS = THREADS / 32, STRIPE = 32 * ITEMS;
 // One tile in 32 waits for others. So few cannot fill a GPU, and keep those others from starting.
+
+#ifdef NOTICKET
+constexpr u32 MAX_TILES_WITHOUT_TICKETS = ~0u;
+#else
 constexpr u32 MAX_TILES_WITHOUT_TICKETS = 512;
+#endif
 
 using Raw = Input::Raw;
 
@@ -32,27 +37,6 @@ template <int FIRST, int COUNT> INLINE T total_of(Context& cx, const Raw (&raw)[
     const T left = total_of<FIRST, COUNT / 2>(cx, raw);
     return combine(cx, left, total_of<FIRST + COUNT / 2, COUNT / 2>(cx, raw));
   }
-}
-
-// Joins the lanes whose numbers differ in one bit: the lower one gets their `early` total, and the
-// higher their `late` one.
-INLINE T merge(Context& cx, const T& early, const T& late, int bit) {
-  const bool is_higher = lane_id() >> bit & 1;
-  T left, right;
-  each_piece<T>([&](int p) {
-    const u32 a = get_piece(early, p), b = get_piece(late, p);
-    const u32 received = __shfl_sync(ALL_LANES, is_higher ? a : b, lane_id() ^ 1 << bit);
-    set_piece(left, p, is_higher ? received : a);
-    set_piece(right, p, is_higher ? b : received);
-  });
-  return combine(cx, left, right);
-}
-
-// The total of 2^level merged stripes. A lane's low bits now say which stripe it holds a part of.
-INLINE T total_of_stripes(Context& cx, T node, int level) {
-#pragma unroll LEVELS_UNROLLED
-  for (int step = 0; step < 5; step++) node = merge(cx, node, node, level + step - (level + step < 5 ? 0 : 5));
-  return node;
 }
 
 // Extends a prefix by the first `real` lanes' nodes, which have been swept up.
@@ -76,22 +60,30 @@ KERNEL {
 
   // Total the rows, with the next one's loads in flight during the merges. A part stripe stays in `node`.
   const bool in_runs = Input::has_runs<ITEMS>(cx, first, rows * ITEMS);
-  T merged[MAX_LEVELS + 1], node{};
+  Stripes earlier;
+  T node{};
   Raw raw[ITEMS];
   if (lane < rows) fetch_row(cx, first + lane * ITEMS, in_runs, raw);
 #pragma unroll 1
   for (int stripe = 0;; stripe++) {
     const int row = 32 * stripe + lane;
+    
+#ifdef EARLY
+    Raw now[ITEMS];
+    for (int k = 0; k < ITEMS; k++) now[k] = raw[k];
+    if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
+    if (row < rows) node = total_of<0, ITEMS>(cx, now);
+    if (stripe == stripes) break;
+    earlier.push(cx, stripe, node);
+    continue;
+#endif
     if (row < rows) node = total_of<0, ITEMS>(cx, raw);
     if (stripe == stripes) break;
     if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
-    int level = 0;
-#pragma unroll 1
-    for (; stripe >> level & 1; level++) node = merge(cx, T(merged[level]), node, level);
-    merged[level] = node;
+    earlier.push(cx, stripe, node);
   }
   if (warp < full_warps) {
-    const T total = total_of_stripes(cx, node, levels);
+    const T total = earlier.total(cx, levels);
     if (lane == 0) shared.warp_total[warp] = total;
   }
   __syncthreads();  // one warp reads all the totals: the first that is not full, if there is one
@@ -112,7 +104,7 @@ KERNEL {
     extend(cx, prefix, warp_node, full_warps);
 #pragma unroll 1
     for (int level = levels - 1; level >= 0; level--)
-      if (stripes >> level & 1) prefix = {prefix.then(cx, total_of_stripes(cx, merged[level], level)), true};
+      if (stripes >> level & 1) prefix = {prefix.then(cx, earlier.total(cx, level)), true};
 #pragma unroll 1
     for (int of_items = 0; of_items < 2; of_items++) {
       const int real = of_items ? count % ITEMS : rows % 32;

@@ -23,7 +23,9 @@ use std::fmt::{Display, Write};
 
 use impel_core::kernel::FaultReport;
 use impel_core::kernel::ir::pass::{self, Cost};
-use impel_core::kernel::ir::{Argument, Computation, FaultSite, FunctionId, Module, Ty};
+use impel_core::kernel::ir::{
+    Argument, BinOp, Computation, FaultSite, FunctionId, Module, ScalarTy, Ty,
+};
 use impel_core::{Error, Result};
 use types::Types;
 pub use view::ViewShape;
@@ -35,7 +37,7 @@ const MAX_ARGS_BYTES: usize = 4000;
 const MAX_INLINED_WEIGHT: usize = 64;
 /// The size of the largest value that most kernels keep in registers, and that any does.
 const REGISTER_BYTES: usize = 64;
-const MAX_REGISTER_BYTES: usize = 512;
+pub const MAX_REGISTER_BYTES: usize = 512;
 const MAX_CASES: usize = 16;
 
 /// The threads of a block, and the items of each.
@@ -72,6 +74,7 @@ pub struct Generator {
     types: Types,
     views: Vec<(&'static str, ViewShape)>,
     constants: String,
+    parts: String,
     arguments: String,
 }
 
@@ -88,6 +91,7 @@ impl Generator {
             types: Types::default(),
             views: Vec::new(),
             constants: String::new(),
+            parts: String::new(),
             arguments: includes(&["generated/functions.cuh", "views/views.cuh"]),
         };
         for (name, argument) in generator.module.arguments.clone() {
@@ -151,6 +155,21 @@ impl Generator {
         let _ = writeln!(self.constants, "constexpr auto {name} = {value};");
     }
 
+    /// Defines `Field`, and `combine_fields`, which does `op` to two of them.
+    pub fn field_operator(&mut self, op: BinOp, field: ScalarTy) {
+        let (name, result) = (scalar::name(field), scalar::binary(op, field, "a", "b"));
+        let _ = writeln!(self.arguments, "using Field = {name};");
+        let _ = writeln!(
+            self.arguments,
+            "INLINE Field combine_fields(Field a, Field b) {{ return {result}; }}"
+        );
+    }
+
+    /// Picks the file that a kernel gets as `generated/parts.cuh`.
+    pub fn part(&mut self, file: &str) {
+        self.parts += &includes(&[file]);
+    }
+
     /// Defines `each_scalar`, which goes through an operator's result in the order in which it is compared.
     pub fn scalars_of_result(&mut self, operator: &str) {
         fn calls(path: &str, ty: &Ty) -> String {
@@ -179,6 +198,9 @@ impl Generator {
         Shape { threads, items }: Shape,
     ) -> Result<Program> {
         self.constant("THREADS", threads);
+        for it in std::env::var("DEFS").unwrap_or_default().split_terminator(',') {
+            let _ = writeln!(self.constants, "#define {it} 1");
+        } // HOOK
         self.constant("ITEMS", items);
         self.constant("MIN_BLOCKS", self.min_blocks);
         self.constant("MAX_REGISTER_BYTES", self.register_bytes);
@@ -204,6 +226,7 @@ impl Generator {
         let generated = [
             ("generated/constants.cuh", &*self.constants),
             ("generated/types.cuh", &types),
+            ("generated/parts.cuh", &self.parts),
             ("generated/functions.cuh", &functions),
             ("generated/arguments.cuh", &self.arguments),
         ];

@@ -1,4 +1,7 @@
+use std::ops::RangeInclusive;
+
 use impel_core::backend::{Sink, View};
+use impel_core::kernel::ir::{BinOp, ScalarTy, Ty};
 use impel_core::kernel::{Argument, Named};
 use impel_core::view::discard;
 use impel_core::{BinaryOp, Result};
@@ -10,49 +13,59 @@ use super::tuning::{
     ReduceTuning, Tuning, UNROLLING_BUDGET, copies_within_budget, power_of_two_within,
 };
 use crate::CudaPar;
-use crate::codegen::{Generator, Program, Shape};
+use crate::codegen::{Generator, MAX_REGISTER_BYTES, Program, Shape};
 use crate::runtime::Call;
 
 /// # Safety
 /// As for `Backend::raw_reduce`.
-pub unsafe fn reduce<V: View>(
+pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
     gpu: &CudaPar,
     input: &V,
     init: Option<V::Item>,
-    op: &impl BinaryOp<V::Item>,
+    op: &F,
 ) -> Result<V::Item> {
     let (nowhere, seed) = (discard(), seed(init));
-    let (bound, call) = bind(gpu, &arguments(input, &nowhere, op, &seed), true)?;
+    let (bound, call) = bind(
+        gpu,
+        &arguments(input, &nowhere, op, &seed),
+        ReducePlan { returns: true, fieldwise: F::FIELDWISE },
+    )?;
     // SAFETY: the kernel reads only the input, and gives one of its items.
     unsafe { bound.launch_for(gpu, Call { seeded: init.is_some(), ..call }) }
 }
 
 /// # Safety
 /// As for `Backend::raw_reduce_into`.
-pub unsafe fn reduce_into<V: View>(
+pub unsafe fn reduce_into<V: View, F: BinaryOp<V::Item>>(
     gpu: &CudaPar,
     input: &V,
     output: &impl Sink<Item = V::Item>,
     init: V::Item,
-    op: &impl BinaryOp<V::Item>,
+    op: &F,
 ) -> Result<()> {
     let seed = seed(Some(init));
-    let (bound, call) = bind(gpu, &arguments(input, output, op, &seed), false)?;
+    let (bound, call) = bind(
+        gpu,
+        &arguments(input, output, op, &seed),
+        ReducePlan { returns: false, fieldwise: F::FIELDWISE },
+    )?;
     // SAFETY: the kernel writes only the output's one place.
     unsafe { bound.launch(gpu, Call { seeded: true, ..call }) }
 }
 
 /// A warp merges up to 32 stripes.
 const MAX_LEVELS: u32 = 5;
+/// Items of these sizes fill a thread's registers, and those of 32 lanes would overflow the cache.
+const BY_COLUMNS_BYTES: RangeInclusive<usize> = 65..=MAX_REGISTER_BYTES;
 
 fn bind<'a>(
     gpu: &CudaPar,
     arguments: &[Named<'a>; 4],
-    returns: bool,
+    plan: ReducePlan,
 ) -> Result<(Bound<'a>, Call<'static>)> {
     let ([input, output, op, seed], Argument { len, item, .. }) = (*arguments, arguments[0].1);
     let arguments = [input, output, op, seed, ("LEVELS", Argument::number(0))];
-    let bound = Bound::new(gpu, ReducePlan { returns }, &arguments)?;
+    let bound = Bound::new(gpu, plan, &arguments)?;
 
     // Longer tiles cost less, as long as there are enough to keep the GPU busy to the end.
     let shortest_tiles = bound.kernel.require_blocks_for(len)?;
@@ -70,7 +83,8 @@ fn bind<'a>(
 }
 
 fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
-    let mut it = if item_bytes > 64 { tuning.wide_reduce } else { tuning.reduce };
+    let mut it =
+        if item_bytes >= *BY_COLUMNS_BYTES.start() { tuning.wide_reduce } else { tuning.reduce };
     static TUNE: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
         std::env::var("TUNE")
             .unwrap_or_default()
@@ -87,6 +101,15 @@ fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
 #[derive(Clone, PartialEq)]
 struct ReducePlan {
     returns: bool,
+    fieldwise: Option<BinOp>,
+}
+
+/// The one type of scalar that fills an item.
+fn only_scalar(ty: &Ty) -> Option<ScalarTy> {
+    if let Ty::Scalar(scalar) = *ty {
+        return Some(scalar);
+    }
+    ty.parts().map(|(_, part)| only_scalar(part)).reduce(|a, b| a.filter(|_| a == b))?
 }
 
 impl Plan for ReducePlan {
@@ -94,6 +117,7 @@ impl Plan for ReducePlan {
         /// What is left of a row must fit in a warp, and its loads in a thread's registers.
         const MAX_ROW_LEN: usize = 32;
         const MAX_LOADED_BYTES: usize = 160;
+        const MAX_SHARED_BYTES: usize = 47 << 10;
 
         let (input, size) = (generator.view("Input"), generator.operand("COMBINE").size());
         let (tuning, weight) = (tuning_for(tuning, size), generator.cost("COMBINE").weight);
@@ -110,6 +134,21 @@ impl Plan for ReducePlan {
         generator
             .constant("LEVELS_UNROLLED", if copies_within_budget(weight) >= 64 { 5 } else { 1 });
         generator.constant("RETURNS", self.returns);
-        generator.finish("reduce/reduce.cu", Shape { threads: tuning.threads, items })
+        generator.constant("MAX_LEVELS", MAX_LEVELS);
+
+        let field = only_scalar(generator.operand("COMBINE")).filter(|_| {
+            BY_COLUMNS_BYTES.contains(&size) && std::env::var_os("NO_COLUMNS").is_none()
+        });
+        let mut threads = tuning.threads;
+        if let Some((op, field)) = self.fieldwise.zip(field.filter(|field| field.size() >= 4)) {
+            generator.field_operator(op, field);
+            generator.part("reduce/columns.cuh");
+            // Each warp has its columns with their gaps, an item for each level, and its total.
+            let items_each = 32 + 16 / field.size() + MAX_LEVELS as usize + 2;
+            threads = threads.min(32 * power_of_two_within(MAX_SHARED_BYTES / (items_each * size)));
+        } else {
+            generator.part("reduce/butterfly.cuh");
+        }
+        generator.finish("reduce/reduce.cu", Shape { threads, items })
     }
 }

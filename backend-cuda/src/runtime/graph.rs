@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::ptr::{from_ref, null};
 
 use super::driver::{self, Handle, cu};
-use super::work::{Launch, Work};
+use super::work::{Launch, Sequence, Work};
 use super::workspace::EPOCHS;
 use super::{Context, Device, DriverError, RawStream};
 
@@ -45,7 +45,7 @@ pub struct Graph {
 unsafe impl Send for Graph {}
 
 impl Graph {
-    pub fn new(device: &Device, sequence: &[Work]) -> Result<Self, DriverError> {
+    pub fn new(device: &Device, sequence: &Sequence) -> Result<Self, DriverError> {
         // SAFETY: each call writes a handle, and the draft is not used once it is destroyed.
         device.context.run(|| unsafe {
             let draft = cu!(cuGraphCreate(=> 0))?;
@@ -84,12 +84,12 @@ struct Chain<'a> {
 impl Chain<'_> {
     /// A replay repeats its epochs. So they lie past those of plain launches, and each part of a table is
     /// cleared before its first use, which is also when it is sure to be the table's.
-    fn add_all(mut self, sequence: &[Work]) -> Result<(), DriverError> {
+    fn add_all(mut self, sequence: &Sequence) -> Result<(), DriverError> {
         let mut cleared = HashMap::new();
-        for (work, epoch) in sequence.iter().zip(EPOCHS + 1..) {
-            match *work {
+        for ((work, arguments), epoch) in sequence.iter().zip(EPOCHS + 1..) {
+            match work {
                 Work::Zero { address, bytes } => self.add_zeroing(address, bytes)?,
-                Work::Kernel { launch, ref arguments, blocks, table_bytes } => {
+                Work::Kernel { launch, blocks, table_bytes } => {
                     let done = cleared.entry(launch.ticket).or_insert(0);
                     if table_bytes > *done {
                         self.add_zeroing(launch.ticket + *done, table_bytes - *done)?;

@@ -50,12 +50,11 @@ impl Kernel {
     }
 
     /// The values with their padding zeroed, so that they can be compared.
-    fn comparable(&self, arguments: &Packed) -> Vec<u8> {
-        let byte = |(byte, &is_value): (&MaybeUninit<u8>, _)| {
+    fn comparable(&self, arguments: &Packed) -> impl Iterator<Item = u8> {
+        arguments.bytes.iter().zip(&self.argument_bytes).map(|(byte, &is_value)| {
             // SAFETY: only a value's padding is uninitialised.
             if is_value { unsafe { byte.assume_init() } } else { 0 }
-        };
-        arguments.bytes.iter().zip(&self.argument_bytes).map(byte).collect()
+        })
     }
 
     /// The items that one warp handles.
@@ -135,14 +134,14 @@ impl Launcher<'_> {
         let passed =
             arguments.buffers.iter().map(|&(span, access)| (DeviceMemory::behind(span), access));
         let own = [Some(scratch.table), scratch.zeroes].map(|memory| (memory, Access::ReadWrite));
-        let buffers =
-            Vec::from_iter(passed.chain(own).filter_map(|(it, access)| Some((it?, access))));
+        let mut buffers = Vec::with_capacity(passed.len() + own.len());
+        buffers.extend(passed.chain(own).filter_map(|(it, access)| Some((it?, access))));
 
         let (blocks, epoch) = (blocks as u32, scratch.epoch);
         let started = if !waits && self.gathers(call.len) && kernel.has_run.load(Relaxed) {
             let table_bytes = table_bytes.max(CLEARED_BYTES).min(scratch.table_bytes);
-            let arguments = kernel.comparable(arguments);
-            turn.gather(&buffers, Work::Kernel { launch, arguments, blocks, table_bytes }, epoch)
+            let work = Work::Kernel { launch, blocks, table_bytes };
+            turn.gather(&buffers, work, kernel.comparable(arguments), epoch)
         } else {
             turn.submit_call(&buffers, |stream| {
                 // SAFETY: the caller vouches for the arguments, and `Launch` points into the scratch just prepared.

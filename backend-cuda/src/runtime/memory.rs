@@ -86,10 +86,12 @@ impl DeviceMemory {
         let (turn, buffers) = (queue.take_turn(), [(self, Access::ReadWrite)]);
         let work = Work::Zero { address: self.address().expose_provenance(), bytes };
         if queue.gathers() {
-            return turn.gather(&buffers, work, 0);
+            return turn.gather(&buffers, work, [], 0);
         }
         // SAFETY: our callers allocated this much.
-        turn.submit(&buffers, |stream| unsafe { work.start(stream, 0) }.during("zeroing memory"))
+        turn.submit(&buffers, |stream| {
+            unsafe { work.start(stream, &[], 0) }.during("zeroing memory")
+        })
     }
 
     pub(super) fn order_before(&self, queue: &Queue, access: Access) -> Result<(), DriverError> {

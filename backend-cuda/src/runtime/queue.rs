@@ -219,11 +219,12 @@ impl Turn<'_> {
         &self,
         buffers: &[(&DeviceMemory, Access)],
         work: Work,
+        arguments: impl IntoIterator<Item = u8>,
         epoch: u32,
     ) -> Result<()> {
         let gatherer = self.queue.gatherer.as_ref().expect("the queue gathers");
         self.submit_as(matches!(work, Work::Kernel { .. }), buffers, |_| {
-            let is_full = gatherer.lock().add(work, epoch);
+            let is_full = gatherer.lock().add(work, arguments, epoch);
             if is_full { self.send_gathered() } else { Ok(()) }
         })
     }

@@ -7,7 +7,7 @@ use super::driver::{Handle, cu};
 use super::{DriverError, Kernel, RawStream};
 
 /// Mirrors kernels/language/context.cuh.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct Launch {
     pub len: usize,
@@ -64,8 +64,8 @@ impl Launch {
     }
 }
 
-/// Two that are equal do the same, but for their epochs, which are kept apart.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// Two that are equal do the same, but for their arguments and epochs, which are kept apart.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Zero {
         address: usize,
@@ -74,7 +74,7 @@ pub enum Work {
     /// In the primary context. It uses no more of the table than `table_bytes`.
     Kernel {
         launch: Launch,
-        arguments: Vec<u8>,
+
         blocks: u32,
         table_bytes: usize,
     },
@@ -83,7 +83,12 @@ pub enum Work {
 impl Work {
     /// # Safety
     /// Its memory lasts until it is done, and a kernel's arguments are what that was generated for.
-    pub unsafe fn start(&self, stream: RawStream, epoch: u32) -> Result<(), DriverError> {
+    pub unsafe fn start(
+        &self,
+        stream: RawStream,
+        arguments: &[u8],
+        epoch: u32,
+    ) -> Result<(), DriverError> {
         // SAFETY: the caller vouches for the addresses.
         stream.run(|stream| unsafe {
             match *self {
@@ -95,11 +100,41 @@ impl Work {
                         stream
                     ))
                 }
-                Self::Kernel { launch, ref arguments, blocks, .. } => {
+                Self::Kernel { launch, blocks, .. } => {
                     let function = launch.kernel().in_primary_context;
                     Launch { epoch, ..launch }.start(function, blocks, arguments.as_ptr(), stream)
                 }
             }
+        })
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Sequence {
+    work: Vec<Work>,
+    /// Those of each kernel in turn.
+    arguments: Vec<u8>,
+}
+
+impl Sequence {
+    pub fn push(&mut self, work: Work, arguments: impl IntoIterator<Item = u8>) {
+        self.work.push(work);
+        self.arguments.extend(arguments);
+    }
+
+    pub fn clear(&mut self) {
+        self.work.clear();
+        self.arguments.clear();
+    }
+
+    /// Each piece of work with its arguments.
+    pub fn iter(&self) -> impl Iterator<Item = (Work, &[u8])> {
+        self.work.iter().scan(&self.arguments[..], |rest, &work| {
+            let bytes = match work {
+                Work::Zero { .. } => 0,
+                Work::Kernel { launch, .. } => launch.kernel().argument_bytes.len(),
+            };
+            Some((work, rest.split_off(..bytes)?))
         })
     }
 }

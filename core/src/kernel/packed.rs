@@ -15,7 +15,7 @@ pub struct Packed<'a> {
 impl<'a> Packed<'a> {
     /// Packs the parameters of the module that [`trace`](super::trace) gives for the same list.
     pub fn new(arguments: &[Named<'a>]) -> Self {
-        let packed = Self { bytes: Vec::with_capacity(256), buffers: Vec::new() };
+        let packed = Self { bytes: Vec::with_capacity(256), buffers: Vec::with_capacity(8) };
         let mut packer = Packer { packed, align: 1 };
         arguments.iter().for_each(|(_, argument)| argument.pack(&mut packer));
         packer.push(&[], packer.align);

@@ -1,5 +1,5 @@
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
 use once_cell::sync::OnceCell;
@@ -8,7 +8,7 @@ use super::Named;
 use crate::Result;
 
 /// The kernels that a device has made. They last as long as the process.
-pub struct KernelTable<K: 'static>(RwLock<HashMap<Vec<TypeId>, Vec<Slot<K>>>>);
+pub struct KernelTable<K: 'static>(RwLock<BTreeMap<Vec<TypeId>, Vec<Slot<K>>>>);
 
 /// A plan, and its kernel once that is made.
 type Slot<K> = (Box<dyn Any + Send + Sync>, &'static OnceCell<K>);

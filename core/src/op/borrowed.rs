@@ -14,6 +14,7 @@ impl<S, A, F: OpOn<S, A>> OpOn<S, A> for Borrowed<'_, F> {
 impl<A, F: Op<A>> Op<A> for Borrowed<'_, F> {
     super::holds!(0);
     const EXACT: Option<Exact> = F::EXACT;
+    const FIELDWISE: Option<impel_ir::BinOp> = F::FIELDWISE;
     const RADIX: Option<Radix> = F::RADIX;
     type Output = F::Output;
 

@@ -12,7 +12,7 @@ pub mod placeholders;
 
 pub use body::Body;
 pub use borrowed::Borrowed;
-use impel_ir::FunctionId;
+use impel_ir::{BinOp, FunctionId};
 use order::Radix;
 
 use crate::element::DeviceValue;
@@ -33,6 +33,9 @@ pub trait Op<A>: Sync {
 
     /// Set if it gives the same bits in any order and grouping.
     const EXACT: Option<Exact> = None;
+
+    /// Set if it does this one thing to each pair of its operands' scalars, which can then be taken apart.
+    const FIELDWISE: Option<BinOp> = None;
 
     /// Set for a comparator that agrees with `order_bits`, or with their reverse.
     #[doc(hidden)]
@@ -123,7 +126,8 @@ pub enum Exact {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{A}` that can run on `{S}`",
     note = "an operator must take the items' types: `Plus`, `Min`, `Less` and the like take numbers, and tuples and arrays of them",
-    note = "a vector or slice that it captures must lie in `{S}` memory, where `upload` puts it"
+    note = "a vector or slice that it captures must lie in `{S}` memory, where `upload` puts it",
+    note = "only the body of `for_each` may capture an `atomic()` or `shared_mut()` handle"
 )]
 pub trait OpOn<S, A>: Op<A> {
     #[doc(hidden)]

@@ -19,7 +19,7 @@ use crate::Ordered;
 macro_rules! binary_operator {
     (
         $(#[$doc:meta])*
-        $Name:ident $(is $exact:ident)? $((descending: $descending:literal))?: [$($bound:tt)+] -> $Output:ty,
+        $Name:ident $(is $exact:ident)? $((fieldwise: $fieldwise:ident))? $((descending: $descending:literal))?: [$($bound:tt)+] -> $Output:ty,
         |$a:ident, $b:ident| $host:expr,
         |$builder:ident| $trace:expr
     ) => {
@@ -30,6 +30,7 @@ macro_rules! binary_operator {
         impl<T: $($bound)+> $crate::Op<(T, T)> for $Name {
             const SEALED: $crate::sealed::Sealed = $crate::sealed::Sealed;
             $(const EXACT: Option<$crate::op::Exact> = if T::__IS_INTEGER { Some($crate::op::Exact::$exact) } else { None };)?
+            $(const FIELDWISE: Option<BinOp> = Some(BinOp::$fieldwise);)?
             type Output = $Output;
             $(
                 const RADIX: Option<$crate::op::order::Radix> = $crate::op::order::Radix::of(T::__ORDER_BYTES, $descending);
@@ -67,7 +68,7 @@ binary_operator! {
     /// # Ok::<(), impel::Error>(())
     /// ```
     #[doc(alias = "Sum")]
-    Plus is Plus: [Fieldwise<Plus>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Add, a, b)
+    Plus is Plus (fieldwise: Add): [Fieldwise<Plus>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Add, a, b)
 }
 binary_operator! {
     /// `a - b`. It is not associative, so it does not suit scans or reductions.
@@ -76,7 +77,7 @@ binary_operator! {
 binary_operator! {
     /// `a * b`.
     #[doc(alias = "multiplies")]
-    Times is Times: [Fieldwise<Times>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Mul, a, b)
+    Times is Times (fieldwise: Mul): [Fieldwise<Times>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::Mul, a, b)
 }
 binary_operator! {
     /// The smaller, or the first of two that tie. A NaN loses to any number.
@@ -95,17 +96,17 @@ binary_operator! {
 binary_operator! {
     /// `a & b`, of integers or `bool`s.
     #[doc(alias = "bit_and", alias = "logical_and")]
-    BitAnd is BitAnd: [Fieldwise<BitAnd>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitAnd, a, b)
+    BitAnd is BitAnd (fieldwise: BitAnd): [Fieldwise<BitAnd>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitAnd, a, b)
 }
 binary_operator! {
     /// `a | b`, of integers or `bool`s.
     #[doc(alias = "bit_or", alias = "logical_or")]
-    BitOr is BitOr: [Fieldwise<BitOr>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitOr, a, b)
+    BitOr is BitOr (fieldwise: BitOr): [Fieldwise<BitOr>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitOr, a, b)
 }
 binary_operator! {
     /// `a ^ b`, of integers or `bool`s.
     #[doc(alias = "bit_xor")]
-    BitXor is BitXor: [Fieldwise<BitXor>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitXor, a, b)
+    BitXor is BitXor (fieldwise: BitXor): [Fieldwise<BitXor>] -> T, |a, b| T::combine(a, b), |builder| builder.fieldwise(BinOp::BitXor, a, b)
 }
 binary_operator! {
     /// Whether `a` comes before `b` in the order of [`Ordered`], where NaNs come last.

@@ -11,8 +11,13 @@ const PATIENCE: Duration = Duration::from_micros(200);
 /// From here on it lets other threads have its core.
 const EAGERNESS: Duration = Duration::from_micros(30);
 
-pub struct Crew<Call> {
-    latest: RwLock<Option<Arc<Call>>>,
+pub trait Call: Send + Sync {
+    /// Works on it, unless it is over or has enough helpers.
+    fn join(self: Arc<Self>);
+}
+
+pub struct Crew {
+    latest: RwLock<Option<Arc<dyn Call>>>,
     announced: Announced,
     present: AtomicUsize,
     capacity: usize,
@@ -26,7 +31,7 @@ struct Announced {
     is_over: AtomicBool,
 }
 
-impl<Call> Crew<Call> {
+impl Crew {
     pub fn new(capacity: usize) -> Self {
         Self {
             latest: RwLock::new(None),
@@ -40,7 +45,7 @@ impl<Call> Crew<Call> {
         self.present.load(Relaxed)
     }
 
-    pub fn announce(&self, call: Arc<Call>) {
+    pub fn announce(&self, call: Arc<dyn Call>) {
         *self.latest.write().unwrap_or_else(PoisonError::into_inner) = Some(call);
         self.announced.calls.fetch_add(1, Relaxed);
     }
@@ -49,8 +54,8 @@ impl<Call> Crew<Call> {
         self.announced.is_over.store(true, Relaxed);
     }
 
-    /// Runs `join` on the calls that are announced, until there are no more.
-    pub fn serve(&self, join: impl Fn(Arc<Call>)) {
+    /// Joins the calls that are announced, until there are no more.
+    pub fn serve(&self) {
         let enter = |present| (present < self.capacity).then_some(present + 1);
         if self.present.fetch_update(Relaxed, Relaxed, enter).is_err() {
             return;
@@ -59,7 +64,7 @@ impl<Call> Crew<Call> {
         while let Some(calls) = self.await_more_than(heard) {
             heard = calls;
             let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner).clone();
-            latest.into_iter().for_each(&join);
+            latest.into_iter().for_each(Call::join);
         }
         self.present.fetch_sub(1, Relaxed);
     }
@@ -78,7 +83,7 @@ impl<Call> Crew<Call> {
     }
 }
 
-impl<Call> std::fmt::Debug for Crew<Call> {
+impl std::fmt::Debug for Crew {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Crew({} of {})", self.present(), self.capacity)
     }
