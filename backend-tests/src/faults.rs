@@ -19,6 +19,7 @@ cases![
     a_fault_leaves_nested_loops,
     an_assertion_stops_a_long_scan,
     no_loop_runs_on_after_a_fault,
+    no_loop_runs_on_after_a_fault_earlier_in_its_batch,
     a_fault_stops_a_sort,
     a_bad_index_stops_a_merge,
 ];
@@ -234,6 +235,16 @@ fn no_loop_runs_on_after_a_fault<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     divisors.set(5000, 0)?;
     let (at, quotients) = (line!(), divisors.map(op!(|d| 12 / d)));
     assert_faults(exec, at, || exec.inclusive_scan(quotients, discard(), op!(gcd_by_subtraction)))
+}
+
+fn no_loop_runs_on_after_a_fault_earlier_in_its_batch<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (mut data, at, divide) = (exec.vector::<u32>(300)?, line!(), op!(|d: u32| 12 / d));
+    assert_faults(exec, at, || {
+        exec.batch(|exec| {
+            exec.transform_in_place(&mut data, divide)?;
+            exec.transform_in_place(&mut data, op!(|x| gcd_by_subtraction(x, 6)))
+        })
+    })
 }
 
 fn a_fault_stops_a_sort<P: ExecutionPolicy>(exec: &P) -> Result<()> {

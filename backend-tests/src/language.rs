@@ -16,6 +16,7 @@ use impel_core::random::Philox;
 use crate::support::{assert_same, check_exact, random, transformed};
 
 cases![
+    references_outlast_a_loop_over_a_slice,
     destructuring,
     alternatives_bind,
     ranges,
@@ -499,4 +500,28 @@ fn order_of_evaluation<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         (items, count, picked, pair)
     }
     agree!(exec, run)
+}
+
+/// A GPU runs some rounds past the one that leaves.
+fn references_outlast_a_loop_over_a_slice<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let table = exec.upload(&[0u32, 5, 0, 0, 0, 0, 0, 0, 0, 0])?;
+    let search = op!(|mut at: usize| {
+        let mut mark = &1u32;
+        for &item in &table[at..] {
+            if item > 0 {
+                mark = &2;
+            }
+        }
+        let hit;
+        let found = loop {
+            if table[at] > 0 {
+                hit = [table[at] + 1, 9];
+                break &hit[..1];
+            }
+            at += 1;
+        };
+        (*mark, found[0])
+    });
+    assert_eq!(transformed(exec, &[0], search)?, [(2, 6)]);
+    Ok(())
 }

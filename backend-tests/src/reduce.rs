@@ -14,7 +14,8 @@ cases![
     min_and_max_pass_over_nans,
     widening_is_a_map,
     named_operators_take_fields_one_by_one,
-    wide_sums_keep_the_combining_order
+    wide_sums_keep_the_combining_order,
+    permutations_compose
 ];
 
 fn nothing_gives_the_seed<P: ExecutionPolicy>(exec: &P) -> Result<()> {
@@ -110,5 +111,15 @@ fn wide_sums_keep_the_combining_order<P: ExecutionPolicy>(exec: &P) -> Result<()
         assert_eq!(exec.reduce(items.map(row), init, Plus)?, expected);
         assert_eq!(exec.reduce(items.map(row), init, op!(add_sums))?, expected);
     }
+    Ok(())
+}
+
+/// One statement with many indices that are known only at run time.
+fn permutations_compose<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let then = op!(|a: [usize; 8], b: [usize; 8]| [
+        b[a[0]], b[a[1]], b[a[2]], b[a[3]], b[a[4]], b[a[5]], b[a[6]], b[a[7]]
+    ]);
+    let steps = exec.upload(&[[1, 2, 3, 4, 5, 6, 7, 0]; 1003])?;
+    assert_eq!(exec.reduce_unseeded(&steps, then)?, Some([3, 4, 5, 6, 7, 0, 1, 2]));
     Ok(())
 }

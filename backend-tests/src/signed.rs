@@ -43,6 +43,7 @@ fn offsets_and_counts_may_be_signed<P: ExecutionPolicy>(exec: &P) -> Result<()> 
     assert_eq!(negative, Err(Error::NegativeCount { index: 1 }));
     let too_many = exec.counts_to_offsets(&exec.upload(&[i32::MAX, 1])?, &mut offsets);
     assert!(matches!(too_many, Err(Error::TooNarrow { .. })), "{too_many:?}");
+    assert!(exec.expand::<_, _, u32, u32>(&exec.upload(&[-3, -2])?, discard()).is_err());
     for bad in [[-1, 1, 3], [0, -1, 3], [0, 1, -1], [-3, -2, -1]] {
         let outcome = exec.segmented_reduce(&values, &exec.upload(&bad)?, &mut sums, 0, Plus);
         assert!(

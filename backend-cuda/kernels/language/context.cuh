@@ -39,9 +39,11 @@ struct Context {
     __threadfence();
   }
 
-  // Operators' loops ask this on each round, since those zeroes could keep one going for ever.
+  // Operators' loops ask this on each round, since those zeroes could keep one going for ever. So could
+  // an earlier kernel's, whose report is far slower to read.
   INLINE bool must_leave_loop(u32& rounds) {
-    if (!MAY_FAULT || ++rounds % 1024 != 0) return false;
+    if (!MAY_UNWIND || ++rounds % 1024 != 0) return false;
+    if (rounds % (1 << 20) == 0 && *(volatile u64*)&launch.report->site != 0) *(volatile u32*)launch.faulted_epoch = launch.epoch;
     return faulted = *(volatile u32*)launch.faulted_epoch == launch.epoch;
   }
 };

@@ -69,13 +69,14 @@ KERNEL {
     const int row = 32 * stripe + lane;
     
 #ifdef EARLY
+    if constexpr (sizeof(T) > 64) {
     Raw now[ITEMS];
     for (int k = 0; k < ITEMS; k++) now[k] = raw[k];
     if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
     if (row < rows) node = total_of<0, ITEMS>(cx, now);
     if (stripe == stripes) break;
     earlier.push(cx, stripe, node);
-    continue;
+    continue; }
 #endif
     if (row < rows) node = total_of<0, ITEMS>(cx, raw);
     if (stripe == stripes) break;

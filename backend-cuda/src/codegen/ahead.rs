@@ -7,7 +7,9 @@
 use std::slice;
 
 use impel_core::kernel::ir::pass::indexes_slice;
-use impel_core::kernel::ir::{BinOp, Computation, Fault, Label, Operand, Stmt, Ty, Var};
+use impel_core::kernel::ir::{
+    BinOp, Computation, Fault, Function, Label, Module, Operand, Stmt, Ty, Var,
+};
 
 use super::function::Printer;
 
@@ -39,11 +41,22 @@ fn count_mentions(list: &[Stmt], vars: usize) -> Vec<usize> {
     counts
 }
 
-fn is_borrowed(var: Var, list: &[Stmt]) -> bool {
-    let borrows = |it: &Operand| matches!(it, Operand::Address(place) if place.flatten().contains(&&Operand::Var(var)));
-    let mut found = false;
-    Stmt::walk(list, &mut |stmt| found |= stmt.operands().into_iter().any(borrows));
-    found
+/// The variables that some statements take references into.
+fn borrowed(module: &Module, function: &Function, list: &[Stmt]) -> Vec<Var> {
+    let mut vars = Vec::new();
+    Stmt::walk(list, &mut |stmt| {
+        for operand in stmt.operands() {
+            let place = match operand {
+                Operand::Address(place) => place,
+                Operand::Subslice(parts) => &parts[0],
+                _ => continue,
+            };
+            if let Some(&Operand::Var(var)) = module.root(function, place) {
+                vars.push(var);
+            }
+        }
+    });
+    vars
 }
 
 /// Whether it can run on leftovers, where no check has passed.
@@ -79,16 +92,18 @@ impl<'a> Ahead<'a> {
         }
         let [within, all] =
             [body, &function.body].map(|it| count_mentions(it, function.vars.len()));
-        let given = function.result.flatten();
+        // A reference to a variable may outlast the loop.
+        let (given, borrowed) = (function.result.flatten(), borrowed(module, function, body));
         let is_own = |var: Var, before: usize| {
             within[var] > 0
                 && before + within[var] == all[var]
                 && !given.contains(&&Operand::Var(var))
+                && !borrowed.contains(&var)
         };
         let temporaries =
             (function.arity..function.vars.len()).filter(|&var| is_own(var, 0)).collect();
         let counter = previous.and_then(|stmt| match stmt.target()? {
-            Operand::Var(var) if !is_borrowed(var, body) => {
+            Operand::Var(var) => {
                 is_own(var, count_mentions(slice::from_ref(stmt), all.len())[var]).then_some(var)
             }
             _ => None,

@@ -65,8 +65,11 @@ impl Printer<'_> {
             self.types.value(result_ty)
         );
         for (var, ty) in vars.iter().enumerate().skip(*arity).filter(|(_, ty)| **ty != Ty::Unit) {
-            let ty = self.types.value(ty);
-            self.line(&format!("{ty} v{var};"));
+            // A loop that runs ahead may branch on a variable whose assignment it has skipped.
+            let start =
+                if self.costs[index].loops_over_slice && ty.size() <= 64 { "{}" } else { "" };
+            let name = self.types.value(ty);
+            self.line(&format!("{name} v{var}{start};"));
         }
         self.statements(body);
         let result = self.operand(result);
@@ -130,7 +133,7 @@ impl Printer<'_> {
                     let (index, len) = (self.operand(index), self.operand(len));
                     self.line(&format!("cx.fault(BAD_INDEX, {index}, {len}); return {{}};"));
                 }
-                Stmt::Unwind => self.line("if (MAY_FAULT && cx.faulted) return {};"),
+                Stmt::Unwind => self.line("if (MAY_UNWIND && cx.faulted) return {};"),
             }
         }
     }

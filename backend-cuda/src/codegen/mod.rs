@@ -38,7 +38,7 @@ const MAX_INLINED_WEIGHT: usize = 64;
 /// The size of the largest value that most kernels keep in registers, and that any does.
 const REGISTER_BYTES: usize = 64;
 pub const MAX_REGISTER_BYTES: usize = 512;
-const MAX_CASES: usize = 16;
+const MAX_CASES: usize = 64;
 
 /// The threads of a block, and the items of each.
 #[derive(Clone, Copy)]
@@ -205,7 +205,8 @@ impl Generator {
         self.constant("MIN_BLOCKS", self.min_blocks);
         self.constant("MAX_REGISTER_BYTES", self.register_bytes);
         self.constant("SHARED_BYTES", self.shared_bytes);
-        self.constant("MAY_FAULT", self.checks_indices || !self.module.faults.is_empty());
+        let may_fault = self.checks_indices || !self.module.faults.is_empty();
+        self.constant("MAY_UNWIND", may_fault || self.module.has_open_loop);
         self.constant("BAD_INDEX", FaultReport::BAD_INDEX);
         self.constant("UNSORTED_OFFSET", FaultReport::UNSORTED_OFFSET);
         self.constant("FIRST_OPERATOR_SITE", FaultReport::FIRST_OPERATOR_SITE);

@@ -92,7 +92,9 @@ fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
             .filter_map(|it| it.parse().ok())
             .collect()
     });
-    if let [threads, row_bytes, tiles_each, min_blocks] = TUNE[..] {
+    if let Some(&[threads, row_bytes, tiles_each, min_blocks]) =
+        TUNE.chunks(4).nth(usize::from(item_bytes > 64))
+    {
         it = ReduceTuning { threads, row_bytes, tiles_each, min_blocks };
     }
     it

@@ -96,9 +96,14 @@ impl DeviceMemory {
 
     pub(super) fn order_before(&self, queue: &Queue, access: Access) -> Result<(), DriverError> {
         match self.source {
-            Source::Lent => queue.stream.follow(self.home.callers_stream()),
+            Source::Lent => queue.stream.follow(self.lenders_stream()?),
             _ => self.uses.lock().order_before(queue, access),
         }
+    }
+
+    /// Lent memory keeps no record of its uses, so it comes after all the work on this stream.
+    fn lenders_stream(&self) -> Result<RawStream, DriverError> {
+        self.home.send_gathered().map(|()| self.home.callers_stream())
     }
 
     pub(super) fn note_use(&self, queue: &Arc<Queue>, number: u64, access: Access, is_call: bool) {
@@ -115,10 +120,10 @@ impl DeviceMemory {
     /// Waits until the host may access the memory in this way.
     pub fn settle(&self, access: Access) -> Result<()> {
         let busy = Vec::from_iter(self.uses.lock().busy(access).map(|it| Arc::clone(it.0)));
-        let lender = self.is_lent().then(|| self.home.callers_stream());
+        let lender = self.is_lent().then(|| self.lenders_stream());
         busy.iter()
             .try_for_each(|queue| queue.drain().map(drop))
-            .and_then(|()| lender.map_or(Ok(()), RawStream::synchronize))
+            .and_then(|()| lender.map_or(Ok(()), |stream| stream?.synchronize()))
             .during("waiting for the GPU")
     }
 

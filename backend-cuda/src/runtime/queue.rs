@@ -113,7 +113,7 @@ impl Queue {
     }
 
     /// Hands the driver all that has been held back. It fails if any such work has been lost.
-    fn send_gathered(&self) -> Result<(), DriverError> {
+    pub(super) fn send_gathered(&self) -> Result<(), DriverError> {
         let Some(mut gatherer) = self.gatherer.as_ref().map(Mutex::lock) else { return Ok(()) };
         // SAFETY: the work is noted on its memory, which is not released until this queue has drained.
         unsafe { gatherer.send(self.device, self.stream) };

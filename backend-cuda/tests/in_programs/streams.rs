@@ -7,6 +7,7 @@ use impel_cuda::CudaPar;
 use super::{stall, twice, two_streams};
 
 cases![
+    lent_memory_follows_what_a_batch_holds_back,
     a_read_follows_a_write,
     a_write_follows_a_read,
     a_write_follows_a_write,
@@ -154,6 +155,23 @@ fn totals_do_not_survive_the_epochs_wrap(gpu: &CudaPar) -> Result<()> {
         gpu.inclusive_scan(constant(step, sums.len()), &mut sums, Plus)?;
         assert!(sums.to_vec()?.into_iter().eq((1..=sums.len() as u32).map(|n| n * step)));
         (1..gap).try_for_each(|_| gpu.copy(constant(0u8, 1), discard()))?;
+    }
+    Ok(())
+}
+
+fn lent_memory_follows_what_a_batch_holds_back(gpu: &CudaPar) -> Result<()> {
+    let mut data = gpu.vector::<u32>(100)?;
+    for value in 1..4 {
+        let sum = gpu.batch(|inner| {
+            inner.fill(&mut data, value)?;
+            // SAFETY: the vector outlives the call that reads it.
+            gpu.reduce(
+                unsafe { inner.stream().slice_from_raw_parts(data.ptr().raw(), 100) },
+                0,
+                Plus,
+            )
+        })?;
+        assert_eq!(sum, 100 * value);
     }
     Ok(())
 }

@@ -204,7 +204,7 @@ impl Module {
 
     /// The variable, parameter or table that holds a place, or else the `Deref` or slice's `Item`
     /// that does. An operand that is no place has none.
-    pub(crate) fn root<'a>(&self, function: &Function, place: &'a Operand) -> Option<&'a Operand> {
+    pub fn root<'a>(&self, function: &Function, place: &'a Operand) -> Option<&'a Operand> {
         match place {
             Operand::Var(_) | Operand::Param(_) | Operand::Table(_) | Operand::Deref(_) => {
                 Some(place)

@@ -20,6 +20,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// The places where the host would panic.
     pub faults: Vec<FaultSite>,
+    /// Whether some loop's length depends on values, so that what a fault leaves behind could make it endless.
+    pub has_open_loop: bool,
 }
 
 impl Module {

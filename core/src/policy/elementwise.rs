@@ -55,6 +55,9 @@ macro_rules! elementwise_methods {
         /// [`atomic`](crate::view::SinkExt::atomic) or a [`shared_mut`](crate::view::SinkExt::shared_mut).
         /// One that waits for another item may never end.
         ///
+        /// `map`, `gather`, `pairs` and `chain` always give values. So a generic `Input`, whose items might
+        /// be borrowed, is passed as `input.map(op!(|item| item))`.
+        ///
         /// ```
         /// # use impel_core::{self as impel, prelude::*};
         /// let (mut x, mut r) = ([0, 0], [5, 5]);

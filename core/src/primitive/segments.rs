@@ -85,7 +85,8 @@ pub fn expand<I: IndexType, J: IndexType, O: Sink<Item = (I, J)>>(
     let Some(offsets) = widened(backend, offsets)? else { return Ok(()) };
     check::fits::<I>("the number of the last segment", offsets.len().saturating_sub(2))?;
     if O::ANY_LEN {
-        return covered(backend, &offsets, usize::MAX, Error::short_output).map(drop);
+        // No negative offset is within this.
+        return covered(backend, &offsets, isize::MAX as usize, Error::short_output).map(drop);
     }
     if output.len().saturating_sub(1) > J::MAX.__to_usize() {
         let lengths =

@@ -46,6 +46,12 @@ impl Builder {
     }
 
     pub fn begin_loop(&self) {
+        self.0.borrow_mut().module.has_open_loop = true;
+        self.begin_fixed_loop();
+    }
+
+    /// One whose greatest length is a constant.
+    pub(super) fn begin_fixed_loop(&self) {
         self.open_list();
     }
 
@@ -87,7 +93,7 @@ impl Builder {
         let index = self.local(Ty::USIZE);
         self.emit(Stmt::Assign(index.operand.clone(), Term::usize(0).operand));
         let done = self.begin_block();
-        self.begin_loop();
+        self.begin_fixed_loop();
         self.leave_unless(self.sym(self.binary_term(BinOp::Lt, &index, &Term::usize(len))), done);
         body(&index);
         let next = self.binary_term(BinOp::Add, &index, &Term::usize(1));

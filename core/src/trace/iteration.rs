@@ -13,6 +13,7 @@ use crate::element::local::Iterable;
 
 pub struct Iteration {
     has_rounds: Term,
+    is_fixed: bool,
     /// The last round's number, which unlike the count cannot overflow. It is unsigned.
     last: Term,
     rule: Rule,
@@ -93,6 +94,7 @@ impl Builder {
         let [a, b] = self.in_one_width(&first.last, &second.last);
         Iteration {
             has_rounds: self.binary_term(BinOp::BitAnd, &first.has_rounds, &second.has_rounds),
+            is_fixed: first.is_fixed || second.is_fixed,
             last: self.select_term(self.binary_term(BinOp::Lt, &a, &b), a, b),
             rule: Rule::Pair(Box::new([first.rule, second.rule])),
         }
@@ -101,7 +103,11 @@ impl Builder {
     pub fn begin_for(&self, iteration: Iteration, done: Exit<()>) -> Rounds {
         self.leave_unless(self.sym(iteration.has_rounds.clone()), done);
         let round = self.copy_of(Term::literal(iteration.last.ty.scalar(), 0), true);
-        self.begin_loop();
+        if iteration.is_fixed {
+            self.begin_fixed_loop()
+        } else {
+            self.begin_loop()
+        }
         Rounds { iteration, round }
     }
 
@@ -140,6 +146,7 @@ impl Builder {
         let last = self.binary_term(BinOp::Sub, &span, &Term::literal(ty, (!inclusive).into()));
         Iteration {
             has_rounds,
+            is_fixed: start.known().is_some() && end.known().is_some(),
             last: self.cast_term(&last, ScalarTy::unsigned(ty.size())),
             rule: Rule::count_from(start),
         }

@@ -2,13 +2,13 @@
 
 use crate::{BinOp, Computation, Function, Module, Operand, ScalarTy, Stmt, Ty};
 
-/// Turns each assignment that indexes a local array of up to `max_len` items into one case for each
-/// index. One that changes within a loop is left alone, since unrolling the loop does better.
-pub fn index_by_cases(module: &mut Module, max_len: usize) {
+/// Turns each assignment that indexes local arrays into one case for each choice of indices, if there are
+/// up to `max_cases`. An index that changes within a loop is left alone, since unrolling the loop does better.
+pub fn index_by_cases(module: &mut Module, max_cases: usize) {
     for id in 0..module.functions.len() {
         let mut function = module.functions[id].clone();
         let body = std::mem::take(&mut function.body);
-        let mut pass = Splitter { module, function, max_len };
+        let mut pass = Splitter { module, function, max_cases };
         let body = pass.list(body, &[]);
         module.functions[id] = Function { body, ..pass.function };
     }
@@ -17,7 +17,7 @@ pub fn index_by_cases(module: &mut Module, max_len: usize) {
 struct Splitter<'a> {
     module: &'a Module,
     function: Function,
-    max_len: usize,
+    max_cases: usize,
 }
 
 impl Splitter<'_> {
@@ -40,8 +40,11 @@ impl Splitter<'_> {
     }
 
     fn split(&mut self, sides: [Operand; 2], varying: &[Operand]) -> Vec<Stmt> {
-        let mut operands = sides.iter().flat_map(Operand::flatten);
-        let Some((index, len)) = operands.find_map(|it| self.index_to_split(it, varying)) else {
+        let operands = sides.iter().flat_map(Operand::flatten);
+        let indices = Vec::from_iter(operands.filter_map(|it| self.index_to_split(it, varying)));
+        let cases = indices.iter().fold(1, |cases: usize, (_, len)| cases.saturating_mul(*len));
+        let Some((index, len)) = indices.into_iter().next().filter(|_| cases <= self.max_cases)
+        else {
             let [place, value] = sides;
             return vec![Stmt::Assign(place, value)];
         };
@@ -57,13 +60,13 @@ impl Splitter<'_> {
         [tests, cases].concat()
     }
 
-    /// The index of an item of a short local array, and the array's length.
+    /// The index of an item of a local array, and the array's length.
     fn index_to_split(&self, item: &Operand, varying: &[Operand]) -> Option<(Operand, usize)> {
         let Operand::Item(array, index) = item else { return None };
         let Ok(Ty::Array(_, len)) = self.module.type_of(&self.function, array) else { return None };
         let is_local = matches!(self.module.root(&self.function, array), Some(Operand::Var(_)));
         let is_steady = matches!(**index, Operand::Var(_) | Operand::Field(..))
             && !index.flatten().into_iter().any(|part| varying.contains(part));
-        (is_local && is_steady && len <= self.max_len).then(|| (Operand::clone(index), len))
+        (is_local && is_steady).then(|| (Operand::clone(index), len))
     }
 }
