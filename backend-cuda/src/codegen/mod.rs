@@ -68,7 +68,7 @@ pub struct Generator {
     /// The shared memory that a launch gives each block, beside what the kernel declares.
     pub shared_bytes: usize,
     register_bytes: usize,
-    inlined_weight: usize,
+
     module: Module,
     costs: Vec<Cost>,
     types: Types,
@@ -85,7 +85,7 @@ impl Generator {
             min_blocks: 0,
             shared_bytes: 0,
             register_bytes: REGISTER_BYTES,
-            inlined_weight: MAX_INLINED_WEIGHT,
+
             costs: Cost::of_functions(&module, MAX_INLINED_WEIGHT),
             module,
             types: Types::default(),
@@ -135,10 +135,13 @@ impl Generator {
         *id
     }
 
-    /// For a kernel that has few copies of each function, and so can afford to inline heavier ones.
+    /// For a kernel that has few copies of each function, and so can afford to inline heavier ones. That
+    /// helps only if no call is left, and NVRTC 13.0 can crash on copies of a loop that holds one.
     pub fn inline_up_to(&mut self, weight: usize) {
-        self.inlined_weight = self.inlined_weight.max(weight);
-        self.costs = Cost::of_functions(&self.module, self.inlined_weight);
+        let costs = Cost::of_functions(&self.module, weight);
+        if costs.iter().all(|cost| cost.is_inlined) {
+            self.costs = costs;
+        }
     }
 
     /// For a kernel that holds only two or three values of this size at once.

@@ -128,7 +128,7 @@ impl Plan for ReducePlan {
         let items = power_of_two_within(fitting.min(MAX_ROW_LEN))
             .min(copies_within_budget((input.weight + weight) / 4));
 
-        generator.inline_up_to(input.weight.min(UNROLLING_BUDGET));
+        generator.inline_up_to(UNROLLING_BUDGET / 4);
         generator.keep_in_registers(size);
         generator.min_blocks = tuning.min_blocks;
         generator.constant("SEGMENTED", false);
