@@ -83,8 +83,10 @@ fn bind<'a>(
 }
 
 fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
-    let mut it =
-        if item_bytes >= *BY_COLUMNS_BYTES.start() { tuning.wide_reduce } else { tuning.reduce };
+    let mut it = tuning.reduce[[8, 64].partition_point(|&most| most < item_bytes)];
+    if (9..=64).contains(&item_bytes) {
+        return it;
+    }
     static TUNE: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
         std::env::var("TUNE")
             .unwrap_or_default()

@@ -21,7 +21,7 @@ pub struct TileTuning {
 /// The shape of a plain reduction.
 #[derive(Clone, Copy, Debug)]
 pub struct ReduceTuning {
-    /// A power of two, from 32 to 256.
+    /// A power of two, from 32 to 1,024.
     pub threads: usize,
     /// The bytes that a thread loads at once from the input's widest buffer.
     pub row_bytes: usize,
@@ -88,9 +88,8 @@ pub struct Tuning {
     pub short_scan_bytes: usize,
     pub short_scan: TileTuning,
     pub scan: TileTuning,
-    pub reduce: ReduceTuning,
-    /// For items that take most of a thread's registers.
-    pub wide_reduce: ReduceTuning,
+    /// For items of up to 8 bytes, of up to 64, and of more.
+    pub reduce: [ReduceTuning; 3],
     pub select: TileTuning,
     /// For scans and reductions by key.
     pub runs: TileTuning,
@@ -124,8 +123,9 @@ const SMALL: TileTuning =
     TileTuning { threads: 128, row_bytes: 128, batch_bytes: 256, prefetch_bytes: 0, min_blocks: 0 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
 const REDUCE: ReduceTuning =
-    ReduceTuning { threads: 256, row_bytes: 32, tiles_each: 8, min_blocks: 0 };
-const WIDE_REDUCE: ReduceTuning = ReduceTuning { threads: 128, ..REDUCE };
+    ReduceTuning { threads: 256, row_bytes: 64, tiles_each: 32, min_blocks: 0 };
+const WIDE_REDUCE: ReduceTuning =
+    ReduceTuning { threads: 128, row_bytes: 16, tiles_each: 8, min_blocks: 0 };
 const SMALL_SWEEP: SweepTuning =
     SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, min_blocks: 2 };
 const SMALL_MERGE: MergeTuning =
@@ -138,8 +138,7 @@ const DEFAULT: Tuning = Tuning {
     short_scan_bytes: 0,
     short_scan: SMALL,
     scan: SMALL,
-    reduce: REDUCE,
-    wide_reduce: WIDE_REDUCE,
+    reduce: [REDUCE, REDUCE, WIDE_REDUCE],
     select: SMALL,
     runs: SMALL,
     reduce_segments: SMALL,
@@ -167,8 +166,8 @@ const HOPPER: Tuning = Tuning {
     short_scan: TileTuning { threads: 256, ..SMALL },
     // Rows of 128 bytes cost 5%, no prefetch 7% and a prefetch of 4 MiB 2%.
     scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
-    reduce: REDUCE,
-    wide_reduce: WIDE_REDUCE,
+    // Long tiles slow the narrowest items.
+    reduce: [ReduceTuning { threads: 512, tiles_each: 999, ..REDUCE }, REDUCE, WIDE_REDUCE],
     // Rows of 256 bytes cost 3%, and no prefetch 4% more.
     select: TileTuning {
         row_bytes: 352,
