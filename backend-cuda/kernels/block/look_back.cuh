@@ -25,10 +25,7 @@ template <class V> struct Entry {
         ready &= u32(seen >> 32) == epoch;
       });
       if (ready) return;
-      
-#ifndef NOSLEEP
       __nanosleep(100);
-#endif
     }
   }
 };

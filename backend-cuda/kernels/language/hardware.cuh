@@ -56,9 +56,6 @@ INLINE u32 lanes_with_byte(u32 byte) {
 // In a graph, a kernel may start while the one before it runs, which hides the time that starting takes.
 INLINE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
-  #ifdef EAGER
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
 #endif

@@ -11,12 +11,7 @@
 
 constexpr int WARPS = THREADS / 32, STRIPE = 32 * ITEMS;
 // One tile in 32 waits for others. So few cannot fill a GPU, and keep those others from starting.
-
-#ifdef NOTICKET
-constexpr u32 MAX_TILES_WITHOUT_TICKETS = ~0u;
-#else
 constexpr u32 MAX_TILES_WITHOUT_TICKETS = 512;
-#endif
 
 using Raw = Input::Raw;
 
@@ -67,17 +62,6 @@ KERNEL {
 #pragma unroll 1
   for (int stripe = 0;; stripe++) {
     const int row = 32 * stripe + lane;
-    
-#ifdef EARLY
-    if constexpr (sizeof(T) > 64) {
-    Raw now[ITEMS];
-    for (int k = 0; k < ITEMS; k++) now[k] = raw[k];
-    if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
-    if (row < rows) node = total_of<0, ITEMS>(cx, now);
-    if (stripe == stripes) break;
-    earlier.push(cx, stripe, node);
-    continue; }
-#endif
     if (row < rows) node = total_of<0, ITEMS>(cx, raw);
     if (stripe == stripes) break;
     if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);

@@ -201,9 +201,6 @@ impl Generator {
         Shape { threads, items }: Shape,
     ) -> Result<Program> {
         self.constant("THREADS", threads);
-        for it in std::env::var("DEFS").unwrap_or_default().split_terminator(',') {
-            let _ = writeln!(self.constants, "#define {it} 1");
-        } // HOOK
         self.constant("ITEMS", items);
         self.constant("MIN_BLOCKS", self.min_blocks);
         self.constant("MAX_REGISTER_BYTES", self.register_bytes);

@@ -83,23 +83,7 @@ fn bind<'a>(
 }
 
 fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
-    let mut it = tuning.reduce[[8, 64].partition_point(|&most| most < item_bytes)];
-    if (9..=64).contains(&item_bytes) {
-        return it;
-    }
-    static TUNE: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|it| it.parse().ok())
-            .collect()
-    });
-    if let Some(&[threads, row_bytes, tiles_each, min_blocks]) =
-        TUNE.chunks(4).nth(usize::from(item_bytes > 64))
-    {
-        it = ReduceTuning { threads, row_bytes, tiles_each, min_blocks };
-    }
-    it
+    tuning.reduce[[8, 64].partition_point(|&most| most < item_bytes)]
 }
 
 #[derive(Clone, PartialEq)]
@@ -140,9 +124,8 @@ impl Plan for ReducePlan {
         generator.constant("RETURNS", self.returns);
         generator.constant("MAX_LEVELS", MAX_LEVELS);
 
-        let field = only_scalar(generator.operand("COMBINE")).filter(|_| {
-            BY_COLUMNS_BYTES.contains(&size) && std::env::var_os("NO_COLUMNS").is_none()
-        });
+        let field =
+            only_scalar(generator.operand("COMBINE")).filter(|_| BY_COLUMNS_BYTES.contains(&size));
         let mut threads = tuning.threads;
         if let Some((op, field)) = self.fieldwise.zip(field.filter(|field| field.size() >= 4)) {
             generator.field_operator(op, field);

@@ -11,9 +11,6 @@ use super::{Device, DriverError, RawStream};
 
 /// The GPU runs one sequence while the next is gathered. A loop of up to 6 launches fills each alike.
 const KERNELS_PER_SEQUENCE: usize = 60;
-static SEQ: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
-    std::env::var("SEQ").map_or(KERNELS_PER_SEQUENCE, |it| it.parse().unwrap())
-}); // HOOK
 /// A shorter one is as quick to launch as its graph would be.
 const MIN_GRAPH_LEN: usize = 4;
 const MAX_REMEMBERED: usize = 64;
@@ -35,7 +32,7 @@ impl Gatherer {
         self.kernels += usize::from(matches!(work, Work::Kernel { .. }));
         self.sequence.push(work, arguments);
         self.epochs.push(epoch);
-        self.kernels == *SEQ || self.epochs.len() == 4 * KERNELS_PER_SEQUENCE
+        self.kernels == KERNELS_PER_SEQUENCE || self.epochs.len() == 4 * KERNELS_PER_SEQUENCE
     }
 
     /// # Safety

@@ -131,9 +131,8 @@ impl Chain<'_> {
             extra: null(),
         };
         let (previous, is_kernel) = self.last.expect("a clearing comes first");
-        let add_edge = driver::loaded().add_edge().filter(|_| {
-            is_kernel && self.device.overlaps_kernels() && std::env::var_os("NO_PDL").is_none()
-        });
+        let add_edge =
+            driver::loaded().add_edge().filter(|_| is_kernel && self.device.overlaps_kernels());
         let plain_edges = usize::from(add_edge.is_none());
         // SAFETY: the driver copies the description and the parameters, and both nodes are the draft's.
         unsafe {

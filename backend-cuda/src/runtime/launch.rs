@@ -20,8 +20,6 @@ const MAX_WATCHED_BLOCKS: usize = 256;
 /// A graph clears this much of a table at once, so that few need a second clearing.
 const CLEARED_BYTES: usize = 64 << 10;
 
-static NO_POLL: std::sync::LazyLock<bool> =
-    std::sync::LazyLock::new(|| std::env::var_os("NO_POLL").is_some());
 // The head of a workspace's table. The busy counter stays off the cache lines that tiles poll.
 const TICKET_OFFSET: usize = 0;
 const FAULTED_EPOCH_OFFSET: usize = 128;
@@ -109,7 +107,7 @@ impl Launcher<'_> {
         let blocks = call.blocks.unwrap_or(kernel.require_blocks_for(call.len)?);
         let (queue, turn) = (self.queue, self.queue.take_turn());
         let waits = self.prepare_to_wait(arguments)? || !call.result.is_empty();
-        let is_watched = waits && blocks <= MAX_WATCHED_BLOCKS && !queue.is_lent() && !*NO_POLL;
+        let is_watched = waits && blocks <= MAX_WATCHED_BLOCKS && !queue.is_lent();
 
         let mut workspace = self.workspace.lock();
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
