@@ -88,8 +88,8 @@ impl DeviceMemory {
         if queue.gathers() {
             return turn.gather(&buffers, work, [], 0);
         }
-        // SAFETY: our callers allocated this much.
         turn.submit(&buffers, |stream| {
+            // SAFETY: our callers allocated this much.
             unsafe { work.start(stream, &[], 0) }.during("zeroing memory")
         })
     }

@@ -67,3 +67,18 @@ pub mod released {
         device, device_free, device_malloc, discard, gather, op, select_system, zip,
     };
 }
+
+/// A constant may not pass for `None`. The message quotes the standard library, so it is not pinned.
+///
+/// ```
+/// const Nothing: Option<u8> = Some(1);
+/// #[impel::device]
+/// fn give() -> Option<u8> { None }
+/// ```
+/// ```compile_fail
+/// const None: Option<u8> = Some(1);
+/// #[impel::device]
+/// fn give() -> Option<u8> { None }
+/// ```
+#[cfg(doctest)]
+struct HiddenNone;

@@ -9,7 +9,7 @@ impl Scale {
 }
 
 fn a_string(v: &mut [usize], name: String) {
-    let _ = Seq.transform_in_place(v, op!(|x| x + name.len()));
+    let _ = Seq.transform_in_place(v, op!(|x| { let _name = &name; x }));
 }
 
 fn assigned(v: &mut [u32], mut total: u32) {

@@ -111,14 +111,6 @@ mod modules {
 }
 
 mod variants {
-    #[allow(non_upper_case_globals)]
-    const None: Option<u8> = Option::Some(1);
-
-    #[impel::device]
-    fn a_constant_named_none() -> Option<u8> {
-        None
-    }
-
     #[allow(non_snake_case)]
     fn Some(_: u8) -> Option<u8> {
         Option::None

@@ -12,8 +12,8 @@ impl std::ops::Add for Meters {
 }
 
 #[device]
-fn text() -> usize {
-    String::new().len()
+fn text() {
+    let _text = String::new();
 }
 
 #[device]
