@@ -16,7 +16,7 @@ files! {
     "block/totals.cuh"
     "elementwise/copy.cu"
     "scan/scan.cu" "scan/scan.cuh"
-    "reduce/butterfly.cuh" "reduce/columns.cuh" "reduce/reduce.cu"
+    "reduce/butterfly.cuh" "reduce/columns.cuh" "reduce/reduce.cu" "reduce/reduce_wide.cu"
     "by_key/reduce_runs.cu"
     "segments/check_offsets.cu" "segments/expand.cu" "segments/offsets.cuh" "segments/reduce_segments.cu"
     "segments/scan_segments.cu"

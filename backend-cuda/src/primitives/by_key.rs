@@ -78,7 +78,7 @@ struct ReduceRunsPlan {
 impl Plan for ReduceRunsPlan {
     fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
         let tuning = if self.is_short { tuning.short_scan } else { tuning.runs };
-        let shape = plan_tile(&mut generator, tuning, Heads::InInput);
+        let shape = plan_tile(&mut generator, tuning, Heads::InInput, true);
         generator.finish("by_key/reduce_runs.cu", shape)
     }
 }

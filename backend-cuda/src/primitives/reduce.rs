@@ -8,7 +8,7 @@ use impel_core::{BinaryOp, Result};
 
 use super::plan::{Bound, Plan};
 use super::scan::arguments;
-use super::tile::{seed, table_bytes};
+use super::tile::{self, Heads, plan_tile, seed, table_bytes};
 use super::tuning::{
     ReduceTuning, Tuning, UNROLLING_BUDGET, copies_within_budget, power_of_two_within,
 };
@@ -67,10 +67,14 @@ fn bind<'a>(
     let arguments = [input, output, op, seed, ("LEVELS", Argument::number(0))];
     let bound = Bound::new(gpu, plan, &arguments)?;
 
+    let Some(tuning) = wide_tuning(Tuning::of(gpu), item.size()) else {
+        let call = tile::call(bound.kernel, len, item, Heads::Nowhere);
+        return Ok((bound, call));
+    };
+
     // Longer tiles cost less, as long as there are enough to keep the GPU busy to the end.
     let shortest_tiles = bound.kernel.require_blocks_for(len)?;
-    let enough =
-        tuning_for(Tuning::of(gpu), item.size()).tiles_each * gpu.queue().device.processors;
+    let enough = tuning.tiles_each * gpu.queue().device.processors;
     let levels = (shortest_tiles / enough).max(1).ilog2().min(MAX_LEVELS);
     let tiles = shortest_tiles.div_ceil(1 << levels);
     let call = Call {
@@ -82,8 +86,8 @@ fn bind<'a>(
     Ok((bound.with("LEVELS", Argument::number(levels as usize)), call))
 }
 
-fn tuning_for(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
-    tuning.reduce[[8, 64].partition_point(|&most| most < item_bytes)]
+fn wide_tuning(tuning: &Tuning, item_bytes: usize) -> Option<ReduceTuning> {
+    (item_bytes > 8).then(|| tuning.wide_reduce[usize::from(item_bytes > 64)])
 }
 
 #[derive(Clone, PartialEq)]
@@ -102,13 +106,24 @@ fn only_scalar(ty: &Ty) -> Option<ScalarTy> {
 
 impl Plan for ReducePlan {
     fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
+        generator.constant("RETURNS", self.returns);
+        if let Some(tuning) = wide_tuning(tuning, generator.operand("COMBINE").size()) {
+            return self.wide_program(generator, tuning);
+        }
+        let shape = plan_tile(&mut generator, tuning.reduce, Heads::Nowhere, false);
+        generator.finish("reduce/reduce.cu", shape)
+    }
+}
+
+impl ReducePlan {
+    fn wide_program(&self, mut generator: Generator, tuning: ReduceTuning) -> Result<Program> {
         /// What is left of a row must fit in a warp, and its loads in a thread's registers.
         const MAX_ROW_LEN: usize = 32;
         const MAX_LOADED_BYTES: usize = 160;
         const MAX_SHARED_BYTES: usize = 47 << 10;
 
         let (input, size) = (generator.view("Input"), generator.operand("COMBINE").size());
-        let (tuning, weight) = (tuning_for(tuning, size), generator.cost("COMBINE").weight);
+        let weight = generator.cost("COMBINE").weight;
         let widest = input.buffers.iter().copied().max().unwrap_or(size);
         let fitting = (tuning.row_bytes / widest).min(MAX_LOADED_BYTES / input.bytes().max(1));
         let items = power_of_two_within(fitting.min(MAX_ROW_LEN))
@@ -116,12 +131,11 @@ impl Plan for ReducePlan {
 
         generator.inline_up_to(UNROLLING_BUDGET / 4);
         generator.keep_in_registers(size);
-        generator.min_blocks = tuning.min_blocks;
+
         generator.constant("SEGMENTED", false);
         generator.constant("ALWAYS_SAFE", false);
         generator
             .constant("LEVELS_UNROLLED", if copies_within_budget(weight) >= 64 { 5 } else { 1 });
-        generator.constant("RETURNS", self.returns);
         generator.constant("MAX_LEVELS", MAX_LEVELS);
 
         let field =
@@ -136,6 +150,6 @@ impl Plan for ReducePlan {
         } else {
             generator.part("reduce/butterfly.cuh");
         }
-        generator.finish("reduce/reduce.cu", Shape { threads, items })
+        generator.finish("reduce/reduce_wide.cu", Shape { threads, items })
     }
 }

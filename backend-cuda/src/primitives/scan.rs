@@ -68,7 +68,7 @@ impl Plan for ScanPlan {
             Heads::InOffsets => ("segments/scan_segments.cu", tuning.scan),
         };
         let tuning = if self.is_short { tuning.short_scan } else { long };
-        let shape = plan_tile(&mut generator, tuning, self.heads);
+        let shape = plan_tile(&mut generator, tuning, self.heads, true);
         generator.constant("OUTPUT_RUN", run_len(&[&generator.view("Output")]).min(shape.items));
         generator.finish(file, shape)
     }

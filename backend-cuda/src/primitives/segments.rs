@@ -82,7 +82,7 @@ struct ReduceSegmentsPlan {
 impl Plan for ReduceSegmentsPlan {
     fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
         let tuning = if self.is_short { tuning.short_scan } else { tuning.reduce_segments };
-        let shape = plan_tile(&mut generator, tuning, Heads::InOffsets);
+        let shape = plan_tile(&mut generator, tuning, Heads::InOffsets, true);
         generator.finish("segments/reduce_segments.cu", shape)
     }
 }

@@ -1,4 +1,4 @@
-//! Plans the tiles of `kernels/block/tile.cuh`, which scans and segmented reductions share.
+//! Plans the tiles of `kernels/block/tile.cuh`, which scans and reductions of every kind share.
 
 use std::alloc::Layout;
 
@@ -103,8 +103,14 @@ pub fn plan_reading(
     Shape { threads, items }
 }
 
-/// Shapes a tile that reads `Input` and has the operator `COMBINE`.
-pub fn plan_tile(generator: &mut Generator, tuning: TileTuning, heads: Heads) -> Shape {
+/// Shapes a tile that reads `Input` and has the operator `COMBINE`. `unrolls_groups` suits a kernel in
+/// which every tile sweeps down.
+pub fn plan_tile(
+    generator: &mut Generator,
+    tuning: TileTuning,
+    heads: Heads,
+    unrolls_groups: bool,
+) -> Shape {
     let (input, item) = (&generator.view("Input"), generator.operand("COMBINE").clone());
     let (size, cost, segmented) = (item.size(), generator.cost("COMBINE"), heads != Heads::Nowhere);
     // A row's heads are the bits of one word.
@@ -129,6 +135,7 @@ pub fn plan_tile(generator: &mut Generator, tuning: TileTuning, heads: Heads) ->
     generator.constant("FLAGGED_INPUT", heads == Heads::InInput);
     generator.constant("ALWAYS_SAFE", cost.always_safe && cost.is_inlined);
     generator.constant("LEVELS_UNROLLED", unrolled(5, 64));
-    generator.constant("GROUPS_UNROLLED", unrolled(8, 4 * shape.items));
+    generator
+        .constant("GROUPS_UNROLLED", if unrolls_groups { unrolled(8, 4 * shape.items) } else { 1 });
     shape
 }

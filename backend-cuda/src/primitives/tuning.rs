@@ -18,7 +18,7 @@ pub struct TileTuning {
     pub min_blocks: usize,
 }
 
-/// The shape of a plain reduction.
+/// The shape of a reduction of wide items.
 #[derive(Clone, Copy, Debug)]
 pub struct ReduceTuning {
     /// A power of two, from 32 to 1,024.
@@ -27,7 +27,6 @@ pub struct ReduceTuning {
     pub row_bytes: usize,
     /// Tiles grow as long as each multiprocessor still gets this many.
     pub tiles_each: usize,
-    pub min_blocks: usize,
 }
 
 /// The shape of a radix sort's sweep.
@@ -88,8 +87,9 @@ pub struct Tuning {
     pub short_scan_bytes: usize,
     pub short_scan: TileTuning,
     pub scan: TileTuning,
-    /// For items of up to 8 bytes, of up to 64, and of more.
-    pub reduce: [ReduceTuning; 3],
+    pub reduce: TileTuning,
+    /// For items of more than 8 bytes and up to 64, and for larger ones.
+    pub wide_reduce: [ReduceTuning; 2],
     pub select: TileTuning,
     /// For scans and reductions by key.
     pub runs: TileTuning,
@@ -122,10 +122,10 @@ pub struct Tuning {
 const SMALL: TileTuning =
     TileTuning { threads: 128, row_bytes: 128, batch_bytes: 256, prefetch_bytes: 0, min_blocks: 0 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
-const REDUCE: ReduceTuning =
-    ReduceTuning { threads: 256, row_bytes: 64, tiles_each: 32, min_blocks: 0 };
-const WIDE_REDUCE: ReduceTuning =
-    ReduceTuning { threads: 128, row_bytes: 16, tiles_each: 8, min_blocks: 0 };
+const WIDE_REDUCE: [ReduceTuning; 2] = [
+    ReduceTuning { threads: 256, row_bytes: 64, tiles_each: 32 },
+    ReduceTuning { threads: 128, row_bytes: 16, tiles_each: 8 },
+];
 const SMALL_SWEEP: SweepTuning =
     SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, min_blocks: 2 };
 const SMALL_MERGE: MergeTuning =
@@ -138,7 +138,8 @@ const DEFAULT: Tuning = Tuning {
     short_scan_bytes: 0,
     short_scan: SMALL,
     scan: SMALL,
-    reduce: [REDUCE, REDUCE, WIDE_REDUCE],
+    reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
+    wide_reduce: WIDE_REDUCE,
     select: SMALL,
     runs: SMALL,
     reduce_segments: SMALL,
@@ -166,8 +167,9 @@ const HOPPER: Tuning = Tuning {
     short_scan: TileTuning { threads: 256, ..SMALL },
     // Rows of 128 bytes cost 5%, no prefetch 7% and a prefetch of 4 MiB 2%.
     scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
-    // Long tiles slow the narrowest items.
-    reduce: [ReduceTuning { threads: 512, tiles_each: 999, ..REDUCE }, REDUCE, WIDE_REDUCE],
+    // A prefetch only slows it, and the kernel for wide items takes 3% longer over a dot product than Thrust.
+    reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
+    wide_reduce: WIDE_REDUCE,
     // Rows of 256 bytes cost 3%, and no prefetch 4% more.
     select: TileTuning {
         row_bytes: 352,
