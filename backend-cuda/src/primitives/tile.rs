@@ -1,4 +1,4 @@
-//! Plans the tiles of `kernels/block/tile.cuh`, which scans and reductions of every kind share.
+//! Plans the tiles of `kernels/block/tile.cuh`, which scans and all but wide reductions share.
 
 use std::alloc::Layout;
 
