@@ -1,5 +1,6 @@
 //! Times impel on the peers' workloads, and prints `case,n,peer,median_us`.
 
+mod cliffs;
 mod programs;
 mod rust_peers;
 mod transfers;
@@ -10,6 +11,7 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
+use cliffs::Cliff;
 use impel::backend::Backend;
 use impel::prelude::*;
 use impel_cuda::CudaPar;
@@ -38,6 +40,10 @@ enum Side {
     GpuPrograms,
     /// The same beside rayon
     CpuPrograms,
+    /// Unfriendly inputs, each beside a friendly twin [default size: 26]
+    GpuCliffs,
+    /// The same for the CPU's cases [default size: 24]
+    CpuCliffs,
     /// Copies between the host and the GPU [default size: 30]
     Transfers,
     /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
@@ -89,12 +95,12 @@ fn time_and_check<P: ExecutionPolicy, R: ExecutionPolicy>(
     (exec, workload): (&P, Workload<P>),
     (reference, again): (&R, Workload<R>),
     method: Method,
-    case: &str,
+    (case, peer): (&str, &str),
     len: usize,
 ) -> Outcome {
-    let checksum = method.report(case, len, "impel", |timer| workload(exec, len, timer))?;
+    let checksum = method.report(case, len, peer, |timer| workload(exec, len, timer))?;
     if checksum != again(reference, len, Timer(&mut |steps| time_once(steps).map(drop)))? {
-        return Err(format!("{case} on {len} items differs from its result on {}", R::NAME).into());
+        return Err(format!("{case} ({peer}) on {len} items differs from {}", R::NAME).into());
     }
     Ok(())
 }
@@ -108,7 +114,7 @@ fn time_impel<P: ExecutionPolicy, R: ExecutionPolicy>(
     let both = workloads::all::<P>().into_iter().zip(workloads::all::<R>());
     both.filter(|((case, _), _)| is_chosen(case, only)).try_for_each(
         |((case, workload), (_, again))| {
-            time_and_check((exec, workload), (reference, again), method, case, len)
+            time_and_check((exec, workload), (reference, again), method, (case, "impel"), len)
         },
     )
 }
@@ -126,7 +132,27 @@ fn time_programs<P: ExecutionPolicy, R: ExecutionPolicy>(
             let Some(rayon) = it.rayon else { continue };
             it.method.report(it.name, len, "rayon", |timer| rayon(len, timer))?;
         }
-        time_and_check((exec, it.workload), (reference, again.workload), it.method, it.name, len)?;
+        let row = (it.name, "impel");
+        time_and_check((exec, it.workload), (reference, again.workload), it.method, row, len)?;
+    }
+    Ok(())
+}
+
+fn time_cliffs<P: ExecutionPolicy, R: ExecutionPolicy>(
+    (exec, cliffs): (&P, Vec<Cliff<P>>),
+    (reference, checks): (&R, Vec<Cliff<R>>),
+    method: Method,
+    lengths: &[usize],
+    only: &str,
+) -> Outcome {
+    println!("case,n,peer,median_us");
+    for (it, again) in cliffs.iter().zip(&checks).filter(|(it, _)| is_chosen(it.name, only)) {
+        let twins = it.twin.zip(again.twin).map(|both| ("friendly", both));
+        for (peer, both) in [("impel", (it.workload, again.workload))].into_iter().chain(twins) {
+            for &len in lengths {
+                time_and_check((exec, both.0), (reference, both.1), method, (it.name, peer), len)?;
+            }
+        }
     }
     Ok(())
 }
@@ -147,6 +173,15 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
         }
         Side::GpuPrograms => time_programs(&CudaPar::new(0)?, &Par::new(), &only)?,
         Side::CpuPrograms => time_programs(&Par::new(), &Seq, &only)?,
+        Side::GpuCliffs => {
+            let (gpu, par) =
+                ((&CudaPar::new(0)?, cliffs::of_gpus()), (&Par::new(), cliffs::of_gpus()));
+            time_cliffs(gpu, par, GPU, &lengths(&[26]), &only)?;
+        }
+        Side::CpuCliffs => {
+            let (par, seq) = ((&Par::new(), cliffs::of_cpus()), (&Seq, cliffs::of_cpus()));
+            time_cliffs(par, seq, CPU, &lengths(&[24]), &only)?;
+        }
         Side::Transfers => {
             let gpu = CudaPar::new(0)?;
             println!("# {gpu:?}\ncase,n,peer,median_us");

@@ -43,6 +43,7 @@ pub fn all<P: ExecutionPolicy>() -> Vec<Program<P>> {
         program("column_loop", 26, WHOLE, column_loop, None),
         program("saxpy_in_place_f32", 28, WHOLE, saxpy_in_place, None),
         program("reduce_wide_f64", 24, WHOLE, reduce_wide, None),
+        program("reduce_wide_36", 24, WHOLE, reduce_one_hot, None),
     ]
 }
 
@@ -144,6 +145,23 @@ fn terms(quantity: f64, price: f64, discount: f64, tax: f64) -> [f64; 6] {
 }
 
 fn group_by<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
+    let Table { day, flag, status, quantity, price, discount, tax } = table(exec, len)?;
+    let (mut sums, mut found) = (exec.vector(6)?, Vec::new());
+    let rows =
+        zip((&quantity, &price, &discount, &tax))
+            .map(op!(|(quantity, price, discount, tax)| terms(quantity, price, discount, tax)));
+    let groups = zip((&flag, &status)).map(op!(|(flag, status)| flag as u32 * 2 + status as u32));
+    let is_shipped = day.map(op!(|day| day <= LAST_DAY));
+    time.run(|| {
+        exec.fill(&mut sums, [0.0; 6])?;
+        exec.scatter_reduce_if(rows, groups, is_shipped, &mut sums, Plus)?;
+        sums.to_vec().map(|sums| found = sums)
+    })?;
+    Ok(digest(found.as_flattened()))
+}
+
+/// The sums of `group_by` as one reduction, of items that are zero but in their row's group.
+fn reduce_one_hot<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (Table { day, flag, status, quantity, price, discount, tax }, mut sums) =
         (table(exec, len)?, Sums::default());
     time.run(|| {

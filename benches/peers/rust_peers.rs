@@ -2,13 +2,13 @@
 
 use std::hint::black_box;
 
-use impel::{ExecutionPolicy, Par};
+use impel::{Element, ExecutionPolicy, Par};
 use rayon::prelude::*;
 use rayon_scan::ScanParallelIterator;
 use rdst::RadixSort;
 
 use crate::CPU;
-use crate::workloads::data::{mix, unit};
+use crate::workloads::data::{mix, sorted_words, unit};
 
 pub fn time(len: usize, only: &str) -> impel::Result<()> {
     let report = |case: &str, peer: &str, call: &mut dyn FnMut()| {
@@ -41,16 +41,38 @@ pub fn time(len: usize, only: &str) -> impel::Result<()> {
     })?;
 
     word_sums.resize(len, 0);
-    type Sort = fn(&mut [u32]);
-    let sorts: [(_, Sort); 2] =
-        [("rayon", <[_]>::par_sort_unstable), ("rdst", <[_]>::radix_sort_unstable)];
-    sorts.into_iter().filter(|_| crate::is_chosen("sort_u32", only)).try_for_each(|(peer, sort)| {
-        let restore = |data: &mut Vec<u32>| Par::new().copy(&words, data);
-        CPU.report("sort_u32", len, peer, |timer| {
-            timer.run_restoring(&mut word_sums, restore, |data| {
-                sort(data);
-                Ok(())
-            })
+    if crate::is_chosen("lower_bound_u32", only) {
+        let sorted = sorted_words(&Par::new(), len..2 * len)?;
+        let sorted = sorted.as_slice();
+        report("lower_bound_u32", "rayon", &mut || {
+            (&words, &mut word_sums).into_par_iter().with_min_len(1024).for_each(
+                |(query, place)| *place = sorted.partition_point(|item| item < query) as u32,
+            );
+        })?;
+    }
+
+    if crate::is_chosen("sort_u32", only) {
+        time_sort("sort_u32", "rayon", &words, <[_]>::par_sort_unstable)?;
+        time_sort("sort_u32", "rdst", &words, <[_]>::radix_sort_unstable)?;
+    }
+    if crate::is_chosen("sort_f32", only) {
+        time_sort("sort_f32", "rayon", &floats, |data| data.par_sort_unstable_by(f32::total_cmp))?;
+        time_sort("sort_f32", "rdst", &floats, <[_]>::radix_sort_unstable)?;
+    }
+    Ok(())
+}
+
+fn time_sort<T: Element>(
+    case: &str,
+    peer: &str,
+    input: &[T],
+    sort: fn(&mut [T]),
+) -> impel::Result<()> {
+    let restore = |data: &mut Vec<T>| Par::new().copy(input, data);
+    CPU.report(case, input.len(), peer, |timer| {
+        timer.run_restoring(&mut input.to_vec(), restore, |data| {
+            sort(data);
+            Ok(())
         })
     })
 }

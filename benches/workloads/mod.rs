@@ -9,7 +9,7 @@ mod merge;
 mod reduce;
 mod scan;
 mod scatter;
-mod search;
+pub mod search;
 mod segments;
 mod select;
 mod sets;
@@ -53,6 +53,18 @@ pub fn time_once(steps: Steps) -> Result<Duration> {
     steps(Step::Restore)?;
     let start = Instant::now();
     steps(Step::Run).map(|()| start.elapsed())
+}
+
+/// Times a call on a fresh copy of the input each time, and gives the last.
+pub fn in_place<P: ExecutionPolicy, T: Element>(
+    exec: &P,
+    input: &Vector<T, P::System>,
+    time: Timer,
+    call: impl FnMut(&mut Vector<T, P::System>) -> Result<()>,
+) -> Result<Vector<T, P::System>> {
+    let mut data = exec.vector(input.len())?;
+    time.run_restoring(&mut data, |data| exec.copy(input, data), call)?;
+    Ok(data)
 }
 
 /// Sets up `len` items, hands one call to the timer, and gives a checksum of the result's bits.

@@ -15,7 +15,7 @@ fn find_last<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u6
     Ok(found.map_or(0, |at| at as u64))
 }
 
-fn min_element<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
+pub fn min_element<P: ExecutionPolicy>(exec: &P, len: usize, time: Timer) -> Result<u64> {
     let (x, mut found) = (floats(exec, len)?, None);
     time.run(|| exec.min_element(&x).map(|least| found = least))?;
     Ok(found.map_or(0, |(at, _)| at as u64))

@@ -2,7 +2,7 @@ use impel::Result;
 use impel::prelude::*;
 
 use super::data::*;
-use super::{Timer, Workload};
+use super::{Timer, Workload, in_place};
 
 pub fn all<P: ExecutionPolicy>() -> Vec<(&'static str, Workload<P>)> {
     vec![
@@ -42,18 +42,6 @@ const TOP: usize = 1000;
 
 fn wide_words<P: ExecutionPolicy>(exec: &P, len: usize) -> Result<Vector<u64, P::System>> {
     exec.collect(counting(0..len).map(op!(mix)))
-}
-
-/// Times a call on a fresh copy of the input each time, and gives the last.
-fn in_place<P: ExecutionPolicy, T: Element>(
-    exec: &P,
-    input: &Vector<T, P::System>,
-    time: Timer,
-    call: impl Fn(&mut Vector<T, P::System>) -> Result<()>,
-) -> Result<Vector<T, P::System>> {
-    let mut data = exec.vector(input.len())?;
-    time.run_restoring(&mut data, |data| exec.copy(input, data), call)?;
-    Ok(data)
 }
 
 fn sort_words<P: ExecutionPolicy>(
