@@ -46,10 +46,4 @@ impl Par {
     pub fn in_pool(pool: Arc<ThreadPool>) -> Self {
         Self { pool: Some(pool), ..Self::default() }
     }
-
-    pub(crate) fn threads(&self) -> usize {
-        self.pool
-            .as_ref()
-            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
-    }
 }

@@ -70,6 +70,12 @@ impl Workers for Par {
         &self.resource
     }
 
+    fn threads(&self) -> usize {
+        self.pool
+            .as_ref()
+            .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
+    }
+
     fn run_tiles<T: Copy + Send + Sync, R>(
         &self,
         job: &dyn Tiles<Total = T, Scratch = R>,

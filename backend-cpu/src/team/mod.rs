@@ -16,6 +16,7 @@ use std::thread::{self, Thread};
 
 use impel_core::Result;
 use impel_core::backend::BadIndex;
+use impel_core::host::Workers;
 use invitation::{Help, invite};
 use rayon::ThreadPool;
 

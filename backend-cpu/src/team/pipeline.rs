@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::Result;
 use impel_core::backend::BadIndex;
-use impel_core::host::{self, Carry, Table, Tiles, nth_range};
+use impel_core::host::{self, Carry, Table, Tiles, Workers, nth_range};
 
 use super::Tickets;
 use super::total::Total;

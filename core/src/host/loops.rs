@@ -1,12 +1,13 @@
 //! The innermost loops, written so that LLVM vectorises them for any simple operator.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::compress::Batch;
 use super::run;
 use crate::error::BadIndex;
 use crate::view::{Sink, View};
-use crate::{BinaryOp, Element, Op};
+use crate::{BinaryOp, Element, IndexType, Op};
 
 /// Compiles a function once for each instruction set, and picks among them at run time.
 macro_rules! vectorised {
@@ -36,6 +37,8 @@ fn take_wide_items_singly<T>() {
         std::hint::black_box(());
     }
 }
+
+pub(super) const MAX_GROUP_LEN: usize = 64;
 
 vectorised! {
     /// Writes a range of the input to the output, from `first` on.
@@ -113,6 +116,67 @@ vectorised! {
         unsafe { run::fold(values, range, before, op) }
     }
 
+    /// The place of each move from `first` on, or `nowhere` for one that is not kept or lies beyond that.
+    ///
+    /// # Safety
+    /// The caller has [host access](crate::host#host-access).
+    pub(super) unsafe fn read_places<T, I: IndexType, V: View<Item = (bool, I, T)>>(
+        moves: &V,
+        first: usize,
+        nowhere: u16,
+        places: &mut [u16],
+    ) -> Result<(), BadIndex> {
+        for (offset, place) in places.iter_mut().enumerate() {
+            // SAFETY: the caller has host access to these moves, so their positions do not wrap.
+            let (keep, index, _) = unsafe { moves.read(first.unchecked_add(offset))? };
+            *place = if keep { index.__to_usize().min(nowhere.into()) as u16 } else { nowhere };
+        }
+        Ok(())
+    }
+
+    /// Counts under 2^16 places, and passes over those that have no count.
+    pub(super) fn count_places(places: &[u16], counts: &mut [usize]) {
+        // Up to here, a pass of vector comparisons for each count beats one of additions in memory.
+        const MAX_COMPARED: usize = 16;
+        if counts.len() <= MAX_COMPARED {
+            for (wanted, count) in (0..).zip(counts) {
+                *count += usize::from(places.iter().map(|&it| u16::from(it == wanted)).sum::<u16>());
+            }
+        } else {
+            for &place in places {
+                *counts.get_mut(usize::from(place)).unwrap_or(&mut 0) += 1;
+            }
+        }
+    }
+
+    /// The total of a power of two of items, up to [`MAX_GROUP_LEN`].
+    ///
+    /// # Safety
+    /// The caller has [host access](crate::host#host-access).
+    pub(super) unsafe fn group_total<T: Element, F: BinaryOp<T>>(items: &[T], op: &F) -> T {
+        let mut sums = [MaybeUninit::uninit(); MAX_GROUP_LEN / 8];
+        let mut items = items;
+        // SAFETY: the caller has host access to the operator, and only sums that are written are read.
+        unsafe {
+            let add = |a, b| op.apply((a, b));
+            if items.len() >= 8 {
+                for (sum, it) in sums.iter_mut().zip(items.as_chunks::<8>().0) {
+                    take_wide_items_singly::<T>();
+                    let left = add(add(it[0], it[1]), add(it[2], it[3]));
+                    sum.write(add(left, add(add(it[4], it[5]), add(it[6], it[7]))));
+                }
+                items = sums[..items.len() / 8].assume_init_ref();
+            }
+            let four = |it: &[T]| add(add(it[0], it[1]), add(it[2], it[3]));
+            match *items {
+                [a] => a,
+                [a, b] => add(a, b),
+                [_, _, _, _] => four(items),
+                _ => add(four(items), four(&items[4..])),
+            }
+        }
+    }
+
     /// One level up the tree: combines the items from `first` in pairs, and if `KEEP`, keeps the
     /// left one of each.
     ///
@@ -121,8 +185,8 @@ vectorised! {
     pub(super) unsafe fn pair_up<const KEEP: bool, V: View, F: BinaryOp<V::Item>>(
         input: &V,
         first: usize,
-        lefts: &mut [std::mem::MaybeUninit<V::Item>],
-        sums: &mut [std::mem::MaybeUninit<V::Item>],
+        lefts: &mut [MaybeUninit<V::Item>],
+        sums: &mut [MaybeUninit<V::Item>],
         op: &F,
     ) -> Result<(), BadIndex> {
         for (i, sum) in sums.iter_mut().enumerate() {

@@ -11,6 +11,7 @@ mod compact;
 mod compress;
 mod cuts;
 pub mod elementwise;
+mod few_places;
 mod loops;
 pub mod merge;
 pub mod reduce;
@@ -28,7 +29,7 @@ mod tree;
 pub use carry::Carry;
 pub use scan::sequential_scan;
 pub use seq::Seq;
-pub use tiles::{TILE_BYTES, Tiles, Workers, nth_range, run_in_order};
+pub use tiles::{SharedScratch, TILE_BYTES, Tiles, Workers, nth_range, run_in_order};
 pub use tree::{ReduceTree, tile_len};
 
 pub use crate::memory::{Scratch, Table};

@@ -59,6 +59,16 @@ pub(super) unsafe fn fold<V: View, F: BinaryOp<V::Item>>(
     }
 }
 
+/// The largest aligned blocks that cover a range, from the left.
+#[inline]
+pub(super) fn aligned_blocks(mut range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = range.start;
+        range.start += 1 << start.trailing_zeros().min(range.len().checked_ilog2()?);
+        Some(start..range.start)
+    })
+}
+
 unsafe fn block_total<V: View>(
     values: &V,
     first: usize,

@@ -1,4 +1,4 @@
-use super::Workers;
+use super::{Workers, few_places};
 use crate::error::BadIndex;
 use crate::primitive::scatter::derived_scatter_reduce;
 use crate::view::{Sink, View};
@@ -33,7 +33,12 @@ pub unsafe fn scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>
     // SAFETY: a host backend has host access to its arguments, and each index is checked.
     unsafe {
         if const { F::EXACT.is_none() } {
-            return derived_scatter_reduce(backend, moves, data, op);
+            return backend.raw_batch(|backend| {
+                if few_places::try_scatter_reduce(backend, moves, data, op)? {
+                    return Ok(());
+                }
+                derived_scatter_reduce(backend, moves, data, op)
+            });
         }
         for position in 0..moves.len() {
             if let (true, index, value) = moves.read(position)? {

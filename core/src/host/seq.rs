@@ -101,6 +101,10 @@ impl Workers for Seq {
         &self.resource
     }
 
+    fn threads(&self) -> usize {
+        1
+    }
+
     fn run_tiles<T: Copy + Send + Sync, R>(
         &self,
         job: &dyn Tiles<Total = T, Scratch = R>,

@@ -4,9 +4,12 @@
 //! and needs the totals of all the tiles before. `Seq` does one after the other; `Par` overlaps them.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Carry, Scratch};
 use crate::error::BadIndex;
+use crate::memory::LINE_BYTES;
 use crate::primitive::Backend;
 use crate::{Host, Result, SharedResource};
 
@@ -63,6 +66,8 @@ pub trait Tiles: Sync {
 pub trait Workers: Backend<System = Host> {
     fn scratch(&self) -> &SharedResource<Host>;
 
+    fn threads(&self) -> usize;
+
     /// Sweeps every tile up and down. It takes all its scratch first.
     fn run_tiles<T: Copy + Send + Sync, R>(
         &self,
@@ -76,6 +81,22 @@ pub trait Workers: Backend<System = Host> {
         step: usize,
         task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
     ) -> Result<()>;
+
+    /// Runs `task` on each number below `count`, with that of a thread which runs no other meanwhile.
+    fn share_tasks(
+        &self,
+        threads: usize,
+        count: usize,
+        task: &(dyn Fn(usize, usize) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()> {
+        let next = AtomicUsize::new(0);
+        self.share_ranges(threads.min(count), 1, &|thread| {
+            let tickets = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            tickets
+                .take_while(|&ticket| ticket < count)
+                .try_for_each(|ticket| task(ticket, thread.start))
+        })
+    }
 }
 
 /// The positions of one of the ranges of `step` that cover `0..len`.
@@ -102,6 +123,29 @@ pub fn run_in_order<T: Copy + Send + Sync, R>(
         }
     }
     Ok(())
+}
+
+/// Unwritten scratch in equal parts, which share no cache line.
+pub struct SharedScratch<T> {
+    scratch: Scratch<T>,
+    stride: usize,
+}
+
+// SAFETY: it gives out only raw pointers, whose users keep out of each other's way.
+unsafe impl<T> Sync for SharedScratch<T> {}
+
+impl<T> SharedScratch<T> {
+    pub fn new(resource: &SharedResource<Host>, parts: usize, part_len: usize) -> Result<Self> {
+        // Processors fetch lines in pairs.
+        let stride =
+            part_len + if parts > 1 { (2 * LINE_BYTES).div_ceil(size_of::<T>()) } else { 0 };
+        Ok(Self { scratch: Scratch::new(resource, parts * stride)?, stride })
+    }
+
+    #[inline]
+    pub fn part(&self, index: usize) -> *mut T {
+        self.scratch.at(index * self.stride)
+    }
 }
 
 /// Scratch of two equal halves, each with a count of what it holds.

@@ -208,15 +208,13 @@ impl<D: View + Sink, O: Order<D::Item>> Sorter<'_, D, O> {
                 Way::WithinData => move_items((data, start + from), (data, start + to), count),
             };
             let starts = blocks.add_up(stripes);
-            let (movers, batches) =
-                (Plan { threads: stripes, ..plan }, slots.div_ceil(SLOTS_AT_ONCE));
-            movers.each(par, batches, &|batch, thread| {
+            par.share_tasks(stripes, slots.div_ceil(SLOTS_AT_ONCE), &|batch, thread| {
                 nth_range(batch, SLOTS_AT_ONCE, slots)
                     .try_for_each(|slot| blocks.follow(slot, &starts, thread, &mover))
             })?;
 
             let bucket = |bin: usize| start + starts[bin]..start + starts[bin + 1];
-            plan.each(par, BINS, &|bin, thread| {
+            par.share_tasks(plan.threads, BINS, &|bin, thread| {
                 blocks.spread(bin, starts[bin]..starts[bin + 1], stripes, &mover)?;
                 if low == 0 || bucket(bin).len() > plan.spare_len {
                     return Ok(());

@@ -7,7 +7,6 @@ mod segments;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use distribute::Blocks;
 use impel_core::Result;
@@ -61,22 +60,6 @@ impl Plan {
 
     fn threads_for(&self, len: usize) -> usize {
         (len / self.share).clamp(1, self.threads)
-    }
-
-    /// Runs `task` on each number below `count`, with that of a thread which runs no other meanwhile.
-    fn each(
-        &self,
-        par: &Par,
-        count: usize,
-        task: &(dyn Fn(usize, usize) -> Result<(), BadIndex> + Sync),
-    ) -> Result<()> {
-        let next = AtomicUsize::new(0);
-        par.share_ranges(self.threads.min(count), 1, &|thread| {
-            let tickets = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            tickets
-                .take_while(|&ticket| ticket < count)
-                .try_for_each(|ticket| task(ticket, thread.start))
-        })
     }
 }
 

@@ -29,7 +29,7 @@ pub unsafe fn sort_segments<D: View + Sink, O: Order<D::Item>>(
     // SAFETY: the data is checked and on the host; the windows lie apart, whatever the offsets are now.
     unsafe {
         let sorter = Sorter::new(par, data, order, plan, windows.longest())?;
-        sorter.plan.each(par, windows.count(), &|window, thread| {
+        par.share_tasks(plan.threads, windows.count(), &|window, thread| {
             let (mut places, entries) = windows.get(window);
             for entry in entries {
                 let end = offset(entry + 1)?.clamp(places.start, places.end);
