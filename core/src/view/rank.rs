@@ -79,15 +79,19 @@ where
 }
 
 /// The first position of `range` for which `is_before` is false, if it is true up to there.
+///
+/// The number of steps depends on the length alone, so the processor runs on into the next search while
+/// this one waits for memory.
 #[inline]
 pub fn partition_point(
-    mut range: Range<usize>,
+    range: Range<usize>,
     is_before: impl Fn(usize) -> Result<bool, BadIndex>,
 ) -> Result<usize, BadIndex> {
-    while !range.is_empty() {
-        let middle = range.start + range.len() / 2;
-        range =
-            select_unpredictable(is_before(middle)?, middle + 1..range.end, range.start..middle);
+    let (mut first, mut answers) = (range.start, range.len().saturating_add(1));
+    while answers > 1 {
+        let half = answers / 2;
+        first = select_unpredictable(is_before(first + half - 1)?, first + half, first);
+        answers -= half;
     }
-    Ok(range.start)
+    Ok(first)
 }
