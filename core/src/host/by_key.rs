@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::cuts::{Cuts, Heads, LONGEST_TILE, Last};
-use super::loops::fold_run;
+use super::loops::{copy_to, fold_run};
 use super::tiles::{Halves, TILE_BYTES, Tiles, Workers};
 use super::{Carry, run, tile_len};
 use crate::error::BadIndex;
@@ -38,11 +38,15 @@ pub(super) struct DownSweep<'a, T> {
 }
 
 impl<T: Copy> DownSweep<'_, T> {
+    fn end_of(&self, last: Last) -> usize {
+        self.first + usize::from(last) + 1
+    }
+
     /// The runs that end in the tile, each with the prefix before it.
     pub fn closed_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<T>)> {
         let (mut start, mut before) = (self.range.start, self.before.open);
         self.lasts.iter().map(move |&last| {
-            let end = self.first + usize::from(last) + 1;
+            let end = self.end_of(last);
             (std::mem::replace(&mut start, end)..end, before.take())
         })
     }
@@ -149,7 +153,7 @@ pub(super) unsafe fn scan<T: Element>(
 ) -> Result<()> {
     let write = |tile: DownSweep<T>| {
         let open = match tile.lasts.last() {
-            Some(&last) => (tile.first + usize::from(last) + 1..tile.range.end, None),
+            Some(&last) => (tile.end_of(last)..tile.range.end, None),
             None => (tile.range.clone(), tile.before.open),
         };
         tile.closed_runs().chain([open]).filter(|(run, _)| !run.is_empty()).try_for_each(
@@ -166,6 +170,10 @@ pub(super) unsafe fn scan<T: Element>(
 /// How far ahead of itself a down-sweep prefetches the values.
 const AHEAD_BYTES: usize = 2 << 10;
 
+const RUNS_IN_A_BATCH: usize = 128;
+/// A call of the vector loop costs more than such a run does. A whole tile is longer.
+const LONGEST_INLINE_RUN: usize = 8;
+
 /// The total of a run that ends in `tile`.
 #[inline(always)]
 pub(super) unsafe fn total<T: Element>(
@@ -174,9 +182,14 @@ pub(super) unsafe fn total<T: Element>(
     values: &impl View<Item = T>,
     op: &impl BinaryOp<T>,
 ) -> Result<T, BadIndex> {
-    values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
     // SAFETY: the caller has host access to the values, within which the run lies.
-    tile.whole.map_or_else(|| unsafe { fold_run(values, run, before, op) }, Ok)
+    unsafe {
+        if run.len() <= LONGEST_INLINE_RUN {
+            return run::fold(values, run, before, op);
+        }
+        values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
+        tile.whole.map_or_else(|| fold_run(values, run, before, op), Ok)
+    }
 }
 
 /// # Safety
@@ -215,10 +228,24 @@ pub unsafe fn reduce_runs<K: View, V: View>(
         if tile.first == 0 {
             write_key(0, 0)?;
         }
-        for (number, run) in (tile.before.ends..).zip(tile.closed_runs().take(tile.claimed)) {
-            write_key(number + 1, run.0.end)?;
-            if number < out_values.len() {
-                out_values.write(number, total(&tile, run, values, op)?);
+        let (mut start, mut before) = (tile.range.start, tile.before.open);
+        let batches = tile.lasts[..tile.claimed.min(tile.lasts.len())].chunks(RUNS_IN_A_BATCH);
+        for (first, lasts) in (tile.before.ends..).step_by(RUNS_IN_A_BATCH).zip(batches) {
+            let (count, end) = (lasts.len(), tile.end_of(lasts[lasts.len() - 1]));
+            let has_room = first + count < out_keys.len().min(out_values.len()) && end < keys.len();
+            if end - start == count && before.is_none() && has_room {
+                // Each run is one item, and so its own total.
+                values.prefetch(start + AHEAD_BYTES / size_of::<V::Item>(), count);
+                copy_to(keys, start + 1..end + 1, out_keys, first + 1)?;
+                copy_to(values, std::mem::replace(&mut start, end)..end, out_values, first)?;
+                continue;
+            }
+            for (number, end) in (first..).zip(lasts.iter().map(|&last| tile.end_of(last))) {
+                let run = (std::mem::replace(&mut start, end)..end, before.take());
+                write_key(number + 1, end)?;
+                if number < out_values.len() {
+                    out_values.write(number, total(&tile, run, values, op)?);
+                }
             }
         }
         if tile.range.end == values.len() {

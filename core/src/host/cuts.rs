@@ -47,6 +47,10 @@ impl<V: View<Item = bool>> Cuts for Heads<'_, V> {
             for first in step.clone().step_by(64) {
                 // SAFETY: the caller has host access to the flags; each of these positions has a next.
                 let mut ends = unsafe { mark_ends(self.0, first, (step.end - first).min(64))? };
+                if ends == u64::MAX {
+                    (first..first + 64).for_each(&mut push);
+                    continue;
+                }
                 while ends != 0 {
                     push(first + ends.trailing_zeros() as usize);
                     ends &= ends - 1;
