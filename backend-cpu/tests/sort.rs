@@ -63,9 +63,9 @@ fn impure_keys_comparators_and_offsets_lose_no_item() -> Result<()> {
     const LEN: u32 = 300_007;
     let calls = AtomicU64::new(0);
     let noise = || mix(calls.fetch_add(1, Relaxed));
-    // The first readings, which the check gets, are in order.
+    // The first readings, which the check and the trial of its cost get, are in order.
     let offsets = counting(0..1000).map(|at: u64| match calls.fetch_add(1, Relaxed) {
-        ..2000 => at * 300,
+        ..2128 => at * 300,
         _ => noise() % u64::from(2 * LEN),
     });
     for par in [par(1), par(4)] {

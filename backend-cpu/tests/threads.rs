@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
+use impel_backend_tests::mix;
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 use impel_cpu::Par;
@@ -49,6 +50,33 @@ fn every_pool_gives_the_same_bits() -> Result<()> {
     Ok(())
 }
 
+/// A closure takes the tree, and a named operator on integers takes whole vectors and then a loop.
+#[test]
+fn exact_scans_agree_with_the_tree() -> Result<()> {
+    fn check<T: Element + PartialEq>(
+        from_bits: fn(u64) -> T,
+        named: impl OpOn<Host, (T, T), Output = T> + Copy,
+        plain: fn(T, T) -> T,
+    ) -> Result<()> {
+        let (par, long) = (Par::in_pool(pool(2)), (1 << 20) / size_of::<T>());
+        for len in (1..=49).chain([long - 1, long]) {
+            let items = Vec::from_iter((0..len as u64).map(|at| from_bits(mix(at))));
+            let (mut found, mut expected) = (items.clone(), items.clone());
+            par.inclusive_scan_in_place(&mut found, named)?;
+            Seq.inclusive_scan_in_place(&mut expected, plain)?;
+            assert!(found == expected, "inclusive, of {len}");
+            par.exclusive_scan(&items, &mut found, from_bits(77), named)?;
+            Seq.exclusive_scan(&items, &mut expected, from_bits(77), plain)?;
+            assert!(found == expected, "exclusive, of {len}");
+        }
+        Ok(())
+    }
+    check(|bits| bits as u32 | 1, Times, u32::wrapping_mul)?;
+    check(|bits| bits as i64 | i64::MIN, Max, i64::max)?;
+    check(|bits| bits, Plus, u64::wrapping_add)?;
+    check(u128::from, Min, u128::min)
+}
+
 #[test]
 fn every_pool_shows_the_operator_only_real_items() -> Result<()> {
     let join = |left: (u32, u32), right: (u32, u32)| {
@@ -68,17 +96,58 @@ fn every_pool_shows_the_operator_only_real_items() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn the_pools_threads_take_part() -> Result<()> {
-    // Each of the two tasks waits for the other, so they must be on two threads.
-    let (both, mut threads) = (Barrier::new(2), vec![0; 2048]);
-    Par::in_pool(pool(2)).transform(counting(0..2048), &mut threads, |i: usize| {
-        if i.is_multiple_of(1024) {
-            both.wait();
+/// A slow operator, which stays slow until a second thread has called it.
+#[derive(Default)]
+struct Company {
+    is_joined: AtomicBool,
+}
+
+impl Company {
+    fn await_briefly<T>(&self, item: T) -> T {
+        if rayon::current_thread_index().is_some() {
+            self.is_joined.store(true, Relaxed);
+        } else if !self.is_joined.load(Relaxed) {
+            std::thread::sleep(Duration::from_millis(20));
         }
-        rayon::current_thread_index().map_or(0u64, |_| 1)
+        item
+    }
+}
+
+#[test]
+fn a_short_input_with_a_slow_operator_is_shared() -> Result<()> {
+    const LEN: u64 = 301;
+    let (par, all) = (Par::in_pool(pool(3)), counting(0..LEN));
+    let tangle = |a: u64, b: u64| a.rotate_left(7).wrapping_mul(31).wrapping_add(b);
+    type Call<'a> = &'a dyn Fn(&Par, &(dyn Fn(u64) -> u64 + Sync), &mut [u64]) -> Result<()>;
+    let calls: [Call; 6] = [
+        &|par, slow, out| par.transform_in_place(out, |item| slow(item) + 1),
+        &|par, slow, out| par.scatter(all.map(slow), all.rev(), out),
+        &|par, slow, out| par.reduce(all.map(slow), 5, tangle).map(|total| out[0] = total),
+        &|par, slow, out| par.exclusive_scan(all.map(slow), out, 5, tangle),
+        &|par, slow, out| par.copy_if(all, out, |item| slow(item) % 3 == 1).map(drop),
+        &|par, slow, out| par.partition(out, |item| slow(item) % 3 == 1).map(drop),
+    ];
+    for (number, call) in calls.into_iter().enumerate() {
+        let (company, mut found) = (Company::default(), Vec::from_iter(0..LEN));
+        let mut expected = found.clone();
+        call(&Par::in_pool(pool(1)), &|item| item, &mut expected)?;
+        call(&par, &|item| company.await_briefly(item), &mut found)?;
+        assert!(company.is_joined.into_inner() && found == expected, "call {number}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_operator_that_turns_slow_is_shared() -> Result<()> {
+    let (company, mut data) = (Company::default(), Vec::from_iter(0..60_000u64));
+    Par::in_pool(pool(3)).transform_in_place(&mut data, |item: u64| {
+        1 + if item > 20_000 && item.is_multiple_of(200) {
+            company.await_briefly(item)
+        } else {
+            item
+        }
     })?;
-    assert_eq!(threads.iter().sum::<u64>(), 1024);
+    assert!(company.is_joined.into_inner() && data.into_iter().eq(1..=60_000));
     Ok(())
 }
 
@@ -202,7 +271,7 @@ fn an_impure_closure_stays_within_its_output() -> Result<()> {
 /// Stalls once, so that some tiles are swept up twice.
 fn stall_once(has_stalled: &AtomicBool) {
     if !has_stalled.load(Relaxed) && !has_stalled.swap(true, Relaxed) {
-        std::thread::sleep(Duration::from_millis(100));
+        std::thread::sleep(Duration::from_millis(150));
     }
 }
 
@@ -218,6 +287,50 @@ fn selections_and_runs_are_finished_after_a_stall() -> Result<()> {
     Ok(())
 }
 
+/// The stall outlasts the others' patience, so they leave the tiles that they have read to the caller.
+#[test]
+fn selections_in_place_are_finished_after_a_stall() -> Result<()> {
+    let (par, stalls) = (Par::in_pool(pool(4)), [(); 2].map(|()| AtomicBool::new(false)));
+    let slow = |stall, item: usize| (item == LEN / 2).then(|| stall_once(stall));
+    let (mut thirds, mut data) =
+        (Vec::from_iter((0..LEN).map(|i| i - i % 3)), Vec::from_iter(0..LEN));
+    let kept = par.unique_by(&mut thirds, |a, b| (slow(&stalls[0], b), a == b).1)?;
+    assert!(thirds[..kept].iter().copied().eq((0..LEN).step_by(3)));
+    par.partition(&mut data, |i| (slow(&stalls[1], i), i % 2 == 0).1)?;
+    assert!(data.into_iter().eq((0..LEN).step_by(2).chain((1..LEN).step_by(2))));
+    assert!(stalls.into_iter().all(AtomicBool::into_inner));
+    Ok(())
+}
+
+#[test]
+fn a_partition_that_touches_its_pages_first_is_whole() -> Result<()> {
+    for len in [(1 << 20) - 1, 1 << 20] {
+        let mut data = Vec::from_iter(0..len as u64);
+        Par::in_pool(pool(3)).partition(&mut data, |item| item % 3 == 0)?;
+        let (yes, no): (Vec<_>, Vec<_>) = (0..len as u64).partition(|item| item % 3 == 0);
+        assert!(data == [yes, no].concat());
+    }
+    Ok(())
+}
+
+/// A batch of runs that are all single is copied, and one with a longer run, or a short output, is not.
+#[test]
+fn runs_of_one_item_are_their_own_totals() -> Result<()> {
+    let par = Par::in_pool(pool(3));
+    for pair_every in [100, 129, 8192, 8193, LEN] {
+        let keys = Vec::from_iter((0..LEN).map(|at| (at - at / pair_every) as u32));
+        let runs = keys.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32));
+        let (expected, mut found) = (runs.unzip(), (vec![0; LEN], vec![0; LEN]));
+        let count = par.run_length_encode(&keys, &mut found.0, &mut found.1)?;
+        assert!(expected == (found.0[..count].to_vec(), found.1[..count].to_vec()));
+
+        found.1.fill(0);
+        assert!(par.run_length_encode(&keys, &mut found.0, &mut found.1[..1000]).is_err());
+        assert!(found.1[1000..].iter().all(|&count| count == 0));
+    }
+    Ok(())
+}
+
 #[test]
 fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
     const GUARD: usize = 7;
@@ -228,9 +341,9 @@ fn impure_flags_and_offsets_stay_within_their_outputs() -> Result<()> {
         (calls.fetch_add(1, Relaxed).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40) as usize
     };
     let (items, coin) = (counting(100..100 + LEN), |_| noise() % 2 == 0);
-    // The first readings, which the check gets, are in order.
+    // The first readings, which the check and the trial of its cost get, are in order.
     let offsets = counting(0..1000).map(|i: usize| {
-        if calls.load(Relaxed) < 2002 { (noise(), i * 300).1 } else { noise() % (2 * LEN) }
+        if calls.load(Relaxed) < 2130 { (noise(), i * 300).1 } else { noise() % (2 * LEN) }
     });
     type Attempt<'a> = &'a dyn Fn(&mut [usize]) -> Result<()>;
     let attempts: [Attempt; 8] = [

@@ -1,4 +1,6 @@
-use impel_core::backend::{Sink, View};
+use std::ops::Range;
+
+use impel_core::backend::{BadIndex, Sink, View};
 use impel_core::host::{self, Workers};
 use impel_core::{Op, Result};
 
@@ -15,16 +17,31 @@ pub fn task_len<T>(par: &Par, len: usize) -> usize {
     }
 }
 
+/// Runs `task` once on each of `len` items, in ranges that suit what it costs.
+pub fn share_items<T>(
+    par: &Par,
+    len: usize,
+    task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
+) -> Result<()> {
+    let mut done = 0;
+    let step = par.task_len(len, task_len::<T>(par, len), &mut |trial| {
+        done = trial.end;
+        task(trial)
+    })?;
+    par.share_steps(len, step, par.wake_for(len, size_of::<T>()), &|range| {
+        if range.end > done { task(range.start.max(done)..range.end) } else { Ok(()) }
+    })
+}
+
 /// # Safety
-/// As for `Backend::raw_copy`, but the output may be longer than the input.
+/// As for `Backend::raw_copy`.
 pub unsafe fn copy<V: View, O: Sink<Item = V::Item>>(
     par: &Par,
     input: &V,
     output: &O,
 ) -> Result<()> {
-    let len = input.len();
     // SAFETY: both are on the host and equally long; each range goes to one thread.
-    par.share_ranges(len, task_len::<V::Item>(par, len), &|range| unsafe {
+    share_items::<V::Item>(par, input.len(), &|range| unsafe {
         host::elementwise::copy(input, output, range)
     })
 }
@@ -36,9 +53,8 @@ where
     D: View + Sink,
     F: Op<(D::Item,), Output = D::Item>,
 {
-    let len = data.len();
     // SAFETY: the data is on the host; each range goes to one thread.
-    par.share_ranges(len, task_len::<D::Item>(par, len), &|range| unsafe {
+    share_items::<D::Item>(par, data.len(), &|range| unsafe {
         host::elementwise::update(data, op, range)
     })
 }

@@ -13,11 +13,11 @@ use std::alloc::Layout;
 use std::ops::Range;
 
 use impel_core::backend::{Backend, BadIndex, Contents, DeviceId, Memory, forward_primitives};
-use impel_core::host::{self, Tiles, Workers, nth_range};
+use impel_core::host::{self, Tiles, Workers};
 use impel_core::{Host, Result, Seq, SharedResource};
 
 use crate::Par;
-use crate::team::{Tickets, pipeline};
+use crate::team::{Wake, pipeline};
 
 // SAFETY: each primitive returns only when every thread has left it.
 unsafe impl Backend for Par {
@@ -76,7 +76,16 @@ impl Workers for Par {
             .map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads())
     }
 
-    fn run_tiles<T: Copy + Send + Sync, R>(
+    fn task_len(
+        &self,
+        len: usize,
+        usual: usize,
+        trial: &mut dyn FnMut(Range<usize>) -> Result<(), BadIndex>,
+    ) -> Result<usize> {
+        self.task_len_by_trial(len, usual, trial)
+    }
+
+    fn run_tiles<T: Copy + Send + Sync, R: Send>(
         &self,
         job: &dyn Tiles<Total = T, Scratch = R>,
     ) -> Result<()> {
@@ -89,10 +98,6 @@ impl Workers for Par {
         step: usize,
         task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
     ) -> Result<()> {
-        let work = |tickets: &Tickets| {
-            std::iter::from_fn(|| tickets.take())
-                .try_for_each(|ticket| task(nth_range(ticket, step, len)))
-        };
-        self.share(len.div_ceil(step), &mut &work, &work)
+        self.share_steps(len, step, Wake::AtOnce, task)
     }
 }

@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 use impel_core::backend::{BadIndex, View};
 use impel_core::host::reduce::new_tree;
-use impel_core::host::{self, Carry, ReduceTree, Table, nth_range};
+use impel_core::host::{self, Carry, ReduceTree, Table, Workers, nth_range};
 use impel_core::{BinaryOp, Element, Result};
 
 use super::elementwise::task_len;
@@ -39,7 +39,9 @@ fn in_blocks<T: Element>(
     reduce: &ReduceRange<T>,
     combine: &dyn Fn(T, T) -> T,
 ) -> Result<T> {
-    let block = task_len::<T>(par, len).max(host::tile_len::<T>(MIN_BLOCK_BYTES));
+    let mut tree = new_tree(par, len)?;
+    let usual = task_len::<T>(par, len).max(host::tile_len::<T>(MIN_BLOCK_BYTES));
+    let block = par.task_len(len, usual, &mut |trial| reduce(&mut tree, trial, None).map(drop))?;
     let totals: Table<OnceLock<T>> = Table::new(&par.resource, len / block)?;
     let work = |tree: &mut ReduceTree<T>, tickets: &Tickets| {
         while let Some(index) = tickets.take() {
@@ -48,11 +50,11 @@ fn in_blocks<T: Element>(
         }
         Ok(())
     };
-    let mut tree = new_tree(par, len)?;
     // A helper that can get no scratch leaves the work to the others.
     let help =
         |tickets: &Tickets| new_tree(par, len).map_or(Ok(()), |mut tree| work(&mut tree, tickets));
-    par.share(totals.len(), &mut |tickets| work(&mut tree, tickets), &help)?;
+    let tasks = (totals.len(), par.wake_for(len, size_of::<T>()));
+    par.share(tasks, &mut |tickets| work(&mut tree, tickets), &help)?;
 
     let mut carry = Carry::new(init);
     totals

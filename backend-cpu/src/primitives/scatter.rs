@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::Result;
 use impel_core::backend::{BadIndex, Sink, View};
-use impel_core::host::{Table, Workers};
+use impel_core::host::Table;
 
-use super::elementwise::task_len;
+use super::elementwise::share_items;
 use crate::Par;
 
 /// With this many moves for each place, claiming it costs less than writing it again and again.
@@ -36,14 +36,14 @@ where
     };
 
     // SAFETY: the arguments are on the host, and each store is atomic or the only one to its place.
-    par.share_ranges(len, task_len::<O::Item>(par, len), &|mut range| unsafe {
+    share_items::<O::Item>(par, len, &|mut range| unsafe {
         if needs_claims {
             return write_if(moves, range, output, claim);
         }
-        let mut recent = [usize::MAX; RECENT_PLACES];
-        let mut repeats = TRIAL_LEN;
-        while repeats >= TRIAL_LEN / 8 && !range.is_empty() {
-            let trial = range.start..range.end.min(range.start + TRIAL_LEN);
+        let (mut recent, mut repeats) = (None, TRIAL_LEN);
+        while repeats >= TRIAL_LEN / 8 && range.len() >= TRIAL_LEN {
+            let recent = recent.get_or_insert([usize::MAX; RECENT_PLACES]);
+            let trial = range.start..range.start + TRIAL_LEN;
             (range.start, repeats) = (trial.end, 0);
             write_if(moves, trial, output, |index| {
                 let slot = &mut recent[(index ^ index >> 10 ^ index >> 20) % RECENT_PLACES];
@@ -58,7 +58,7 @@ where
 
 /// # Safety
 /// The arguments are on the host. Unless the output is atomic, `is_wanted` holds once for a place.
-#[inline(always)]
+#[inline(never)]
 unsafe fn write_if<O: Sink>(
     moves: &impl View<Item = (bool, usize, O::Item)>,
     range: Range<usize>,

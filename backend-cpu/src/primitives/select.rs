@@ -1,25 +1,16 @@
 //! Partitions in place.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-
 use impel_core::Result;
-use impel_core::backend::{Sink, Spare, View, read_only};
-use impel_core::host::select::{MAX_BRANCHLESS_BYTES, partition};
-use impel_core::host::{TILE_BYTES, Table, Workers, nth_range, tile_len};
-use impel_core::view::ViewExt;
+use impel_core::backend::{Sink, View};
+use impel_core::host::{self, HUGE_PAGE_BYTES, Workers, touch_pages};
 
 use crate::Par;
 
-#[derive(Default)]
-struct Chunk {
-    keeps_first: AtomicBool,
-    kept: AtomicUsize,
-    destination: AtomicUsize,
-}
+const MIN_TOUCHED_BYTES: usize = 4 * HUGE_PAGE_BYTES;
+const SAMPLES: usize = 128;
 
-/// A tile could write over another that has yet to be read, so here each of a few chunks first
-/// closes up within itself, and then they move down.
+/// `no` is new memory, which all the threads would fill from its front. They would then wait together for
+/// each huge page to be cleared, so first each touches pages of its own, as far as a sample says is needed.
 ///
 /// # Safety
 /// As for `Backend::raw_partition_in_place`.
@@ -29,83 +20,21 @@ pub unsafe fn partition_in_place<D: View + Sink, N: Sink<Item = D::Item>>(
     data: &D,
     no: &N,
 ) -> Result<usize> {
-    let len = data.len();
-    if const { !N::ANY_LEN } {
-        // SAFETY: the arguments are checked and on the host, and only the part of `yes` that is written is
-        // read.
-        return unsafe {
-            let yes = Spare::<D>::new(par, len)?;
-            let kept = partition(par, items, &*yes, no)?;
-            if kept > 0 {
-                // The data may be longer than the input here, and keeps its other items.
-                super::elementwise::copy(par, &read_only(&*yes).slice(..kept), data)?;
+    let (len, size) = (items.len(), size_of::<D::Item>());
+    // SAFETY: the arguments are checked and on the host. `no` is long enough for all the items, and each
+    // range of it goes to one thread.
+    unsafe {
+        if const { !N::ANY_LEN } && no.first_place().is_some() && len >= MIN_TOUCHED_BYTES / size {
+            let mut rejected = 0;
+            for sample in 0..SAMPLES {
+                rejected += len / SAMPLES * usize::from(!items.read(len / SAMPLES * sample)?.0);
             }
-            Ok(kept)
-        };
-    }
-    let pieces = if par.threads() == 1 { 1 } else { 16 * par.threads() };
-    let step = len.div_ceil(pieces).max(tile_len::<D::Item>(TILE_BYTES));
-    let chunks = Table::<Chunk>::new(par.scratch(), len.div_ceil(step))?;
-    // The tag of a chunk's first item may depend on the last of another's.
-    for (index, chunk) in chunks.iter().enumerate() {
-        // SAFETY: each chunk starts within the items, and nothing is written yet.
-        chunk.keeps_first.store(unsafe { items.read(index * step) }?.0, Relaxed);
-    }
-    par.share_ranges(len, step, &|range| {
-        let chunk = &chunks[range.start / step];
-        let mut next = range.start + usize::from(chunk.keeps_first.load(Relaxed));
-        for position in range.start + 1..range.end {
-            // SAFETY: each chunk goes to one thread. The item that the next tag reads is at most written
-            // over with itself.
-            unsafe {
-                let (keep, item) = items.read(position)?;
-                if keep || size_of::<D::Item>() <= MAX_BRANCHLESS_BYTES {
-                    data.write(next, item);
-                }
-                next += usize::from(keep);
-            }
+            par.share_ranges(rejected.min(no.len()) * size, HUGE_PAGE_BYTES, &|bytes| {
+                no.first_place()
+                    .inspect(|it| touch_pages(it.byte_add(bytes.start).cast(), bytes.len()));
+                Ok(())
+            })?;
         }
-        chunk.kept.store(next - range.start, Relaxed);
-        Ok(())
-    })?;
-    // SAFETY: every chunk has been compacted, and its count is within it.
-    unsafe { move_down(par, data, &chunks, step) }
-}
-
-/// # Safety
-/// `data` may be read and written, and each chunk of `step` holds its kept items at its front.
-unsafe fn move_down<D: View + Sink>(
-    par: &Par,
-    data: &D,
-    chunks: &[Chunk],
-    step: usize,
-) -> Result<usize> {
-    let mut total = 0;
-    for chunk in chunks {
-        chunk.destination.store(total, Relaxed);
-        total += chunk.kept.load(Relaxed);
+        host::select::partition_in_place(par, items, data, no)
     }
-    let move_chunk = |index: usize| {
-        let (from, chunk) = (nth_range(index, step, data.len()).start, &chunks[index]);
-        let (to, count) = (chunk.destination.load(Relaxed), chunk.kept.load(Relaxed));
-        // SAFETY: the caller has host access to the data; no other chunk of the wave uses either range.
-        unsafe {
-            match data.first_place() {
-                _ if from == to => {}
-                Some(items) => items.add(to).copy_from(items.add(from), count),
-                None => (0..count)
-                    .try_for_each(|at| data.read(from + at).map(|it| data.write(to + at, it)))?,
-            }
-        }
-        Ok(())
-    };
-    // A wave is the next chunk, and those after it that land wholly before where that one lies.
-    let mut first = 0;
-    while first < chunks.len() {
-        let end = |chunk: &Chunk| chunk.destination.load(Relaxed) + chunk.kept.load(Relaxed);
-        let wave = 1 + chunks[first + 1..].partition_point(|chunk| end(chunk) <= first * step);
-        par.share_ranges(wave, 1, &|range| move_chunk(first + range.start))?;
-        first += wave;
-    }
-    Ok(total)
 }

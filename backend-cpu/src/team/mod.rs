@@ -4,21 +4,26 @@
 //! slowest thread takes to wake. Here a helper that comes after the work is done finds the team
 //! closed and touches nothing, and the caller waits only for those that came in.
 
+mod grain;
 mod invitation;
 pub mod pipeline;
+mod tickets;
 mod total;
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread::{self, Thread};
 
+pub use grain::Wake;
 use impel_core::Result;
 use impel_core::backend::BadIndex;
-use impel_core::host::Workers;
+use impel_core::host::{Workers, nth_range};
 use invitation::{Help, invite};
 use rayon::ThreadPool;
+pub use tickets::Tickets;
 
 use crate::Par;
 use crate::crew::{Call, Crew};
@@ -27,23 +32,6 @@ use crate::crew::{Call, Crew};
 const SPINS_BEFORE_SLEEP: usize = 2000;
 const FAN_OUT: usize = 4;
 const CLOSED: usize = 1 << (usize::BITS - 1);
-
-/// Hands out task numbers in ascending order.
-#[repr(align(128))]
-pub struct Tickets {
-    next: AtomicUsize,
-    count: usize,
-}
-
-impl Tickets {
-    pub fn take(&self) -> Option<usize> {
-        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&ticket| ticket < self.count)
-    }
-
-    fn withdraw(&self) {
-        self.next.store(self.count, Ordering::Relaxed);
-    }
-}
 
 type Work<'a> = dyn Fn(&Tickets) -> Result<(), BadIndex> + Sync + 'a;
 
@@ -83,17 +71,37 @@ impl Par {
         result
     }
 
+    /// Runs `task` over `0..len` in ranges of `step`.
+    pub(crate) fn share_steps(
+        &self,
+        len: usize,
+        step: usize,
+        wake: Wake,
+        task: &(dyn Fn(Range<usize>) -> Result<(), BadIndex> + Sync),
+    ) -> Result<()> {
+        let work = |tickets: &Tickets| {
+            std::iter::from_fn(|| tickets.take())
+                .try_for_each(|ticket| task(nth_range(ticket, step, len)))
+        };
+        self.share((len.div_ceil(step), wake), &mut &work, &work)
+    }
+
     /// Runs `tasks` tasks: the caller with `own`, and helpers with `help`. Each takes tickets until
-    /// there are none. A bad index or a panic stops them all.
+    /// there are none, and `own` may then be called again. A bad index or a panic stops them all.
     pub(crate) fn share(
         &self,
-        tasks: usize,
+        (tasks, wake): (usize, Wake),
         own: &mut dyn FnMut(&Tickets) -> Result<(), BadIndex>,
         help: &Work,
     ) -> Result<()> {
-        let tickets = Tickets { next: AtomicUsize::new(0), count: tasks };
-        let size = if tasks > 1 { self.threads().min(tasks) } else { 1 };
-        if size == 1 {
+        let (mut tickets, mut size) = (Tickets::new(tasks), tasks);
+        if wake == Wake::IfSlow && tasks > 1 && self.threads() > 1 {
+            let first = Tickets::while_cheap(tasks);
+            own(&first)?;
+            (tickets, size) = first.rest();
+        }
+        let size = if size > 1 { self.threads().min(size) } else { size };
+        if size <= 1 {
             return Ok(own(&tickets)?);
         }
         let team = Arc::new(Team {

@@ -5,12 +5,14 @@
 //! totals are published, never prefixes, so no chain of waits runs from tile to tile.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use impel_core::Result;
 use impel_core::backend::BadIndex;
-use impel_core::host::{self, Carry, Table, Tiles, Workers, nth_range};
+use impel_core::host::{self, Carry, TILE_BYTES, Table, Tiles, Workers, nth_range};
 
 use super::Tickets;
 use super::total::Total;
@@ -18,8 +20,10 @@ use crate::Par;
 
 /// Tens of microseconds: several times what a running thread takes to sweep up a tile.
 const MAX_SPINS: usize = 2000;
+/// A thread that gives up on a job in place must leave it, so there it outwaits the scheduler.
+const PATIENCE_IN_PLACE: Duration = Duration::from_millis(100);
 
-pub fn run<T: Copy + Send + Sync, R>(
+pub fn run<T: Copy + Send + Sync, R: Send>(
     par: &Par,
     job: &dyn Tiles<Total = T, Scratch = R>,
 ) -> Result<()> {
@@ -30,16 +34,17 @@ pub fn run<T: Copy + Send + Sync, R>(
     let tiles = len.div_ceil(tile_len);
     let (totals, left_over) =
         (Table::new(&par.resource, tiles)?, Table::new(&par.resource, tiles)?);
-    let mut pipeline = Pipeline { job, totals, left_over, is_second_pass: false };
-    let mut scratch = job.scratch(&par.resource)?;
+    let mut pipeline =
+        Pipeline { job, totals, left_over, abandoned: Mutex::default(), is_second_pass: false };
+    let mut scratch = Some(job.scratch(&par.resource)?);
 
     pipeline.pass(par, &mut scratch)?;
+    // Every total is published by now, so nothing more waits.
     if pipeline.left_over.iter().any(|tile| tile.load(Relaxed)) {
-        // Every total is published by now, so this pass never waits.
         pipeline.is_second_pass = true;
         pipeline.pass(par, &mut scratch)?;
     }
-    Ok(())
+    Ok(pipeline.finish_abandoned()?)
 }
 
 struct Pipeline<'a, T, R> {
@@ -47,6 +52,8 @@ struct Pipeline<'a, T, R> {
     totals: Table<Total<T>>,
     /// The tiles that gave up waiting in the first pass, and wrote nothing.
     left_over: Table<AtomicBool>,
+    /// In place, such tiles cannot be read again. So their thread leaves its scratch here, with its tiles.
+    abandoned: Mutex<Vec<(R, [Option<usize>; 2])>>,
     is_second_pass: bool,
 }
 
@@ -57,35 +64,61 @@ struct Progress<T> {
     given_up_on: Option<usize>,
 }
 
-impl<T: Copy + Send + Sync, R> Pipeline<'_, T, R> {
-    fn pass(&self, par: &Par, scratch: &mut R) -> Result<()> {
+impl<T: Copy + Send + Sync, R: Send> Pipeline<'_, T, R> {
+    fn pass(&self, par: &Par, scratch: &mut Option<R>) -> Result<()> {
         // A helper that can get no scratch leaves the work to the others.
-        let help = |tickets: &Tickets| {
-            self.job
-                .scratch(&par.resource)
-                .map_or(Ok(()), |mut scratch| self.work(&mut scratch, tickets))
-        };
-        par.share(self.totals.len(), &mut |tickets| self.work(scratch, tickets), &help)
+        let help =
+            |tickets: &Tickets| self.work(&mut self.job.scratch(&par.resource).ok(), tickets);
+        let tasks = (self.totals.len(), par.wake_for(self.totals.len(), TILE_BYTES));
+        par.share(tasks, &mut |tickets| self.work(scratch, tickets), &help)
     }
 
-    fn work(&self, scratch: &mut R, tickets: &Tickets) -> Result<(), BadIndex> {
-        let mut progress = Progress { carry: Carry::new(self.job.seed()), given_up_on: None };
+    /// A thread leaves early only for want of another's total, so the last one takes all the tickets.
+    fn work(&self, held: &mut Option<R>, tickets: &Tickets) -> Result<(), BadIndex> {
+        let mut progress = self.no_progress();
         let mut tiles = std::iter::from_fn(|| tickets.take())
             .filter(|&tile| !self.is_second_pass || self.left_over[tile].load(Relaxed));
         let mut set_aside = None;
-        loop {
+        while let Some(scratch) = held {
             let next = tiles.next();
             if let Some(tile) = next {
                 self.up_sweep(scratch, tile)?;
             }
             self.job.swap(scratch);
-            if let Some(tile) = std::mem::replace(&mut set_aside, next) {
-                self.down_sweep(scratch, tile, &mut progress)?;
+            match std::mem::replace(&mut set_aside, next) {
+                Some(tile) if self.catch_up(&mut progress, tile) => {
+                    self.down_sweep(scratch, tile, &progress)?;
+                }
+                Some(tile) if self.job.is_in_place() => {
+                    let mut abandoned =
+                        self.abandoned.lock().expect("nothing panics under this lock");
+                    abandoned.extend(held.take().map(|scratch| (scratch, [Some(tile), next])));
+                }
+                Some(tile) => self.left_over[tile].store(true, Relaxed),
+                None => {}
             }
             if next.is_none() {
-                return Ok(());
+                break;
             }
         }
+        Ok(())
+    }
+
+    fn finish_abandoned(mut self) -> Result<(), BadIndex> {
+        let abandoned = std::mem::take(&mut self.abandoned).into_inner();
+        for (mut scratch, tiles) in abandoned.expect("nothing panics under this lock") {
+            let mut progress = self.no_progress();
+            for tile in tiles.into_iter().flatten() {
+                assert!(self.catch_up(&mut progress, tile), "every total is published");
+                self.down_sweep(&mut scratch, tile, &progress)?;
+                self.job.swap(&mut scratch);
+            }
+        }
+        Ok(())
+    }
+
+    fn no_progress(&self) -> Progress<T> {
+        Progress { carry: Carry::new(self.job.seed()), given_up_on: None }
     }
 
     fn positions(&self, tile: usize) -> Range<usize> {
@@ -109,13 +142,9 @@ impl<T: Copy + Send + Sync, R> Pipeline<'_, T, R> {
         &self,
         scratch: &mut R,
         tile: usize,
-        progress: &mut Progress<T>,
+        progress: &Progress<T>,
     ) -> Result<(), BadIndex> {
-        if !self.catch_up(progress, tile) {
-            self.left_over[tile].store(true, Relaxed);
-            return Ok(());
-        }
-        // SAFETY: this thread has swept the tile up, which no other touches.
+        // SAFETY: the scratch holds the tile, which no other thread touches, and `progress` has caught up.
         unsafe {
             let total = self.totals[tile].wait(0);
             self.job.down_sweep(scratch, self.positions(tile), &progress.carry, total)
@@ -127,12 +156,21 @@ impl<T: Copy + Send + Sync, R> Pipeline<'_, T, R> {
     fn catch_up(&self, progress: &mut Progress<T>, end: usize) -> bool {
         for tile in progress.carry.count()..end {
             let spins = if progress.given_up_on == Some(tile) { 0 } else { MAX_SPINS };
-            let Some(total) = self.totals[tile].wait(spins) else {
+            let Some(total) = self.totals[tile].wait(spins).or_else(|| self.wait_in_place(tile))
+            else {
                 progress.given_up_on = Some(tile);
                 return false;
             };
             progress.carry.push(total, &|a, b| self.job.combine(a, b));
         }
         true
+    }
+
+    fn wait_in_place(&self, tile: usize) -> Option<T> {
+        let start = self.job.is_in_place().then(Instant::now)?;
+        let tries = std::iter::repeat_with(std::thread::yield_now);
+        tries
+            .take_while(|()| start.elapsed() < PATIENCE_IN_PLACE)
+            .find_map(|()| self.totals[tile].wait(0))
     }
 }

@@ -30,6 +30,23 @@ pub fn read_ahead<T>(view: &impl View, range: Range<usize>) -> impl Iterator<Ite
     })
 }
 
+pub const HUGE_PAGE_BYTES: usize = 2 << 20;
+
+/// Takes now the page faults that writing a range would, and changes nothing in it.
+///
+/// # Safety
+/// The range may be written, and no other thread uses it.
+pub unsafe fn touch_pages(start: *mut u8, bytes: usize) {
+    const PAGE_BYTES: usize = 4 << 10;
+    for _byte in (0..bytes).step_by(PAGE_BYTES).map(|offset| start.wrapping_add(offset)) {
+        // SAFETY: the byte is ours, and keeps its value. Assembly, since it may never have been written.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::asm!("or byte ptr [{}], 0", in(reg) _byte, options(nostack));
+        }
+    }
+}
+
 /// Copies results out, through the caches or past them. Dropping it orders its stores before any
 /// later ones, as other threads need before they may read them.
 pub(super) struct Store {

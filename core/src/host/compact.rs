@@ -15,6 +15,15 @@ use crate::{Element, Host, Result, SharedResource};
 /// Writes a tile's items to the side for `yes` and that for `no`, and gives how many go to the first.
 type Pick<'a, T> = dyn Fn(Range<usize>, *mut T, *mut T) -> Result<usize, BadIndex> + Sync + 'a;
 
+/// Where `yes` lies.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Apart,
+    /// It is what `pick` reads: its own tile, and the item before. A tile's items land no later than they
+    /// lay, once all the earlier tiles have been read.
+    Input,
+}
+
 /// Gives how many items go to `yes`. Those that an output has no room for are dropped.
 ///
 /// # Safety
@@ -25,12 +34,22 @@ pub(super) unsafe fn compact<T: Element>(
     (input, tile_len): (&impl View<Item = T>, usize),
     pick: &Pick<T>,
     (yes, no): (&impl Sink<Item = T>, &impl Sink<Item = T>),
+    target: Target,
 ) -> Result<usize> {
     // SAFETY: the caller promises host access, and an item.
     let any_item = &|| unsafe { input.read(0) };
-    let bypass = [bypasses_cache(input, yes), bypasses_cache(input, no)];
-    let job =
-        Compaction { len: input.len(), tile_len, pick, any_item, yes, no, bypass, kept: 0.into() };
+    let bypass = [target == Target::Apart && bypasses_cache(input, yes), bypasses_cache(input, no)];
+    let job = Compaction {
+        len: input.len(),
+        tile_len,
+        pick,
+        any_item,
+        yes,
+        no,
+        target,
+        bypass,
+        kept: 0.into(),
+    };
     workers.run_tiles(&job).map(|()| job.kept.into_inner())
 }
 
@@ -41,6 +60,7 @@ struct Compaction<'a, T, Y, N> {
     any_item: &'a (dyn Fn() -> Result<T, BadIndex> + Sync),
     yes: &'a Y,
     no: &'a N,
+    target: Target,
     bypass: [bool; 2],
     kept: AtomicUsize,
 }
@@ -51,6 +71,10 @@ impl<T: Element, Y: Sink<Item = T>, N: Sink<Item = T>> Tiles for Compaction<'_, 
 
     fn lengths(&self) -> (usize, usize) {
         (self.len, self.tile_len)
+    }
+
+    fn is_in_place(&self) -> bool {
+        self.target == Target::Input
     }
 
     fn combine(&self, earlier: usize, later: usize) -> usize {
@@ -92,7 +116,10 @@ impl<T: Element, Y: Sink<Item = T>, N: Sink<Item = T>> Tiles for Compaction<'_, 
                 short.try_for_each(|at| (self.any_item)().map(|item| side.add(at).write(item)))
             };
             fill(yes, kept..claimed)?;
-            write_out((yes, claimed), self.yes, before, self.bypass[0]);
+            // Only a tile that stays as it is reaches its own last item, which the next may be reading.
+            if !(self.is_in_place() && before + claimed == tile.end) {
+                write_out((yes, claimed), self.yes, before, self.bypass[0]);
+            }
             if !N::ANY_LEN {
                 fill(yes.add(len), len - kept..len - claimed)?;
                 let rejected = (yes.add(len), len - claimed);

@@ -11,6 +11,7 @@ mod compact;
 mod compress;
 mod cuts;
 pub mod elementwise;
+mod exact_scan;
 mod few_places;
 mod loops;
 pub mod merge;
@@ -26,6 +27,7 @@ pub mod sort;
 mod tiles;
 mod tree;
 
+pub use cache::{HUGE_PAGE_BYTES, touch_pages};
 pub use carry::Carry;
 pub use scan::sequential_scan;
 pub use seq::Seq;

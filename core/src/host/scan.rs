@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cache::bypasses_cache;
 use super::tree::{DownSweep, ScanTree};
-use super::{Carry, Tiles, run_in_order, tile_len};
+use super::{Carry, Tiles, exact_scan, run_in_order, tile_len};
 use crate::error::BadIndex;
 use crate::primitive::ScanKind;
 use crate::view::{Sink, View};
@@ -17,7 +17,7 @@ const IN_ORDER_TILE_BYTES: usize = 8 << 10;
 const AHEAD_BYTES: usize = 4 << 10;
 
 /// Scans on the calling thread in the combining order, for a backend whose memory the host can
-/// address. It takes a few dozen kibibytes from `scratch`.
+/// address. It takes up to a few dozen kibibytes from `scratch`.
 ///
 /// # Safety
 /// As for [`Backend::raw_scan`](crate::backend::Backend::raw_scan), and the host can address all
@@ -30,7 +30,12 @@ pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::I
     op: &F,
 ) -> Result<()> {
     // SAFETY: the caller promises host access.
-    run_in_order(scratch, &unsafe { Scan::new(input, output, kind, op, None) })
+    unsafe {
+        if const { exact_scan::suits::<V::Item, F>() } {
+            return Ok(exact_scan::scan(input, output, kind, op)?);
+        }
+        run_in_order(scratch, &Scan::new(input, output, kind, op, None))
+    }
 }
 
 pub struct Scan<'a, V: View, O, F> {

@@ -1,10 +1,11 @@
 //! Partitions.
 
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::cache::read_ahead;
-use super::compact::compact;
+use super::compact::{Target, compact};
 use super::compress::{BATCH_LEN, can_compress, compress};
 use super::loops::read_tagged;
 use super::{TILE_BYTES, Workers, tile_len};
@@ -14,23 +15,49 @@ use crate::view::{Borrowed, Sink, View, ViewExt};
 use crate::{Element, Result};
 
 /// Up to this size, writing every item and counting only those kept is faster than a branch.
-pub const MAX_BRANCHLESS_BYTES: usize = 32;
+const MAX_BRANCHLESS_BYTES: usize = 32;
 
 /// # Safety
-/// As for `Backend::raw_partition`. Where tiles run in order, `raw_partition_in_place` will do too: a
-/// tile is read before it is written, and its last item is written over only with itself.
-pub unsafe fn partition<T: Element, N: Sink<Item = T>>(
+/// As for `Backend::raw_partition`.
+pub unsafe fn partition<T: Element>(
     workers: &impl Workers,
     items: &impl View<Item = (bool, T)>,
     yes: &impl Sink<Item = T>,
-    no: &N,
+    no: &impl Sink<Item = T>,
+) -> Result<usize> {
+    // SAFETY: the outputs are apart from the items.
+    unsafe { partition_to(workers, items, (yes, no), Target::Apart) }
+}
+
+/// # Safety
+/// As for `Backend::raw_partition_in_place`.
+pub unsafe fn partition_in_place<T: Element>(
+    workers: &impl Workers,
+    items: &impl View<Item = (bool, T)>,
+    data: &impl Sink<Item = T>,
+    no: &impl Sink<Item = T>,
+) -> Result<usize> {
+    // SAFETY: the items are those of the data.
+    unsafe { partition_to(workers, items, (data, no), Target::Input) }
+}
+
+/// # Safety
+/// As for the method that suits `target`.
+unsafe fn partition_to<T: Element, N: Sink<Item = T>>(
+    workers: &impl Workers,
+    items: &impl View<Item = (bool, T)>,
+    outputs: (&impl Sink<Item = T>, &N),
+    target: Target,
 ) -> Result<usize> {
     // With one side to hold, a tile twice as long takes the same room, and is about a fifth faster.
-    let tile_len = tile_len::<T>(if N::ANY_LEN { 2 * TILE_BYTES } else { TILE_BYTES });
+    let usual = tile_len::<T>(if N::ANY_LEN { 2 * TILE_BYTES } else { TILE_BYTES });
     // SAFETY: a host backend has host access to its arguments, and each side has room for a tile.
     unsafe {
+        let tile_len = workers.task_len(items.len(), usual, &mut |mut trial| {
+            trial.try_for_each(|at| items.read(at).map(|item| _ = black_box(item)))
+        })?;
         let pick = |tile, yes, no| pick::<T, N>(items, tile, yes, no);
-        compact(workers, (&Borrowed(items).map(second()), tile_len), &pick, (yes, no))
+        compact(workers, (&Borrowed(items).map(second()), tile_len), &pick, outputs, target)
     }
 }
 

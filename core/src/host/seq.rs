@@ -81,7 +81,7 @@ unsafe impl Backend for Seq {
     crate::forward_primitives! {
         raw_reduce => reduce::reduce,
         raw_partition => select::partition,
-        raw_partition_in_place => select::partition,
+        raw_partition_in_place => select::partition_in_place,
         raw_scan_runs => by_key::scan_runs,
         raw_reduce_runs => by_key::reduce_runs,
         raw_scan_segments => segments::scan_segments,
@@ -105,7 +105,7 @@ impl Workers for Seq {
         1
     }
 
-    fn run_tiles<T: Copy + Send + Sync, R>(
+    fn run_tiles<T: Copy + Send + Sync, R: Send>(
         &self,
         job: &dyn Tiles<Total = T, Scratch = R>,
     ) -> Result<()> {

@@ -4,7 +4,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::compact::compact;
+use super::compact::{Target, compact};
 use super::{TILE_BYTES, Workers, partition_point, tile_len};
 use crate::error::BadIndex;
 use crate::op::order::Order;
@@ -24,7 +24,10 @@ pub unsafe fn set_operation<T: Element>(
     let walk = Walk { a, b, order, kept_bits: operation.kept_bits() };
     let input = (&Borrowed(a).chain(Borrowed(b)), tile_len::<T>(2 * TILE_BYTES));
     // SAFETY: a host backend has host access to its arguments, and a walk keeps no more than a tile.
-    unsafe { compact(workers, input, &|tile, kept, _| walk.pick(tile, kept), (output, &discard())) }
+    unsafe {
+        let pick = |tile, kept, _| walk.pick(tile, kept);
+        compact(workers, input, &pick, (output, &discard()), Target::Apart)
+    }
 }
 
 /// Made only from arguments to which there is host access.

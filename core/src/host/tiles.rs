@@ -18,15 +18,20 @@ pub const TILE_BYTES: usize = 32 << 10;
 
 /// A job is passed as a trait object, so that what runs it is compiled once for each type of item.
 ///
-/// A tile may be swept up a second time, and impure operators may then give other answers. Its
-/// down-sweep must still keep to what its first total claims.
+/// Unless the job is in place, a tile may be swept up a second time, and impure operators may then give
+/// other answers. Its down-sweep must still keep to what its first total claims.
 pub trait Tiles: Sync {
     type Total: Copy + Send + Sync;
     /// What one thread keeps of two tiles between their up-sweeps and down-sweeps.
-    type Scratch;
+    type Scratch: Send;
 
     /// The number of items, and that of a whole tile.
     fn lengths(&self) -> (usize, usize);
+
+    /// Whether a down-sweep may write over the input of earlier tiles.
+    fn is_in_place(&self) -> bool {
+        false
+    }
 
     /// What comes before the first total.
     fn seed(&self) -> Option<Self::Total> {
@@ -68,8 +73,19 @@ pub trait Workers: Backend<System = Host> {
 
     fn threads(&self) -> usize;
 
+    /// How many of `len` items to put in a task: `usual`, or a lesser power of two if they are few and slow.
+    /// To find out, it may time `trial` on consecutive ranges from the first item.
+    fn task_len(
+        &self,
+        _len: usize,
+        usual: usize,
+        _trial: &mut dyn FnMut(Range<usize>) -> Result<(), BadIndex>,
+    ) -> Result<usize> {
+        Ok(usual)
+    }
+
     /// Sweeps every tile up and down. It takes all its scratch first.
-    fn run_tiles<T: Copy + Send + Sync, R>(
+    fn run_tiles<T: Copy + Send + Sync, R: Send>(
         &self,
         job: &dyn Tiles<Total = T, Scratch = R>,
     ) -> Result<()>;
@@ -105,7 +121,7 @@ pub fn nth_range(index: usize, step: usize, len: usize) -> Range<usize> {
 }
 
 /// Runs a job on the calling thread.
-pub fn run_in_order<T: Copy + Send + Sync, R>(
+pub fn run_in_order<T: Copy + Send + Sync, R: Send>(
     resource: &SharedResource<Host>,
     job: &dyn Tiles<Total = T, Scratch = R>,
 ) -> Result<()> {
@@ -154,6 +170,9 @@ pub struct Halves<T> {
     starts: [usize; 2],
     counts: [usize; 2],
 }
+
+// SAFETY: it alone points to its scratch.
+unsafe impl<T: Send> Send for Halves<T> {}
 
 impl<T> Halves<T> {
     pub fn new(resource: &SharedResource<Host>, half_len: usize) -> Result<Self> {

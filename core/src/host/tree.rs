@@ -60,6 +60,9 @@ pub struct Tree<T, const KEEP: bool> {
     other: (usize, usize),
 }
 
+// SAFETY: it alone points to its scratch.
+unsafe impl<T: Send, const KEEP: bool> Send for Tree<T, KEEP> {}
+
 pub type ScanTree<T> = Tree<T, true>;
 pub type ReduceTree<T> = Tree<T, false>;
 
