@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use impel_backend_tests::mix;
 use impel_core::prelude::*;
-use impel_core::{LimitedResource, Result};
+use impel_core::{LimitedResource, Ordered, Result};
 use impel_cpu::Par;
 
 fn par(threads: usize) -> Par {
@@ -36,6 +36,50 @@ fn every_pool_sorts_alike_within_a_copy_and_a_tenth() -> Result<()> {
             let (mut keys, mut values): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
             call(&mut keys, &mut values)?;
             assert!(keys.into_iter().zip(values).eq(expected.iter().copied()), "{threads} threads");
+        }
+    }
+    Ok(())
+}
+
+/// Sorts keys with their positions on one thread and on several, within a copy and a tenth.
+fn check_keys<K: Ordered>(len: u32, key: &dyn Fn(u64) -> K) -> Result<()> {
+    let keys = Vec::from_iter((0..len.into()).map(key));
+    let mut expected = Vec::from_iter(0..len);
+    expected.sort_by(|&a, &b| keys[a as usize].partial_cmp(&keys[b as usize]).unwrap());
+    for par in [par(1), par(5)] {
+        let bytes = keys.len() * (size_of::<K>() + 4) * 11 / 10;
+        let par = par.with_resource(LimitedResource::bytes(par.resource(), bytes));
+        let (mut sorted, mut positions) = (keys.clone(), Vec::from_iter(0..len));
+        par.sort_by_key(&mut sorted, &mut positions)?;
+        assert!(positions == expected && sorted.is_sorted(), "{len} keys");
+    }
+    Ok(())
+}
+
+/// The lengths lie on both sides of the short method's limits, for keys and positions of eight bytes.
+#[test]
+fn uneven_keys_are_cut_by_a_sample() -> Result<()> {
+    let keys: [&dyn Fn(u64) -> f32; 5] = [
+        &|at| f32::from_bits(mix(at) as u32 & 0xBFFF_FFFF),
+        &|at| (mix(at) >> 40) as f32 / 16_777_216.0,
+        &|at| (mix(at) % 5) as f32 - 2.0,
+        // The sample most likely holds none of the few that differ.
+        &|at| if at % 9999 == 7 { mix(at) as i32 as f32 } else { 1.5 },
+        &|at| at as f32,
+    ];
+    let lengths = [32_767, 32_768, 262_143, 262_144];
+    keys.into_iter()
+        .try_for_each(|key| lengths.into_iter().try_for_each(|len| check_keys(len, key)))
+}
+
+#[test]
+fn bits_that_never_vary_are_passed_over() -> Result<()> {
+    let wide = |at: u64| u128::from(mix(2 * at)) << 64 | u128::from(mix(2 * at + 1));
+    let letters = |at: u64| wide(at).to_le_bytes().map(|byte| b"ACGT"[usize::from(byte % 4)]);
+    for len in [95, 96, 1023, 1024, 13_106, 13_107, 40_000, 140_000] {
+        check_keys(len, &letters)?;
+        for mask in [u128::MAX / 255, 1 << 127 | 1, 0xFFF << 58, u128::MAX << 3] {
+            check_keys(len, &|at| (wide(at) & mask).to_be_bytes())?;
         }
     }
     Ok(())

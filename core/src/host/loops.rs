@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::compress::Batch;
 use super::run;
+use super::sort::bits::{Mask, bits_of, key_mask};
 use crate::error::BadIndex;
+use crate::op::order::Order;
 use crate::view::{Sink, View};
 use crate::{BinaryOp, Element, IndexType, Op};
 
@@ -174,6 +176,39 @@ vectorised! {
                 [_, _, _, _] => four(items),
                 _ => add(four(items), four(&items[4..])),
             }
+        }
+    }
+
+    /// The bits in which any key of a range differs from the one before, and whether any is less.
+    ///
+    /// # Safety
+    /// The caller has [host access](crate::host#host-access), also to the item before the range.
+    pub(super) unsafe fn compare_neighbours<V: View, O: Order<V::Item>>(
+        data: &V,
+        range: Range<usize>,
+        order: &O,
+    ) -> Result<(Mask, bool), BadIndex> {
+        // In the narrowest words that hold the keys, to fill a vector's lanes.
+        macro_rules! in_words {
+            ($Word:ty) => {{
+                let (mut changes, mut descents): ($Word, $Word) = (0, 0);
+                // SAFETY: the caller has host access to each item and the one before.
+                let word = |at| unsafe { data.read(at).map(|item| bits_of(order, item) as $Word) };
+                let mut own = word(range.start - 1)?;
+                for at in range {
+                    let before = std::mem::replace(&mut own, word(at)?);
+                    changes |= before ^ own;
+                    descents |= <$Word>::from(own < before);
+                }
+                Ok((changes as Mask, descents != 0))
+            }};
+        }
+        if const { key_mask::<V::Item, O>() <= u32::MAX as Mask } {
+            in_words!(u32)
+        } else if const { key_mask::<V::Item, O>() <= u64::MAX as Mask } {
+            in_words!(u64)
+        } else {
+            in_words!(u128)
         }
     }
 

@@ -1,4 +1,4 @@
-//! Splits a long range into buckets by its leading digit, in place. It is the block distribution of
+//! Splits a long range into buckets by its leading bits, in place. It is the block distribution of
 //! Axtmann, Witt, Ferizovic and Sanders's IPS⁴o, made stable by giving each block a fixed place.
 //!
 //! 1. Each thread reads a stripe into a buffer for each bucket, and writes full buffers back over
@@ -15,11 +15,13 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use impel_core::backend::{BadIndex, Order, Sink, View};
-use impel_core::host::sort::digits::{self, BINS, Survey, bits_from};
+use impel_core::host::sort::bits::{Mask, Survey};
+use impel_core::host::sort::digits::{self, BINS};
 use impel_core::host::sort::move_items;
 use impel_core::host::{Table, Workers, nth_range};
 use impel_core::{Host, Result, SharedResource};
 
+use super::buckets::{Buckets, Classifier};
 use super::{Plan, Sorter};
 use crate::Par;
 
@@ -179,26 +181,27 @@ enum Way {
 type Mover<'a> = dyn Fn(Way, usize, usize, usize) -> Result<(), BadIndex> + Sync + 'a;
 
 impl<D: View + Sink, O: Order<D::Item>> Sorter<'_, D, O> {
-    /// Sorts a range whose keys agree on all but `bits` bits.
+    /// Sorts a range whose keys agree on all but the `open` bits.
     ///
     /// # Safety
     /// As for `together`.
-    pub(super) unsafe fn distribute(&self, range: Range<usize>, bits: u32) -> Result<()> {
+    pub(super) unsafe fn distribute(&self, range: Range<usize>, open: Mask) -> Result<()> {
         let &Self { par, data, order, plan, ref blocks, .. } = self;
         let (spare, start) = (&*self.spare, range.start);
         // SAFETY: the caller has host access to the range; stripes, slots, buckets and spares each lie apart.
         unsafe {
-            let bits =
-                survey(par, range.clone(), bits, &|part| Survey::of(data, part, order, bits))?;
-            if bits == 0 {
+            let unsorted = survey(par, (data, range.clone()), order, open)?;
+            if unsorted == 0 {
                 return Ok(());
             }
-            let (low, slots) = (bits.saturating_sub(8), range.len().div_ceil(blocks.len));
+            let (buckets, classifier) =
+                Buckets::choose((data, range.clone()), order, unsorted, &self.room)?;
+            let slots = range.len().div_ceil(blocks.len);
             let stripe_len = slots.div_ceil(plan.threads_for(range.len())) * blocks.len;
             let stripes = range.len().div_ceil(stripe_len);
             par.share_ranges(range.len(), stripe_len, &|stripe| {
                 let owner = stripe.start / stripe_len;
-                classify((data, start), spare, owner, stripe, blocks, order, low)
+                classify((data, start), spare, owner, stripe, blocks, order, classifier)
             })?;
 
             let mover = |way, from, to, count| match way {
@@ -216,34 +219,47 @@ impl<D: View + Sink, O: Order<D::Item>> Sorter<'_, D, O> {
             let bucket = |bin: usize| start + starts[bin]..start + starts[bin + 1];
             par.share_tasks(plan.threads, BINS, &|bin, thread| {
                 blocks.spread(bin, starts[bin]..starts[bin + 1], stripes, &mover)?;
-                if low == 0 || bucket(bin).len() > plan.spare_len {
+                let open = buckets.open_bits(bin);
+                if open == 0 || bucket(bin).len() > plan.spare_len {
                     return Ok(());
                 }
-                digits::sort((data, spare), bucket(bin), thread * plan.spare_len, order, low)
+                digits::sort((data, spare), bucket(bin), thread * plan.spare_len, order, open)
             })?;
-            let mut long =
-                (0..BINS).map(bucket).filter(|bucket| low > 0 && bucket.len() > plan.spare_len);
-            long.try_for_each(|bucket| self.distribute(bucket, low))
+            let mut long = (0..BINS).filter(|&bin| bucket(bin).len() > plan.spare_len);
+            long.try_for_each(|bin| self.distribute(bucket(bin), buckets.open_bits(bin)))
         }
     }
 }
 
-/// How many of `bits` bits a range is left to be sorted by.
-fn survey(
+/// Which of the `open` bits a range is left to be sorted by.
+///
+/// # Safety
+/// There is host access to the range, which is not empty.
+pub(super) unsafe fn survey<D: View>(
+    par: &Par,
+    (data, range): (&D, Range<usize>),
+    order: &impl Order<D::Item>,
+    open: Mask,
+) -> Result<Mask> {
+    // SAFETY: the parts lie within the range.
+    survey_parts(par, range, open, &|part| unsafe { Survey::of(data, part, order, open) })
+}
+
+fn survey_parts(
     par: &Par,
     range: Range<usize>,
-    bits: u32,
+    open: Mask,
     of: &(dyn Fn(Range<usize>) -> Result<Survey, BadIndex> + Sync),
-) -> Result<u32> {
+) -> Result<Mask> {
     // The first few keys mostly tell all.
     let whole = Mutex::new(of(range.start..range.end.min(range.start + BINS))?);
     let lock = || whole.lock().expect("nothing panics under this lock");
-    let is_open = || lock().unsorted_bits() < bits;
+    let is_open = || lock().unsorted_bits() != open;
     par.share_ranges(if is_open() { range.len() - 1 } else { 0 }, SURVEY_STEP, &|pairs| {
         if is_open() {
             let (part, mut whole) =
                 (of(range.start + pairs.start..range.start + pairs.end + 1)?, lock());
-            whole.varying = whole.varying.max(part.varying);
+            whole.varying |= part.varying;
             whole.is_unsorted |= part.is_unsorted;
         }
         Ok(())
@@ -259,7 +275,7 @@ unsafe fn classify<D: View + Sink>(
     places: Range<usize>,
     blocks: &Blocks,
     order: &impl Order<D::Item>,
-    low: u32,
+    classifier: Classifier,
 ) -> Result<(), BadIndex> {
     let (len, stride, buffers) = (blocks.len, blocks.stride, blocks.buffer(stripe * BINS));
     let (mut buffered, mut full, mut slot) = ([0u16; BINS], [0; BINS], places.start / len);
@@ -267,7 +283,7 @@ unsafe fn classify<D: View + Sink>(
         // SAFETY: the caller has host access to the stripe; no more items are written back than have been read.
         unsafe {
             let item = data.read(at)?;
-            let bin = usize::from(bits_from(order, item, low) as u8);
+            let bin = usize::from(classifier.bucket_of(order, item));
             let (buffer, count) = (buffers + bin * stride, usize::from(buffered[bin]));
             digits::append(spare, buffer + count, item);
             buffered[bin] = count as u16 + 1;

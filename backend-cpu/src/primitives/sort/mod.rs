@@ -1,17 +1,20 @@
 //! Stable sorts. A range that fits in one thread's spare items is sorted by that thread *alone*, and a
 //! longer one by all of them *together*: by digits if its keys have them, and else by merging.
 
+mod buckets;
 mod distribute;
 mod merging;
 mod segments;
+mod short;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 
+use buckets::TableRoom;
 use distribute::Blocks;
 use impel_core::Result;
 use impel_core::backend::{BadIndex, Order, Sink, Spare, View};
-use impel_core::host::sort::{digits, sort_range};
+use impel_core::host::sort::{bits, sort_range};
 use impel_core::host::{Table, Workers};
 pub use segments::sort_segments;
 
@@ -35,7 +38,14 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
 ) -> Result<()> {
     let plan = Plan::new::<D::Item, O>(par, data.len());
     // SAFETY: the data is checked and on the host, and ours for the call.
-    unsafe { Sorter::new(par, data, order, plan, data.len())?.together(0..data.len()) }
+    unsafe {
+        if const { O::RADIX.is_some() } && short::suits::<D::Item>(par, data.len()) {
+            return par.with_crew(|par| short::sort(par, data, order));
+        }
+        let sort =
+            |par: &Par| Sorter::new(par, data, order, plan, data.len())?.together(0..data.len());
+        if plan.threads > 1 { par.with_crew(sort) } else { sort(par) }
+    }
 }
 
 /// How many threads take part, and how many items each has room for.
@@ -72,6 +82,7 @@ struct Sorter<'a, D: Sink, O> {
     /// The threads' spares, and after them the buffers of `blocks`. Merging together uses it whole.
     spare: Spare<D>,
     blocks: Blocks,
+    room: TableRoom,
     /// For merging: a cut for each piece.
     cuts: Table<AtomicUsize>,
 }
@@ -91,10 +102,11 @@ impl<'a, D: View + Sink, O: Order<D::Item>> Sorter<'a, D, O> {
             (plan.threads * plan.spare_len, if longest > plan.spare_len { longest } else { 0 });
         let (by_digits, merged) = if O::RADIX.is_some() { (together, 0) } else { (0, together) };
         let blocks = Blocks::new(par.scratch(), &plan, by_digits, size_of::<D::Item>(), spares)?;
+        let room = TableRoom::new(par.scratch(), by_digits)?;
         let cuts = Table::new(par.scratch(), merging::pieces(&plan, merged))?;
         // SAFETY: each step writes what the next reads.
         let spare = unsafe { Spare::new(par, blocks.end().max(merged))? };
-        Ok(Self { par, data, order, plan, spare, blocks, cuts })
+        Ok(Self { par, data, order, plan, spare, blocks, room, cuts })
     }
 
     /// # Safety
@@ -114,7 +126,7 @@ impl<'a, D: View + Sink, O: Order<D::Item>> Sorter<'a, D, O> {
             if range.len() <= self.plan.spare_len {
                 Ok(self.alone(range, 0)?)
             } else if const { O::RADIX.is_some() } {
-                self.distribute(range, digits::key_bits::<_, O>())
+                self.distribute(range, bits::key_mask::<_, O>())
             } else {
                 self.merge_pieces(range)
             }

@@ -3,155 +3,154 @@
 
 use std::ops::Range;
 
+use super::bits::{Field, Mask, Survey, bits_of, highest, key_mask};
 use super::{merging, move_items};
-use crate::Op;
 use crate::error::BadIndex;
 use crate::memory::LINE_BYTES;
-use crate::op::order::Order;
+use crate::op::order::{By, Order};
+use crate::ops::Less;
 use crate::view::{Sink, View};
 
 pub const BINS: usize = 256;
-const MAX_DIGITS_AT_ONCE: usize = 4;
+const MAX_DIGITS_AT_ONCE: usize = 6;
 /// Fewer items than this do not repay the tables of counts.
 const MIN_COUNTED: usize = 96;
+/// From here on, it pays to see from the counts how far the digits set the keys apart.
+const MIN_WEIGHED: usize = 1 << 10;
 /// A longer range is first split by one digit, so that the rest of its passes stay in the cache.
 const MAX_CACHED_BYTES: usize = 3 << 20;
 
-pub const fn key_bits<T, O: Order<T>>() -> u32 {
-    match O::RADIX {
-        Some(radix) => 8 * radix.bytes as u32,
-        None => 0,
-    }
-}
-
-/// The bits by which an item ascends, from `low` up.
-///
-/// # Safety
-/// The caller has [host access](crate::host#host-access).
-#[inline(always)]
-pub unsafe fn bits_from<T, O: Order<T>>(order: &O, item: T, low: u32) -> u128 {
-    // SAFETY: the caller has host access to what the key captures.
-    let key = unsafe { order.key().apply((item,)) };
-    let flips = const {
-        if matches!(O::RADIX, Some(radix) if radix.descending) {
-            low_bits(key_bits::<T, O>())
-        } else {
-            0
-        }
-    };
-    let bits = O::Less::order_bits((key, key)) ^ flips;
-    if const { key_bits::<T, O>() <= 64 } {
-        (bits as u64).wrapping_shr(low).into()
-    } else {
-        bits.wrapping_shr(low)
-    }
-}
-
-const fn low_bits(count: u32) -> u128 {
-    !u128::MAX.unbounded_shl(count)
-}
-
-/// What the lowest bits of some keys are like.
-#[derive(Clone, Copy, Default)]
-pub struct Survey {
-    /// The keys agree on all but this many.
-    pub varying: u32,
-    pub is_unsorted: bool,
-}
-
-impl Survey {
-    /// Looks at `bits` bits, and stops once it has seen that all must be sorted.
-    ///
-    /// # Safety
-    /// The caller has [host access](crate::host#host-access). The range is not empty.
-    pub unsafe fn of<D: View>(
-        data: &D,
-        range: Range<usize>,
-        order: &impl Order<D::Item>,
-        bits: u32,
-    ) -> Result<Self, BadIndex> {
-        const STEP: usize = 64;
-        let mut survey = Self::default();
-        for start in (range.start + 1..range.end).step_by(STEP) {
-            let mut changes = 0;
-            for at in start..range.end.min(start + STEP) {
-                // SAFETY: the caller has host access to the range, which holds both positions.
-                let (before, own) = unsafe {
-                    (bits_from(order, data.read(at - 1)?, 0), bits_from(order, data.read(at)?, 0))
-                };
-                changes |= before ^ own;
-                survey.is_unsorted |= own < before;
-            }
-            survey.varying =
-                survey.varying.max(u128::BITS - (changes & low_bits(bits)).leading_zeros());
-            if survey.is_unsorted && survey.varying == bits {
-                break;
-            }
-        }
-        Ok(survey)
-    }
-
-    /// How many of the lowest bits are left to sort by.
-    pub fn unsorted_bits(self) -> u32 {
-        if self.is_unsorted { self.varying } else { 0 }
-    }
-}
-
-/// Sorts a range of the data whose keys agree on all but `bits` bits, with the spare items from
+/// Sorts a range of the data whose keys agree on all but the `open` bits, with the spare items from
 /// `spare_start` on.
 ///
 /// # Safety
 /// The caller has [host access](crate::host#host-access).
-pub unsafe fn sort<D: View + Sink>(
+pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     (data, spare): (&D, &D::Spare),
     range: Range<usize>,
     spare_start: usize,
-    order: &impl Order<D::Item>,
-    bits: u32,
+    order: &O,
+    open: Mask,
 ) -> Result<(), BadIndex> {
-    let (start, len) = (range.start, range.len());
     // SAFETY: the caller has host access to the range and to as many spare items.
     unsafe {
-        if len < MIN_COUNTED {
-            return merging::sort((data, spare), range, spare_start, order, false);
+        if range.len() < MIN_COUNTED {
+            // A tuple or an array is compared with a branch for each scalar, and its bits with none.
+            return if const { size_of::<O::Key>() > align_of::<O::Key>() } {
+                let by_bits = By(|item| bits_of(order, item), Less);
+                merging::sort((data, spare), range, spare_start, &by_bits, false)
+            } else {
+                merging::sort((data, spare), range, spare_start, order, false)
+            };
         }
-        let bits = Survey::of(data, range.clone(), order, bits)?.unsorted_bits();
-        if bits == 0 {
+        let unsorted = Survey::of(data, range.clone(), order, open)?.unsorted_bits();
+        if unsorted == 0 {
             return Ok(());
         }
-        if len > MAX_CACHED_BYTES / size_of::<D::Item>() {
-            return split((data, spare), range, spare_start, order, bits);
+        if range.len() > MAX_CACHED_BYTES / size_of::<D::Item>() {
+            return split((data, spare), range, spare_start, order, unsorted);
         }
-        let digits = digits_to_take(bits, len);
-        let low = bits.saturating_sub(8 * digits as u32);
-        let mut counts = [[0; BINS]; MAX_DIGITS_AT_ONCE];
-        count(data, range.clone(), order, low, &mut counts[..digits])?;
+        let rest = sort_by_leading((data, spare), range.clone(), spare_start, order, unsorted)?;
 
-        let mut in_spare = false;
-        for (counts, low) in counts[..digits].iter().zip((low..).step_by(8)) {
-            if !counts.contains(&(len as u32)) {
-                let spares = spare_start..spare_start + len;
-                in_spare ^= match in_spare {
-                    true => scatter(spare, spares, data, start, order, low, counts)?,
-                    false => scatter(data, range.clone(), spare, spare_start, order, low, counts)?,
-                };
-            }
-        }
-        move_items((spare, spare_start), (data, start), if in_spare { len } else { 0 })?;
-
-        let mut run = start;
-        while low > 0 && run < range.end {
-            let (leading, mut end) = (bits_from(order, data.read(run)?, low), run + 1);
-            while end < range.end && bits_from(order, data.read(end)?, low) == leading {
+        let mut run = range.start;
+        let leading = |at| Ok(bits_of(order, data.read(at)?) & (key_mask::<_, O>() & !rest));
+        while rest != 0 && run < range.end {
+            let (tied, mut end) = (leading(run)?, run + 1);
+            while end < range.end && leading(end)? == tied {
                 end += 1;
             }
             if end > run + 1 {
-                sort((data, spare), run..end, spare_start, order, low)?;
+                sort((data, spare), run..end, spare_start, order, rest)?;
             }
             run = end;
         }
     }
     Ok(())
+}
+
+/// Sorts by enough of the `unsorted` bits to leave few ties, and gives the rest.
+#[inline(never)]
+unsafe fn sort_by_leading<D: View + Sink>(
+    (data, spare): (&D, &D::Spare),
+    range: Range<usize>,
+    spare_start: usize,
+    order: &impl Order<D::Item>,
+    unsorted: Mask,
+) -> Result<Mask, BadIndex> {
+    let (start, len, mut in_spare) = (range.start, range.len(), false);
+    let mut digits = Digits::new(unsorted);
+    // SAFETY: the caller has host access to the range and to as many spare items.
+    unsafe {
+        digits.choose(len, &|field, counts| count(data, range.clone(), order, field, counts))?;
+        for (&mask, counts) in digits.masks.iter().zip(&digits.counts).take(digits.len).rev() {
+            if !counts.contains(&(len as u32)) {
+                let (field, spares) = (Field::new(mask), spare_start..spare_start + len);
+                in_spare ^= match in_spare {
+                    true => scatter(spare, spares, data, start, order, field, counts)?,
+                    false => {
+                        scatter(data, range.clone(), spare, spare_start, order, field, counts)?
+                    }
+                };
+            }
+        }
+        move_items((spare, spare_start), (data, start), if in_spare { len } else { 0 })?;
+    }
+    Ok(digits.rest)
+}
+
+/// The digits of one round of passes, from the leading one down.
+struct Digits {
+    len: usize,
+    masks: [Mask; MAX_DIGITS_AT_ONCE],
+    counts: [[u32; BINS]; MAX_DIGITS_AT_ONCE],
+    /// The unsorted bits below them.
+    rest: Mask,
+}
+
+/// Counts the values of each byte of a field, of which the first table gets the highest.
+type Count<'a> = dyn Fn(Field, &mut [[u32; BINS]]) -> Result<(), BadIndex> + 'a;
+
+impl Digits {
+    #[inline]
+    fn new(rest: Mask) -> Self {
+        let (masks, counts) = ([0; MAX_DIGITS_AT_ONCE], [[0; BINS]; MAX_DIGITS_AT_ONCE]);
+        Self { len: 0, masks, counts, rest }
+    }
+
+    /// Takes as many as would set random keys apart, and more if their values prove uneven, as those of text do.
+    fn choose(&mut self, items: usize, count: &Count) -> Result<(), BadIndex> {
+        let wanted = items.ilog2() + 4;
+        self.take(wanted.div_ceil(8) as usize, count)?;
+        if self.rest != 0 && items >= MIN_WEIGHED {
+            let told: f32 = self.counts[..self.len].iter().map(|it| information(it, items)).sum();
+            let lacking = wanted as f32 - told;
+            // Digits that tell next to nothing are left to the runs of ties, whose surveys will skip them.
+            if lacking > 2.0 && told > self.len as f32 {
+                self.take((lacking / told * self.len as f32).round() as usize, count)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, enough: usize, count: &Count) -> Result<(), BadIndex> {
+        // One more pass costs less than a search for ties.
+        let all = self.rest.count_ones().div_ceil(8) as usize;
+        let more = if all <= enough + 1 { all } else { enough }.min(MAX_DIGITS_AT_ONCE - self.len);
+        let (field, taken) =
+            (Field::new(highest(self.rest, 8 * more as u32)), self.len..self.len + more);
+        for (mask, below) in self.masks[taken.clone()].iter_mut().zip((0..more as u32).rev()) {
+            *mask = highest(self.rest, (self.rest & field.mask()).count_ones() - 8 * below);
+            self.rest &= !*mask;
+        }
+        self.len = taken.end;
+        if more > 0 { count(field, &mut self.counts[taken]) } else { Ok(()) }
+    }
+}
+
+/// How many random bits would leave two items tied as often as this digit does.
+fn information(counts: &[u32; BINS], items: usize) -> f32 {
+    let ties: u64 = counts.iter().map(|&count| u64::from(count) * u64::from(count)).sum();
+    (items as f32 * items as f32 / ties as f32).log2()
 }
 
 /// Sorts a long range by its leading digit into the spare items, and then sorts each bin as it moves
@@ -161,55 +160,72 @@ unsafe fn split<D: View + Sink>(
     range: Range<usize>,
     spare_start: usize,
     order: &impl Order<D::Item>,
-    bits: u32,
+    unsorted: Mask,
 ) -> Result<(), BadIndex> {
-    let (low, last) = (bits.saturating_sub(8), range.len() - 1);
-    // SAFETY: the caller has host access to both sides, and each place is held within the range.
+    let digit = Field::new(highest(unsorted, 8));
+    let rest = unsorted & !digit.mask();
+    // SAFETY: the caller has host access to both sides.
     unsafe {
-        let bin_of = |item| usize::from(bits_from(order, item, low) as u8);
-        let mut starts = [0; BINS + 1];
-        for at in range.clone() {
-            starts[bin_of(data.read(at)?) + 1] += 1;
-        }
-        (0..BINS).for_each(|bin| starts[bin + 1] += starts[bin]);
-        let mut next = starts;
-        for at in range.clone() {
-            let item = data.read(at)?;
-            let place = &mut next[bin_of(item)];
-            append(spare, spare_start + last.min(std::mem::replace(place, *place + 1)), item);
-        }
+        let bin_of = |item| digit.of(order, item) as u8;
         // Only an impure key leaves gaps in the copy. The data, still whole, then stays as it is.
-        for bin in 0..if next[..BINS] == starts[1..] { BINS } else { 0 } {
-            let (start, len) = (starts[bin], starts[bin + 1] - starts[bin]);
-            move_items((spare, spare_start + start), (data, range.start + start), len)?;
-            if low > 0 {
-                let bucket = range.start + start..range.start + start + len;
-                sort((data, spare), bucket, spare_start, order, low)?;
+        let starts = split_into(data, range.clone(), (spare, spare_start), bin_of)?;
+        for &[start, end] in starts.iter().flat_map(|starts| starts.array_windows()) {
+            move_items((spare, spare_start + start), (data, range.start + start), end - start)?;
+            if rest != 0 {
+                sort(
+                    (data, spare),
+                    range.start + start..range.start + end,
+                    spare_start,
+                    order,
+                    rest,
+                )?;
             }
         }
     }
     Ok(())
 }
 
-fn digits_to_take(bits: u32, len: usize) -> usize {
-    let (all, enough) = (bits.div_ceil(8) as usize, (len.ilog2() + 4).div_ceil(8) as usize);
-
-    // One more pass costs less than a search for ties.
-    if all <= enough + 1 { all } else { enough }.min(MAX_DIGITS_AT_ONCE)
+/// Copies a range, which is not empty, in the order of its bins. Gives where among the copies each starts and
+/// the last ends, unless the items' bins have changed meanwhile and left gaps.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access).
+pub unsafe fn split_into<V: View>(
+    from: &V,
+    range: Range<usize>,
+    (to, first): (&impl Sink<Item = V::Item>, usize),
+    bin_of: impl Fn(V::Item) -> u8,
+) -> Result<Option<[usize; BINS + 1]>, BadIndex> {
+    let (mut starts, last) = ([0; BINS + 1], range.len() - 1);
+    // SAFETY: the caller has host access to both sides, and each place is held within the range.
+    unsafe {
+        for at in range.clone() {
+            starts[usize::from(bin_of(from.read(at)?)) + 1] += 1;
+        }
+        (0..BINS).for_each(|bin| starts[bin + 1] += starts[bin]);
+        let mut next = starts;
+        for at in range {
+            let item = from.read(at)?;
+            let place = &mut next[usize::from(bin_of(item))];
+            append(to, first + last.min(std::mem::replace(place, *place + 1)), item);
+        }
+        Ok((next[..BINS] == starts[1..]).then_some(starts))
+    }
 }
 
-/// Counts the values of each digit from bit `low` up.
+/// As [`Count`].
+#[inline(never)]
 unsafe fn count<D: View>(
     data: &D,
     range: Range<usize>,
     order: &impl Order<D::Item>,
-    low: u32,
+    field: Field,
     counts: &mut [[u32; BINS]],
 ) -> Result<(), BadIndex> {
     for at in range {
         // SAFETY: the caller has host access to the range.
-        let digits = (unsafe { bits_from(order, data.read(at)?, low) } as u32).to_le_bytes();
-        for (counts, digit) in counts.iter_mut().zip(digits) {
+        let digits = unsafe { field.of(order, data.read(at)?) }.to_le_bytes();
+        for (counts, &digit) in counts.iter_mut().rev().zip(&digits[..MAX_DIGITS_AT_ONCE]) {
             counts[usize::from(digit)] += 1;
         }
     }
@@ -236,7 +252,7 @@ unsafe fn scatter<V: View>(
     to: &impl Sink<Item = V::Item>,
     start: usize,
     order: &impl Order<V::Item>,
-    low: u32,
+    digit: Field,
     counts: &[u32; BINS],
 ) -> Result<bool, BadIndex> {
     let (mut total, last) = (0, range.len() as u32 - 1);
@@ -246,7 +262,7 @@ unsafe fn scatter<V: View>(
         // SAFETY: the caller has host access to both sides, and the place is held within the range.
         unsafe {
             let item = from.read(at)?;
-            let place = &mut next[usize::from(bits_from(order, item, low) as u8)];
+            let place = &mut next[usize::from(digit.of(order, item) as u8)];
             let taken = std::mem::replace(place, *place + 1);
             append(to, start + taken.min(last) as usize, item);
         }

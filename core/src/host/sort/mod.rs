@@ -1,5 +1,6 @@
 //! One thread's stable sorts: by digits if the keys have them, and else by merging.
 
+pub mod bits;
 pub mod digits;
 pub mod merging;
 
@@ -64,7 +65,7 @@ pub unsafe fn sort_range<D: View + Sink, O: Order<D::Item>>(
     // SAFETY: both sorts need no more than this function does.
     unsafe {
         if const { O::RADIX.is_some() } {
-            digits::sort(sides, range, spare_start, order, digits::key_bits::<_, O>())
+            digits::sort(sides, range, spare_start, order, bits::key_mask::<_, O>())
         } else {
             merging::sort(sides, range, spare_start, order, false)
         }
