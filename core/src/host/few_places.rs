@@ -12,7 +12,6 @@ use std::slice;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::cache::read_ahead;
 use super::loops::{MAX_GROUP_LEN, count_places, group_total, read_places};
 use super::run::aligned_blocks;
 use super::{SharedScratch, Table, Workers, nth_range};
@@ -67,8 +66,12 @@ unsafe fn gather<T: Element, I: IndexType>(
     chunk: Range<usize>,
     Groups { values, cursors, group_len, close }: Groups<T>,
 ) -> Result<(), BadIndex> {
-    for step in read_ahead::<u128>(moves, chunk) {
-        for position in step {
+    // Short steps spread the prefetches of a many-columned view over the work.
+    const STEP: usize = 16;
+    const AHEAD: usize = 256;
+    for first in chunk.clone().step_by(STEP) {
+        moves.prefetch(first.saturating_add(AHEAD), STEP);
+        for position in first..chunk.end.min(first + STEP) {
             // SAFETY: the caller has host access to the chunk.
             let (true, index, value) = (unsafe { moves.read(position)? }) else { continue };
             let place = index.__to_usize();
