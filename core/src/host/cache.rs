@@ -30,6 +30,16 @@ pub fn read_ahead<T>(view: &impl View, range: Range<usize>) -> impl Iterator<Ite
     })
 }
 
+/// Asks for a line in the first-level cache, where a view's `prefetch` stops at the second.
+#[inline(always)]
+pub(super) fn prefetch_near(_byte: *const u8) {
+    // SAFETY: a prefetch reads nothing, so any address will do.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_byte.cast());
+    }
+}
+
 pub const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// Takes now the page faults that writing a range would, and changes nothing in it.

@@ -18,6 +18,15 @@ const MIN_SAMPLES: usize = 2 * BINS;
 const MAX_SAMPLES: usize = 16 * BINS;
 const ITEMS_PER_SAMPLE: usize = 1 << 10;
 
+/// The table that gives each digit its own bucket. Reading it costs less than asking whether there is one.
+static EACH_DIGIT: [u8; BINS] = {
+    let (mut table, mut digit) = ([0; BINS], 0);
+    while digit < BINS {
+        (table[digit], digit) = (digit as u8, digit + 1);
+    }
+    table
+};
+
 fn prefix_bits(len: usize) -> u32 {
     (len / MIN_ITEMS_PER_PREFIX).max(1).ilog2().min(MAX_PREFIX_BITS)
 }
@@ -36,7 +45,7 @@ impl TableRoom {
 #[derive(Clone, Copy)]
 pub struct Classifier<'a> {
     prefix: Field,
-    table: Option<&'a [u8]>,
+    table: &'a [u8],
 }
 
 impl Classifier<'_> {
@@ -45,10 +54,7 @@ impl Classifier<'_> {
     #[inline(always)]
     pub unsafe fn bucket_of<T>(&self, order: &impl Order<T>, item: T) -> u8 {
         // SAFETY: the caller has host access, and the table has an entry for every prefix.
-        unsafe {
-            let prefix = self.prefix.of(order, item);
-            self.table.map_or(prefix as u8, |table| *table.get_unchecked(prefix as usize))
-        }
+        unsafe { *self.table.get_unchecked(self.prefix.of(order, item) as usize) }
     }
 }
 
@@ -105,15 +111,12 @@ impl Buckets {
                     }
                     slice::from_raw_parts(table, 1 << prefix.width())
                 };
-                return Ok((
-                    Self { unsorted, prefix, firsts },
-                    Classifier { prefix, table: Some(table) },
-                ));
+                return Ok((Self { unsorted, prefix, firsts }, Classifier { prefix, table }));
             }
         }
         let prefix = Field::new(highest(unsorted, DIGIT_BITS));
         let firsts = std::array::from_fn(|digit| digit as u32);
-        Ok((Self { unsorted, prefix, firsts }, Classifier { prefix, table: None }))
+        Ok((Self { unsorted, prefix, firsts }, Classifier { prefix, table: &EACH_DIGIT }))
     }
 
     /// The bits that may vary within a bucket. They are fewer than the range's.

@@ -268,6 +268,7 @@ fn survey_parts(
 }
 
 /// The first step, for one stripe of the range that starts at `start`.
+#[inline(never)]
 unsafe fn classify<D: View + Sink>(
     (data, start): (&D, usize),
     spare: &D::Spare,
@@ -277,28 +278,35 @@ unsafe fn classify<D: View + Sink>(
     order: &impl Order<D::Item>,
     classifier: Classifier,
 ) -> Result<(), BadIndex> {
-    let (len, stride, buffers) = (blocks.len, blocks.stride, blocks.buffer(stripe * BINS));
-    let (mut buffered, mut full, mut slot) = ([0u16; BINS], [0; BINS], places.start / len);
-    for at in start + places.start..start + places.end {
-        // SAFETY: the caller has host access to the stripe; no more items are written back than have been read.
-        unsafe {
-            let item = data.read(at)?;
-            let bin = usize::from(classifier.bucket_of(order, item));
-            let (buffer, count) = (buffers + bin * stride, usize::from(buffered[bin]));
-            digits::append(spare, buffer + count, item);
-            buffered[bin] = count as u16 + 1;
-            if count + 1 == len {
-                move_items((spare, buffer), (data, start + slot * len), len)?;
-                blocks.slots[slot]
-                    .store(full[bin] * blocks.tallies.len() + stripe * BINS + bin, Relaxed);
-                (buffered[bin], full[bin], slot) = (0, full[bin] + 1, slot + 1);
+    let (len, mut full, mut slot) = (blocks.len, [0; BINS], places.start / blocks.len);
+    let mut next: [usize; BINS] = std::array::from_fn(|bin| blocks.buffer(stripe * BINS + bin));
+    let (ends, items) = (next.map(|buffer| buffer + len), start + places.start..start + places.end);
+    // SAFETY: the caller has host access to the stripe; no more items are written back than have been read.
+    unsafe {
+        let mut write_back = |bin: usize| {
+            std::hint::cold_path();
+            move_items((spare, ends[bin] - len), (data, start + slot * len), len)?;
+            let block = full[bin] * blocks.tallies.len() + stripe * BINS + bin;
+            blocks.slots[slot].store(block, Relaxed);
+            (full[bin], slot) = (full[bin] + 1, slot + 1);
+            Ok(())
+        };
+        let bucket_of = |item| usize::from(classifier.bucket_of(order, item));
+        digits::for_each_with(data, items, bucket_of, |item, bin| {
+            let place = next[bin];
+            next[bin] = place + 1;
+            digits::append(spare, place, item);
+            if place + 1 == ends[bin] {
+                next[bin] -= len;
+                write_back(bin)?;
             }
-        }
+            Ok(())
+        })?;
     }
     blocks.slots[slot..places.end.div_ceil(len)].iter().for_each(|slot| slot.store(FREE, Relaxed));
     for (bin, tally) in blocks.tallies[stripe * BINS..][..BINS].iter().enumerate() {
         tally.blocks.store(full[bin], Relaxed);
-        tally.buffered.store(buffered[bin].into(), Relaxed);
+        tally.buffered.store(next[bin] + len - ends[bin], Relaxed);
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::bits::{Field, Mask, Survey, bits_of, highest, key_mask};
 use super::{merging, move_items};
 use crate::error::BadIndex;
+use crate::host::cache::prefetch_near;
 use crate::memory::LINE_BYTES;
 use crate::op::order::{By, Order};
 use crate::ops::Less;
@@ -199,16 +200,17 @@ pub unsafe fn split_into<V: View>(
     let (mut starts, last) = ([0; BINS + 1], range.len() - 1);
     // SAFETY: the caller has host access to both sides, and each place is held within the range.
     unsafe {
-        for at in range.clone() {
-            starts[usize::from(bin_of(from.read(at)?)) + 1] += 1;
-        }
+        for_each_with(from, range.clone(), &bin_of, |_, bin| {
+            starts[usize::from(bin) + 1] += 1;
+            Ok(())
+        })?;
         (0..BINS).for_each(|bin| starts[bin + 1] += starts[bin]);
         let mut next = starts;
-        for at in range {
-            let item = from.read(at)?;
-            let place = &mut next[usize::from(bin_of(item))];
+        for_each_with(from, range, &bin_of, |item, bin| {
+            let place = &mut next[usize::from(bin)];
             append(to, first + last.min(std::mem::replace(place, *place + 1)), item);
-        }
+            Ok(())
+        })?;
         Ok((next[..BINS] == starts[1..]).then_some(starts))
     }
 }
@@ -222,17 +224,48 @@ unsafe fn count<D: View>(
     field: Field,
     counts: &mut [[u32; BINS]],
 ) -> Result<(), BadIndex> {
-    for at in range {
-        // SAFETY: the caller has host access to the range.
-        let digits = unsafe { field.of(order, data.read(at)?) }.to_le_bytes();
-        for (counts, &digit) in counts.iter_mut().rev().zip(&digits[..MAX_DIGITS_AT_ONCE]) {
-            counts[usize::from(digit)] += 1;
-        }
+    // SAFETY: the caller has host access to the range.
+    unsafe {
+        for_each_with(
+            data,
+            range,
+            |item| field.of(order, item),
+            |_, digits| {
+                for (counts, &digit) in
+                    counts.iter_mut().rev().zip(&digits.to_le_bytes()[..MAX_DIGITS_AT_ONCE])
+                {
+                    counts[usize::from(digit)] += 1;
+                }
+                Ok(())
+            },
+        )
     }
-    Ok(())
 }
 
-/// Writes the next item of a bin, and asks for the cache line after it. The processor would not
+/// Gives `take` each item of a range with its digit. It works out several digits first, since a processor
+/// that has seen stores to a table of counts collide holds back every later load behind them.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access).
+#[inline(always)]
+pub unsafe fn for_each_with<V: View, Digit>(
+    from: &V,
+    Range { mut start, end }: Range<usize>,
+    digit_of: impl Fn(V::Item) -> Digit,
+    mut take: impl FnMut(V::Item, Digit) -> Result<(), BadIndex>,
+) -> Result<(), BadIndex> {
+    // SAFETY: the caller has host access to the range.
+    let read = |at| unsafe { from.read(at).map(|item| (item, digit_of(item))) };
+    while const { size_of::<V::Item>() <= 16 } && end - start >= 4 {
+        for (item, digit) in [read(start)?, read(start + 1)?, read(start + 2)?, read(start + 3)?] {
+            take(item, digit)?;
+        }
+        start += 4;
+    }
+    (start..end).try_for_each(|at| read(at).and_then(|(item, digit)| take(item, digit)))
+}
+
+/// Writes the next item of a bin, and asks for the cache line where the one after will end. The processor would not
 /// foresee that for so many bins.
 ///
 /// # Safety
@@ -241,11 +274,15 @@ unsafe fn count<D: View>(
 pub unsafe fn append<O: Sink>(to: &O, place: usize, item: O::Item) {
     // SAFETY: the caller has host access to the places that the counts give.
     unsafe { to.write(place, item) };
-    to.prefetch(place + LINE_BYTES.div_ceil(size_of::<O::Item>()), 1);
+    match to.first_place() {
+        Some(items) => prefetch_near(items.wrapping_add(place + 2).cast::<u8>().wrapping_sub(1)),
+        None => to.prefetch(place + LINE_BYTES.div_ceil(size_of::<O::Item>()), 1),
+    }
 }
 
 /// Copies the items in the order of one digit. Gives whether the digits were as counted, without
 /// which the copy has gaps.
+#[inline(never)]
 unsafe fn scatter<V: View>(
     from: &V,
     range: Range<usize>,
@@ -258,14 +295,19 @@ unsafe fn scatter<V: View>(
     let (mut total, last) = (0, range.len() as u32 - 1);
     let starts = counts.map(|count| (total, total += count).0);
     let mut next = starts;
-    for at in range {
-        // SAFETY: the caller has host access to both sides, and the place is held within the range.
-        unsafe {
-            let item = from.read(at)?;
-            let place = &mut next[usize::from(digit.of(order, item) as u8)];
-            let taken = std::mem::replace(place, *place + 1);
-            append(to, start + taken.min(last) as usize, item);
-        }
+    // SAFETY: the caller has host access to both sides, and each place is held within the range.
+    unsafe {
+        for_each_with(
+            from,
+            range,
+            |item| digit.of(order, item) as u8,
+            |item, bin| {
+                let place = &mut next[usize::from(bin)];
+                let taken = std::mem::replace(place, *place + 1);
+                append(to, start + taken.min(last) as usize, item);
+                Ok(())
+            },
+        )?;
     }
     Ok(next[..BINS - 1] == starts[1..])
 }
