@@ -235,7 +235,10 @@ pub unsafe fn reduce_runs<K: View, V: View>(
             let has_room = first + count < out_keys.len().min(out_values.len()) && end < keys.len();
             if end - start == count && before.is_none() && has_room {
                 // Each run is one item, and so its own total.
-                values.prefetch(start + AHEAD_BYTES / size_of::<V::Item>(), count);
+                let ahead = AHEAD_BYTES / size_of::<V::Item>();
+                values.prefetch(start + ahead, count);
+                out_keys.prefetch(first + ahead, count);
+                out_values.prefetch(first + ahead, count);
                 copy_to(keys, start + 1..end + 1, out_keys, first + 1)?;
                 copy_to(values, std::mem::replace(&mut start, end)..end, out_values, first)?;
                 continue;
