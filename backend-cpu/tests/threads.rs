@@ -303,6 +303,20 @@ fn selections_in_place_are_finished_after_a_stall() -> Result<()> {
 }
 
 #[test]
+fn narrow_items_are_packed_in_order() -> Result<()> {
+    fn check<T: Element + PartialEq>(from_bits: fn(u64) -> T, keep: fn(T) -> bool) -> Result<()> {
+        for len in [63, 64, 65, 100_003] {
+            let mut items = Vec::from_iter((0..len).map(mix).map(from_bits));
+            let (yes, no): (Vec<T>, Vec<T>) = items.iter().partition(|&&item| keep(item));
+            assert_eq!(Par::new().partition(&mut items, keep)?, yes.len());
+            assert!(items == [yes, no].concat());
+        }
+        Ok(())
+    }
+    check(|bits| bits as u8, |item| item % 2 == 1).and(check(|bits| bits as i16, |item| item < 0))
+}
+
+#[test]
 fn a_partition_that_touches_its_pages_first_is_whole() -> Result<()> {
     for len in [(1 << 20) - 1, 1 << 20] {
         let mut data = Vec::from_iter(0..len as u64);
