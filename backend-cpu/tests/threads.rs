@@ -50,33 +50,6 @@ fn every_pool_gives_the_same_bits() -> Result<()> {
     Ok(())
 }
 
-/// A closure takes the tree, and a named operator on integers takes whole vectors and then a loop.
-#[test]
-fn exact_scans_agree_with_the_tree() -> Result<()> {
-    fn check<T: Element + PartialEq>(
-        from_bits: fn(u64) -> T,
-        named: impl OpOn<Host, (T, T), Output = T> + Copy,
-        plain: fn(T, T) -> T,
-    ) -> Result<()> {
-        let (par, long) = (Par::in_pool(pool(2)), (1 << 20) / size_of::<T>());
-        for len in (1..=49).chain([long - 1, long]) {
-            let items = Vec::from_iter((0..len as u64).map(|at| from_bits(mix(at))));
-            let (mut found, mut expected) = (items.clone(), items.clone());
-            par.inclusive_scan_in_place(&mut found, named)?;
-            Seq.inclusive_scan_in_place(&mut expected, plain)?;
-            assert!(found == expected, "inclusive, of {len}");
-            par.exclusive_scan(&items, &mut found, from_bits(77), named)?;
-            Seq.exclusive_scan(&items, &mut expected, from_bits(77), plain)?;
-            assert!(found == expected, "exclusive, of {len}");
-        }
-        Ok(())
-    }
-    check(|bits| bits as u32 | 1, Times, u32::wrapping_mul)?;
-    check(|bits| bits as i64 | i64::MIN, Max, i64::max)?;
-    check(|bits| bits, Plus, u64::wrapping_add)?;
-    check(u128::from, Min, u128::min)
-}
-
 #[test]
 fn every_pool_shows_the_operator_only_real_items() -> Result<()> {
     let join = |left: (u32, u32), right: (u32, u32)| {

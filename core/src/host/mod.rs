@@ -26,6 +26,7 @@ pub mod sets;
 pub mod sort;
 mod tiles;
 mod tree;
+mod wide_scan;
 
 pub use cache::{HUGE_PAGE_BYTES, touch_pages};
 pub use carry::Carry;

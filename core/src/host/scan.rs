@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cache::bypasses_cache;
 use super::tree::{DownSweep, ScanTree};
-use super::{Carry, Tiles, exact_scan, run_in_order, tile_len};
+use super::{Carry, Tiles, exact_scan, run_in_order, tile_len, wide_scan};
 use crate::error::BadIndex;
 use crate::primitive::ScanKind;
 use crate::view::{Sink, View};
@@ -33,6 +33,8 @@ pub unsafe fn sequential_scan<V: View, O: Sink<Item = V::Item>, F: BinaryOp<V::I
     unsafe {
         if const { exact_scan::suits::<V::Item, F>() } {
             return Ok(exact_scan::scan(input, output, kind, op)?);
+        } else if const { wide_scan::suits::<V::Item>() } {
+            return Ok(wide_scan::scan(input, output, kind, op)?);
         }
         run_in_order(scratch, &Scan::new(input, output, kind, op, None))
     }
