@@ -9,9 +9,12 @@ const WORTH_SHARING: Duration = Duration::from_micros(50);
 /// The least work that repays waking one more thread.
 const MIN_SHARE: Duration = Duration::from_micros(10);
 
+/// Threads take this line from each other, so it holds nothing that they only read.
 #[repr(align(128))]
+struct Counter(AtomicUsize);
+
 pub struct Tickets {
-    next: AtomicUsize,
+    next: Counter,
     count: usize,
     /// When the caller began on them by itself, to see how long they take.
     alone_since: Option<Instant>,
@@ -19,7 +22,7 @@ pub struct Tickets {
 
 impl Tickets {
     pub fn new(count: usize) -> Self {
-        Self { next: 0.into(), count, alone_since: None }
+        Self { next: Counter(0.into()), count, alone_since: None }
     }
 
     /// These run out early, as soon as the rest seem worth sharing.
@@ -31,11 +34,11 @@ impl Tickets {
         if self.alone_since.is_some() && self.time_left() > WORTH_SHARING {
             return None;
         }
-        Some(self.next.fetch_add(1, Relaxed)).filter(|&ticket| ticket < self.count)
+        Some(self.next.0.fetch_add(1, Relaxed)).filter(|&ticket| ticket < self.count)
     }
 
     pub fn withdraw(&self) {
-        self.next.store(self.count, Relaxed);
+        self.next.0.store(self.count, Relaxed);
     }
 
     /// Those not yet taken, and how many threads they could keep busy.
@@ -45,7 +48,7 @@ impl Tickets {
     }
 
     fn left(&self) -> usize {
-        self.count.saturating_sub(self.next.load(Relaxed))
+        self.count.saturating_sub(self.next.0.load(Relaxed))
     }
 
     /// What the rest would take the caller, at its pace so far.
