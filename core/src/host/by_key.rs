@@ -182,12 +182,12 @@ pub(super) unsafe fn total<T: Element>(
     values: &impl View<Item = T>,
     op: &impl BinaryOp<T>,
 ) -> Result<T, BadIndex> {
+    values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
     // SAFETY: the caller has host access to the values, within which the run lies.
     unsafe {
         if run.len() <= LONGEST_INLINE_RUN {
             return run::fold(values, run, before, op);
         }
-        values.prefetch(run.start + AHEAD_BYTES / size_of::<T>(), run.len());
         tile.whole.map_or_else(|| fold_run(values, run, before, op), Ok)
     }
 }

@@ -69,24 +69,39 @@ pub(super) fn aligned_blocks(mut range: Range<usize>) -> impl Iterator<Item = Ra
     })
 }
 
+/// Short runs are all small blocks, which would not repay a call.
+#[inline(always)]
 unsafe fn block_total<V: View>(
     values: &V,
     first: usize,
     size: usize,
     op: &impl BinaryOp<V::Item>,
 ) -> Result<V::Item, BadIndex> {
-    // SAFETY: the caller has host access to the items, and both of each pair are among them.
+    // SAFETY: the caller has host access to the items.
     unsafe {
         let two = |at: usize| Ok(op.apply((values.read(at)?, values.read(at + 1)?)));
-        let four = |at: usize| Ok(op.apply((two(at)?, two(at + 2)?)));
-        let half = |at: usize| block_total(values, at, size / 2, op);
         match size {
             1 => values.read(first),
             2 => two(first),
-            4 => four(first),
-            8 => Ok(op.apply((four(first)?, four(first + 4)?))),
-            _ => Ok(op.apply((half(first)?, half(first + size / 2)?))),
+            4 => Ok(op.apply((two(first)?, two(first + 2)?))),
+            _ => large_block_total(values, first, size, op),
         }
+    }
+}
+
+unsafe fn large_block_total<V: View>(
+    values: &V,
+    first: usize,
+    size: usize,
+    op: &impl BinaryOp<V::Item>,
+) -> Result<V::Item, BadIndex> {
+    // SAFETY: the caller has host access to the items, and both halves are among them.
+    unsafe {
+        let half = |at: usize| match size {
+            8 => block_total(values, at, 4, op),
+            _ => large_block_total(values, at, size / 2, op),
+        };
+        Ok(op.apply((half(first)?, half(first + size / 2)?)))
     }
 }
 
