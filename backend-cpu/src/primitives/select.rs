@@ -7,7 +7,7 @@ use impel_core::host::{self, HUGE_PAGE_BYTES, Workers, touch_pages};
 use crate::Par;
 
 const MIN_TOUCHED_BYTES: usize = 4 * HUGE_PAGE_BYTES;
-const SAMPLES: usize = 128;
+const SAMPLES: usize = 256;
 
 /// `no` is new memory, which all the threads would fill from its front. They would then wait together for
 /// each huge page to be cleared, so first each touches pages of its own, as far as a sample says is needed.
@@ -21,20 +21,26 @@ pub unsafe fn partition_in_place<D: View + Sink, N: Sink<Item = D::Item>>(
     no: &N,
 ) -> Result<usize> {
     let (len, size) = (items.len(), size_of::<D::Item>());
-    // SAFETY: the arguments are checked and on the host. `no` is long enough for all the items, and each
-    // range of it goes to one thread.
+    // SAFETY: the arguments are checked and on the host, and each range of `no` goes to one thread.
     unsafe {
-        if const { !N::ANY_LEN } && no.first_place().is_some() && len >= MIN_TOUCHED_BYTES / size {
-            let mut rejected = 0;
-            for sample in 0..SAMPLES {
-                rejected += len / SAMPLES * usize::from(!items.read(len / SAMPLES * sample)?.0);
-            }
-            par.share_ranges(rejected.min(no.len()) * size, HUGE_PAGE_BYTES, &|bytes| {
+        let first = no.first_place().filter(|_| len >= MIN_TOUCHED_BYTES / size);
+        let Some(offset) = first.map(|it| it.addr() % HUGE_PAGE_BYTES) else {
+            return host::select::partition_in_place(par, items, data, no);
+        };
+        // With a margin for the error of the sample.
+        let mut rejected = SAMPLES / 32;
+        for sample in 0..SAMPLES {
+            rejected += usize::from(!items.read(len / SAMPLES * sample)?.0);
+        }
+        let end = offset + (len / SAMPLES * rejected).min(no.len()) * size;
+        par.with_crew(|par| {
+            par.share_ranges(end, HUGE_PAGE_BYTES, &|page| {
+                let bytes = page.start.saturating_sub(offset)..page.end - offset;
                 no.first_place()
                     .inspect(|it| touch_pages(it.byte_add(bytes.start).cast(), bytes.len()));
                 Ok(())
             })?;
-        }
-        host::select::partition_in_place(par, items, data, no)
+            host::select::partition_in_place(par, items, data, no)
+        })
     }
 }

@@ -38,7 +38,9 @@ pub(super) unsafe fn compact<T: Element>(
 ) -> Result<usize> {
     // SAFETY: the caller promises host access, and an item.
     let any_item = &|| unsafe { input.read(0) };
-    let bypass = [target == Target::Apart && bypasses_cache(input, yes), bypasses_cache(input, no)];
+    // In place, `yes` has just been read, and `no` is about to be.
+    let bypass = [bypasses_cache(input, yes), bypasses_cache(input, no)]
+        .map(|it| it && target == Target::Apart);
     let job = Compaction {
         len: input.len(),
         tile_len,
