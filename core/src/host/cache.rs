@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::memory::LINE_BYTES;
 use crate::view::{Sink, View};
 
 /// Results gather in an aligned buffer of this size before a `Store` moves them out.
@@ -37,6 +38,19 @@ pub(super) fn prefetch_near(_byte: *const u8) {
     #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_byte.cast());
+    }
+}
+
+/// Asks for the lines of a range, to write them. A store to a line that another core has holds up all the
+/// stores after it.
+#[inline(always)]
+pub fn prefetch_to_write<T>(start: *mut T, bytes: usize) {
+    for _line in (0..bytes).step_by(LINE_BYTES).map(|offset| start.wrapping_byte_add(offset)) {
+        // SAFETY: a prefetch reads nothing. Assembly, since the intrinsic needs a feature to ask for writing.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) _line, options(readonly, nostack, preserves_flags));
+        }
     }
 }
 

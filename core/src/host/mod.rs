@@ -28,7 +28,7 @@ mod tiles;
 mod tree;
 mod wide_scan;
 
-pub use cache::{HUGE_PAGE_BYTES, touch_pages};
+pub use cache::{HUGE_PAGE_BYTES, prefetch_to_write, touch_pages};
 pub use carry::Carry;
 pub use scan::sequential_scan;
 pub use seq::Seq;

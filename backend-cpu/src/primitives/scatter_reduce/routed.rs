@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::slice;
 
 use impel_core::backend::{BadIndex, Sink, View};
-use impel_core::host::{SharedScratch, Workers, nth_range};
+use impel_core::host::{SharedScratch, Workers, nth_range, prefetch_to_write};
 use impel_core::view::{IntoView, Sequence};
 use impel_core::{BinaryOp, Element, IndexType, Result};
 
@@ -50,18 +50,21 @@ impl Lists {
         Self { ends, earlier: [0; BLOCKS], blocks: OWNERS }
     }
 
-    /// The position for a further move to this place. There may be [`PART_LEN`] in all.
+    /// # Safety
+    /// `moves` has room for all the blocks, and the lists hold fewer than [`PART_LEN`] moves.
     #[inline(always)]
-    fn append(&mut self, place: u32) -> usize {
-        let end = &mut self.ends[hash(place / PLACES_TOGETHER, GOLDEN, OWNERS)];
+    unsafe fn append<T>(&mut self, moves: *mut Move<T>, new: Move<T>) {
+        let end = &mut self.ends[hash(new.0 / PLACES_TOGETHER, GOLDEN, OWNERS)];
         let at = *end as usize;
         *end += 1;
+        // SAFETY: each list ends within a block.
+        unsafe { moves.add(at).write(new) };
         if (at + 1).is_multiple_of(BLOCK_LEN) {
             self.earlier[self.blocks] = (at / BLOCK_LEN) as u16;
             *end = (self.blocks * BLOCK_LEN) as u32;
             self.blocks += 1;
+            claim_blocks(moves, self.blocks..BLOCKS.min(self.blocks + 1));
         }
-        at
     }
 
     /// The positions of an owner's moves, a block at a time from the last.
@@ -73,6 +76,13 @@ impl Lists {
             (block >= OWNERS).then_some(start..start + BLOCK_LEN)
         })
     }
+}
+
+/// The last round left them in their owners' caches.
+#[inline(always)]
+fn claim_blocks<T>(moves: *mut Move<T>, blocks: Range<usize>) {
+    let bytes = blocks.len() * BLOCK_LEN * size_of::<Move<T>>();
+    prefetch_to_write(moves.wrapping_add(blocks.start * BLOCK_LEN), bytes);
 }
 
 #[inline(always)]
@@ -91,6 +101,8 @@ pub unsafe fn scatter_reduce<T: Element, I: IndexType>(
     // SAFETY: the arguments are on the host. `route` has checked each place, which has one owner.
     unsafe {
         let fold = |block: &[Move<T>]| {
+            let places = block.iter().filter_map(|&(place, _)| data.place(place as usize));
+            places.for_each(|place| prefetch_to_write(place, 1));
             block.iter().try_for_each(|&(place, value)| {
                 let place = place as usize;
                 data.read(place).map(|old| data.write(place, op.apply((old, value))))
@@ -153,13 +165,14 @@ unsafe fn route<T: Element, I: IndexType>(
 ) -> Result<Lists, BadIndex> {
     let (mut lists, mut cache) =
         (Lists::new(), [(VACANT, MaybeUninit::<T>::uninit()); CACHE_SLOTS]);
+    claim_blocks(to, 0..OWNERS + 1);
     // Busy places that share a slot in one part do not in the next.
     let factor = GOLDEN.wrapping_mul(2 * (part.start / PART_LEN % CACHE_SLOTS) as u32 + 1);
     // SAFETY: a slot that is not vacant holds a total, and no more leave the cache than moves are read.
     unsafe {
         let mut evict = |(place, total): (u32, MaybeUninit<T>)| {
             if place != VACANT {
-                to.add(lists.append(place)).write((place, total.assume_init()));
+                lists.append(to, (place, total.assume_init()));
             }
         };
         for position in part {
