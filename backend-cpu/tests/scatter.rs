@@ -32,7 +32,7 @@ fn tangle(a: u64, b: u64) -> u64 {
 #[test]
 fn few_places_get_the_bits_that_sorting_gives() -> Result<()> {
     let pools = [par(1), par(5)];
-    let few = [(1, 1), (6, 7), (7, 7), (16_384, 3), (16_385, 16), (70_001, 1), (70_001, 17)];
+    let few = [(1, 1), (6, 7), (7, 7), (16_384, 3), (16_385, 15), (70_001, 1), (70_001, 16)];
     let more = [(70_001, 300), (140_001, 1025), (20_000, 16_384), (20_000, 16_385)];
     for (len, places) in few.into_iter().chain(more) {
         for indices in spreads(len, places) {

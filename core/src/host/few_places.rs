@@ -25,15 +25,16 @@ const MAX_GROUPS_BYTES: usize = 1 << 20;
 const MIN_GROUP_LEN: usize = 8;
 const MAX_PLACES: usize = 1 << 14;
 
-const COUNTED_AT_ONCE: usize = 512;
+/// The moves whose places are read at once. The next batch is prefetched meanwhile.
+const BATCH_LEN: usize = 256;
 const MIN_CHUNK_LEN: usize = 1 << 14;
 /// A chunk has at least this many moves for each place, to repay the joining of its fragments.
 const MIN_FRAGMENT_LEN: usize = 64;
 const CHUNKS_PER_THREAD: usize = 8;
 const FRAGMENTS_IN_A_TASK: usize = 512;
 
-/// Gives whether it has done the work. It leaves the data alone if the places are too many, or if an
-/// impure view gives other indices when it is read again.
+/// Gives whether it has done the work. It leaves the data alone if the places are too many, if an index is
+/// bad, or if an impure view gives other indices when it is read again.
 ///
 /// # Safety
 /// As for `Backend::raw_scatter_reduce`, with [host access](crate::host#host-access).
@@ -49,7 +50,7 @@ pub(super) unsafe fn try_scatter_reduce<T: Element, I: IndexType>(
             len: moves.len(),
             places: data.len(),
             read_places: &|first, places| read_places(moves, first, data.len() as u16, places),
-            gather: &|chunk, groups| gather(moves, chunk, groups),
+            gather: &|first, places, groups, close| gather(moves, first, places, groups, close),
             total: &|block| group_total(block, op),
             combine: &|a, b| op.apply((a, b)),
             finish: &|at, total| data.read(at).map(|old| data.write(at, op.apply((old, total)))),
@@ -58,45 +59,43 @@ pub(super) unsafe fn try_scatter_reduce<T: Element, I: IndexType>(
     job.run(workers)
 }
 
+/// Adds the values of the moves from `first` on to the groups of their `places`.
+///
 /// # Safety
 /// The caller has [host access](crate::host#host-access).
 #[inline(never)]
-unsafe fn gather<T: Element, I: IndexType>(
+unsafe fn gather<T: Element, I>(
     moves: &impl View<Item = (bool, I, T)>,
-    chunk: Range<usize>,
-    Groups { values, cursors, group_len, close }: Groups<T>,
-) -> Result<(), BadIndex> {
+    first: usize,
+    places: &[u16],
+    groups: &mut [Group<T>],
+    close: Close<T>,
+) -> Done {
     // Short steps spread the prefetches of a many-columned view over the work.
     const STEP: usize = 16;
-    const AHEAD: usize = 256;
-    for first in chunk.clone().step_by(STEP) {
-        moves.prefetch(first.saturating_add(AHEAD), STEP);
-        for position in first..chunk.end.min(first + STEP) {
-            // SAFETY: the caller has host access to the chunk.
-            let (true, index, value) = (unsafe { moves.read(position)? }) else { continue };
-            let place = index.__to_usize();
-            BadIndex::check(place, cursors.len())?;
-            let at = cursors[place];
-            cursors[place] = at + 1;
-            // SAFETY: a cursor stays within its group.
-            unsafe { values.add(at).write(value) };
-            if (at + 1) & (group_len - 1) == 0 {
-                cursors[place] -= group_len;
-                close(place);
+    for (first, places) in (first..).step_by(STEP).zip(places.chunks(STEP)) {
+        moves.prefetch(first.saturating_add(BATCH_LEN), STEP);
+        for (position, &place) in (first..).zip(places) {
+            let Some(group) = groups.get_mut(usize::from(place)) else { continue };
+            // SAFETY: the caller has host access to these moves, and a group is never left full.
+            unsafe {
+                let (at, value) = (group.next, moves.read(position)?.2);
+                group.next = at.add(1);
+                at.write(value);
+                if at.add(1) == group.end {
+                    std::hint::cold_path();
+                    group.next = close(place.into());
+                }
             }
         }
     }
     Ok(())
 }
 
-/// One thread's open group for each place.
-struct Groups<'a, T> {
-    values: *mut T,
-    /// Where among `values` each place's next one goes.
-    cursors: &'a mut [usize],
-    group_len: usize,
-    /// Takes a place's group, which is full.
-    close: &'a mut dyn FnMut(usize),
+/// Where a place's next value goes, among those of an aligned range of its sorted positions.
+struct Group<T> {
+    next: *mut T,
+    end: *mut T,
 }
 
 /// The totals of the largest aligned blocks that cover a range of sorted positions.
@@ -151,6 +150,9 @@ impl Fragment {
     }
 }
 
+/// Takes a place's group, which is full, and gives its start.
+type Close<'a, T> = &'a mut dyn FnMut(usize) -> *mut T;
+type Gather<'a, T> = dyn Fn(usize, &[u16], &mut [Group<T>], Close<T>) -> Done + Sync + 'a;
 type Done = Result<(), BadIndex>;
 
 /// All that depends on the types of the views and the operator.
@@ -158,7 +160,7 @@ struct Job<'a, T> {
     len: usize,
     places: usize,
     read_places: &'a (dyn Fn(usize, &mut [u16]) -> Done + Sync),
-    gather: &'a (dyn Fn(Range<usize>, Groups<T>) -> Done + Sync),
+    gather: &'a Gather<'a, T>,
     total: &'a (dyn Fn(&[T]) -> T + Sync),
     combine: &'a (dyn Fn(T, T) -> T + Sync),
     finish: &'a (dyn Fn(usize, T) -> Done + Sync),
@@ -182,20 +184,19 @@ impl<T: Element> Job<'_, T> {
         let of_chunk = |chunk: usize| &fragments[chunk * places..][..places];
 
         // Count.
-        let counters = SharedScratch::<usize>::new(resource, threads, places)?;
-        // SAFETY: one task at a time has a thread's number, and so its counters.
-        let zeroed_counters = |thread| unsafe {
-            counters.part(thread).write_bytes(0, places);
-            slice::from_raw_parts_mut(counters.part(thread), places)
-        };
+        let counters = SharedScratch::<usize>::new(resource, threads, places + 1)?;
+        let is_sound = AtomicBool::new(true);
         workers.share_tasks(threads, chunks, &|chunk, thread| {
-            let counts = zeroed_counters(thread);
-            let (moves, mut batch) = (nth_range(chunk, chunk_len, len), [0; COUNTED_AT_ONCE]);
-            for first in moves.clone().step_by(COUNTED_AT_ONCE) {
-                let batch = &mut batch[..COUNTED_AT_ONCE.min(moves.end - first)];
-                (self.read_places)(first, batch)?;
+            // SAFETY: one task at a time has a thread's number, and so its counters.
+            let counts = unsafe {
+                counters.part(thread).write_bytes(0, places + 1);
+                slice::from_raw_parts_mut(counters.part(thread), places + 1)
+            };
+            self.in_batches(nth_range(chunk, chunk_len, len), &mut |_, batch| {
                 count_places(batch, counts);
-            }
+                Ok(())
+            })?;
+            is_sound.fetch_and(counts[places] == 0, Relaxed);
             of_chunk(chunk)
                 .iter()
                 .zip(counts)
@@ -209,26 +210,32 @@ impl<T: Element> Job<'_, T> {
         let fitting = (GROUPS_BYTES / size_of::<T>()).min(len) / places;
         let group_len = 1 << fitting.clamp(MIN_GROUP_LEN, MAX_GROUP_LEN).ilog2();
         let values =
-            SharedScratch::new(resource, threads, max_blocks(len).max(places * group_len))?;
+            SharedScratch::<T>::new(resource, threads, max_blocks(len).max(places * group_len))?;
         let open = SharedScratch::<Blocks<T>>::new(resource, threads, places)?;
-        let is_as_counted = AtomicBool::new(true);
+        let groups = SharedScratch::<Group<T>>::new(resource, threads, places)?;
         workers.share_tasks(threads, chunks, &|chunk, thread| {
-            let (fragments, moves) = (of_chunk(chunk), nth_range(chunk, chunk_len, len));
-            let (groups, cursors) = ((values.part(thread), group_len), zeroed_counters(thread));
+            let (open, groups, values) =
+                (open.part(thread), groups.part(thread), values.part(thread));
             // SAFETY: the thread's parts are this task's, and so are the totals of the chunk's fragments.
-            unsafe {
-                for (place, it) in fragments.iter().enumerate() {
-                    let blocks = Blocks::new(it.positions().start, totals_of(it));
-                    open.part(thread).add(place).write(blocks);
+            let is_as_counted = unsafe {
+                for (place, it) in of_chunk(chunk).iter().enumerate() {
+                    let (start, group) = (it.positions().start, values.add(place * group_len));
+                    let (next, end) = (group.add(start & (group_len - 1)), group.add(group_len));
+                    open.add(place).write(Blocks::new(start, totals_of(it)));
+                    groups.add(place).write(Group { next, end });
                 }
-                let open = slice::from_raw_parts_mut(open.part(thread), places);
-                if !self.total_chunk(moves, fragments, open, groups, cursors)? {
-                    is_as_counted.store(false, Relaxed);
-                }
-            }
+                self.total_chunk(
+                    nth_range(chunk, chunk_len, len),
+                    of_chunk(chunk),
+                    slice::from_raw_parts_mut(open, places),
+                    slice::from_raw_parts_mut(groups, places),
+                    (values, group_len),
+                )?
+            };
+            is_sound.fetch_and(is_as_counted, Relaxed);
             Ok(())
         })?;
-        if !is_as_counted.into_inner() {
+        if !is_sound.into_inner() {
             return Ok(false);
         }
 
@@ -255,42 +262,50 @@ impl<T: Element> Job<'_, T> {
         Ok(true)
     }
 
+    /// Gives `take` the first position of each batch of moves, and their places.
+    fn in_batches(&self, moves: Range<usize>, take: &mut dyn FnMut(usize, &[u16]) -> Done) -> Done {
+        let mut batch = [0; BATCH_LEN];
+        moves.clone().step_by(BATCH_LEN).try_for_each(|first| {
+            let batch = &mut batch[..BATCH_LEN.min(moves.end - first)];
+            (self.read_places)(first, batch).and_then(|()| take(first, batch))
+        })
+    }
+
     /// Fills the blocks of a chunk's fragments, and gives whether its moves were as counted.
     ///
     /// # Safety
-    /// `values` has room for a group for each place. Each of `open` is empty, and has room for its fragment.
+    /// Each place's blocks are empty and have room for its fragment. Its group is that one of `values`, and
+    /// is at the fragment's start.
     unsafe fn total_chunk(
         &self,
         moves: Range<usize>,
         fragments: &[Fragment],
         open: &mut [Blocks<T>],
+        groups: &mut [Group<T>],
         (values, group_len): (*mut T, usize),
-        cursors: &mut [usize],
     ) -> Result<bool, BadIndex> {
-        let within_group = |position: usize| position & (group_len - 1);
-        for (place, cursor) in cursors.iter_mut().enumerate() {
-            *cursor = place * group_len + within_group(open[place].covered.end);
-        }
         let mut has_overflowed = false;
         let mut take_up_to = |place: usize, filled: usize| {
-            let blocks = &mut open[place];
-            let gathered = within_group(blocks.covered.end)..filled;
+            let (blocks, group) = (&mut open[place], values.wrapping_add(place * group_len));
+            let gathered = blocks.covered.end & (group_len - 1)..filled;
             has_overflowed |=
                 blocks.covered.end + gathered.len() > fragments[place].positions().end;
             for block in aligned_blocks(gathered).take_while(|_| !has_overflowed) {
                 // SAFETY: these values have been gathered, and lie within the fragment. They are aligned in
                 // their group as they are among the sorted moves.
                 unsafe {
-                    let first = values.add(place * group_len + block.start);
-                    let total = (self.total)(slice::from_raw_parts(first, block.len()));
+                    let total =
+                        (self.total)(slice::from_raw_parts(group.add(block.start), block.len()));
                     blocks.push(total, block.len(), self.combine);
                 }
             }
+            group
         };
-        let close = &mut |place| take_up_to(place, group_len);
-        (self.gather)(moves, Groups { values, cursors, group_len, close })?;
-        for (place, &cursor) in cursors.iter().enumerate() {
-            take_up_to(place, within_group(cursor));
+        self.in_batches(moves, &mut |first, places| {
+            (self.gather)(first, places, groups, &mut |place| take_up_to(place, group_len))
+        })?;
+        for (place, group) in groups.iter().enumerate() {
+            take_up_to(place, group_len - (group.end.addr() - group.next.addr()) / size_of::<T>());
         }
         Ok(!has_overflowed && open.iter().zip(fragments).all(|(a, b)| a.covered == b.positions()))
     }

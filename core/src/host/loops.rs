@@ -118,20 +118,20 @@ vectorised! {
         unsafe { run::fold(values, range, before, op) }
     }
 
-    /// The place of each move from `first` on, or `nowhere` for one that is not kept or lies beyond that.
+    /// The place of each move from `first` on, held to `beyond`. One that is not kept gets `u16::MAX`.
     ///
     /// # Safety
     /// The caller has [host access](crate::host#host-access).
     pub(super) unsafe fn read_places<T, I: IndexType, V: View<Item = (bool, I, T)>>(
         moves: &V,
         first: usize,
-        nowhere: u16,
+        beyond: u16,
         places: &mut [u16],
     ) -> Result<(), BadIndex> {
         for (offset, place) in places.iter_mut().enumerate() {
             // SAFETY: the caller has host access to these moves, so their positions do not wrap.
             let (keep, index, _) = unsafe { moves.read(first.unchecked_add(offset))? };
-            *place = if keep { index.__to_usize().min(nowhere.into()) as u16 } else { nowhere };
+            *place = if keep { index.__to_usize().min(beyond.into()) as u16 } else { u16::MAX };
         }
         Ok(())
     }
