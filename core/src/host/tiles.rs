@@ -9,7 +9,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Carry, Scratch};
 use crate::error::BadIndex;
-use crate::memory::LINE_BYTES;
 use crate::primitive::Backend;
 use crate::{Host, Result, SharedResource};
 
@@ -141,7 +140,7 @@ pub fn run_in_order<T: Copy + Send + Sync, R: Send>(
     Ok(())
 }
 
-/// Unwritten scratch in equal parts, which share no cache line.
+/// Unwritten scratch in equal parts, which share no page.
 pub struct SharedScratch<T> {
     scratch: Scratch<T>,
     stride: usize,
@@ -152,9 +151,9 @@ unsafe impl<T> Sync for SharedScratch<T> {}
 
 impl<T> SharedScratch<T> {
     pub fn new(resource: &SharedResource<Host>, parts: usize, part_len: usize) -> Result<Self> {
-        // Processors fetch lines in pairs.
-        let stride =
-            part_len + if parts > 1 { (2 * LINE_BYTES).div_ceil(size_of::<T>()) } else { 0 };
+        // A processor prefetches other lines of a page that it uses, and so takes them from their writers.
+        const PAGE_BYTES: usize = 4 << 10;
+        let stride = part_len + if parts > 1 { PAGE_BYTES.div_ceil(size_of::<T>()) } else { 0 };
         Ok(Self { scratch: Scratch::new(resource, parts * stride)?, stride })
     }
 

@@ -57,7 +57,7 @@ macro_rules! select_methods {
         }
 
         /// Moves the items for which `pred` holds before the others, and gives their number. Both parts
-        /// keep their order. It takes scratch the size of the data, and on the host twice that.
+        /// keep their order. It takes scratch the size of the data.
         ///
         /// ```
         /// # use impel_core::{self as impel, prelude::*};
