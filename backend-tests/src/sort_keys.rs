@@ -21,7 +21,7 @@ cases![
 ];
 
 /// One that a GPU sorts in one block, and one that it does not.
-const LENGTHS: [usize; 2] = [500, 17_001];
+const LENGTHS: [usize; 2] = [500, 19_001];
 
 fn words_of_every_pattern<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     for keys in Words::sort_lengths().into_iter().chain([capped(33 * 8192 + 1)]).flat_map(patterns)
@@ -154,6 +154,11 @@ fn tuples_and_arrays<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         (a.0, a.1.0).cmp(&(b.0, b.1.0)).then(compare_floats(&a.1.1, &b.1.1)).then(a.2.cmp(&b.2))
     };
     check(exec, &[mixed(0)], mixed, compare, Less)?;
+    // A device compares four bytes at once. These differ in few places, by the top bit or the lowest.
+    let sparse = |bits: u64| {
+        std::array::from_fn(|at| [0, 0, 0, 0, 0, 0, 1, 128][(bits >> (3 * at)) as usize % 8])
+    };
+    check(exec, &[[255u8; 19]], sparse, Ord::cmp, Less)?;
     // Too long to go by digits.
     check(exec, &[(0, 0, 0)], |bits| (bits % 3, bits as i64 % 5, bits as u8), Ord::cmp, Less)
 }

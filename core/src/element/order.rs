@@ -61,6 +61,13 @@ impl<T: Ordered, const N: usize> Ordered for [T; N] {
 
     #[inline(always)]
     fn __order_bits(self) -> u128 {
+        if const { size_of::<T>() == 1 && N <= 16 } {
+            let mut bytes = [0; 16];
+            for (byte, item) in bytes.iter_mut().zip(&self) {
+                *byte = item.__order_bits() as u8;
+            }
+            return u128::from_be_bytes(bytes).unbounded_shr(8 * 16usize.saturating_sub(N) as u32);
+        }
         self.into_iter().fold(0, append)
     }
 

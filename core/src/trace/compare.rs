@@ -1,6 +1,6 @@
 //! Tracing of comparisons, which are lexicographic on tuples and arrays.
 
-use impel_ir::{BinOp, Computation, ScalarTy, Stmt, Ty};
+use impel_ir::{BinOp, Computation, Operand, ScalarTy, Stmt, Ty};
 
 use super::builder::Term;
 use super::{Builder, Member, Sym};
@@ -131,8 +131,10 @@ impl Builder {
             let by_nan = self.binary_term(BinOp::BitAnd, &is_number, &is_nan);
             self.binary_term(BinOp::BitOr, &less, &by_nan)
         };
-        let differ =
-            |a: &Term, b: &Term| self.binary_term(BinOp::BitOr, &precedes(a, b), &precedes(b, a));
+        let differ = |a: &Term, b: &Term| match a.ty.scalar().is_float() {
+            true => self.binary_term(BinOp::BitOr, &precedes(a, b), &precedes(b, a)),
+            false => self.binary_term(BinOp::Ne, a, b),
+        };
         let first = self.term(left);
         let second = self.term(right);
         self.sym(self.by_first_difference(&first, &second, &differ, &precedes, false))
@@ -174,6 +176,37 @@ impl Builder {
         verdict
     }
 
+    /// A few steps that are small take no loop, which would keep the arrays out of a GPU's registers.
+    fn count_down(&self, len: usize, are_small: bool, step: &mut dyn FnMut(&Term)) {
+        if are_small && len <= 16 {
+            return (0..len).rev().for_each(|index| step(&Term::usize(index)));
+        }
+        self.for_each_index(len, &mut |done| {
+            step(&self.binary_term(BinOp::Sub, &Term::usize(len - 1), done))
+        });
+    }
+
+    /// Four bytes of each array, as a word that compares as they do.
+    fn nth_words(&self, arrays: [&Term; 2], word: &Term) -> [Term; 2] {
+        let places = [0, 1, 2, 3].map(|byte| match word.operand {
+            Operand::Literal(_, word) => Term::usize(4 * word as usize + byte),
+            _ => self.binary_term(
+                BinOp::Add,
+                &self.binary_term(BinOp::Mul, word, &Term::usize(4)),
+                &Term::usize(byte),
+            ),
+        });
+        arrays.map(|bytes| {
+            let [first, rest @ ..] =
+                places.each_ref().map(|at| self.cast_term(&bytes.item(at), ScalarTy::unsigned(4)));
+            rest.iter().fold(first, |word, byte| {
+                let shifted =
+                    self.binary_term(BinOp::Shl, &word, &Term::literal(ScalarTy::unsigned(4), 8));
+                self.binary_term(BinOp::BitOr, &shifted, byte)
+            })
+        })
+    }
+
     fn for_each_pair_backwards(
         &self,
         left: &Term,
@@ -182,10 +215,20 @@ impl Builder {
     ) {
         match left.ty {
             Ty::Scalar(_) => visit(left, right),
-            Ty::Array(_, len) => self.for_each_index(len, &mut |step| {
-                let index = self.binary_term(BinOp::Sub, &Term::usize(len - 1), step);
-                self.for_each_pair_backwards(&left.item(&index), &right.item(&index), visit);
-            }),
+            Ty::Array(ref item, len) if **item == Ty::Scalar(ScalarTy::unsigned(1)) => {
+                for at in (len / 4 * 4..len).rev().map(Term::usize) {
+                    visit(&left.item(&at), &right.item(&at));
+                }
+                self.count_down(len / 4, true, &mut |word| {
+                    let [left, right] = self.nth_words([left, right], word);
+                    visit(&left, &right);
+                });
+            }
+            Ty::Array(ref item, len) => {
+                self.count_down(len, matches!(**item, Ty::Scalar(_)), &mut |index| {
+                    self.for_each_pair_backwards(&left.item(index), &right.item(index), visit);
+                })
+            }
             _ => {
                 for index in (0..left.ty.part_count()).rev() {
                     self.for_each_pair_backwards(&left.part(index), &right.part(index), visit);

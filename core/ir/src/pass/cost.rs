@@ -99,6 +99,7 @@ fn weight(computation: &Computation) -> usize {
         Computation::Binary(BinOp::Div | BinOp::Rem, ty, ..) => 6 * ty.size().max(4),
         Computation::Binary(_, ty, ..) => ty.size().div_ceil(4),
         Computation::Cast(from, _) if from.is_float() => 6,
+        Computation::Cast(from, _) if from.size() == 1 => 0,
         Computation::Method(method, ..) if is_long(*method) => 48,
         Computation::Method(..) => 2,
         _ => 1,
