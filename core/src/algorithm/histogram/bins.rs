@@ -11,6 +11,7 @@ use crate::view::{Borrowed, View, ViewExt};
 use crate::{Element, Error, Num, Op, Result, device, op};
 
 const OUTSIDE: usize = usize::MAX;
+const TWO_TO_THE_32: f64 = 4_294_967_296.0;
 
 pub trait Binning<T> {
     /// The bin of each sample. That of one outside them all is past the last.
@@ -21,6 +22,7 @@ pub trait Binning<T> {
 pub struct Even<T> {
     integers: IntegerBins,
     floats: FloatBins,
+    singles: SingleBins,
     sample: PhantomData<T>,
 }
 
@@ -44,8 +46,49 @@ struct FloatBins {
     /// `lo` and `bins / (hi - lo)`, or zeroes if an estimate from those would be too rough.
     origin: f64,
     scale: f64,
+    /// The end of the last bin, in the bits of an estimate.
+    clear_below: u64,
     /// A power of two that keeps the formula from overflowing, and so changes no rounding.
     shrink: f64,
+}
+
+/// A first estimate in `f32`, for floats no wider. With all zeroes it is never clear.
+#[derive(Clone, Copy, Default, Element)]
+struct SingleBins {
+    lo: f32,
+    scale: f32,
+    /// A power of two that is at least the number of bins. Adding it leaves `places` binary places in the low bits.
+    bias: f32,
+    places: u32,
+    /// In those bits: the end of the last bin, and the width of a bin without its margins.
+    end: u32,
+    clear_width: u32,
+}
+
+/// Three roundings and that of the bias move an estimate by little over two of its last places.
+const MARGIN: u32 = 3;
+
+impl SingleBins {
+    fn new(lo: f64, scale: f64, bins: usize) -> Self {
+        if bins > 1 << 16 || !(scale as f32).is_normal() {
+            return Self::default();
+        }
+        let bias = bins.next_power_of_two();
+        let places = f32::MANTISSA_DIGITS - 1 - bias.ilog2();
+        let (end, clear_width) = ((bins as u32) << places, (1 << places) - 2 * MARGIN);
+        Self { lo: lo as f32, scale: scale as f32, bias: bias as f32, places, end, clear_width }
+    }
+}
+
+#[device]
+impl SingleBins {
+    fn of(&self, sample: f32, exact: &FloatBins) -> usize {
+        let estimate = ((sample - self.lo) * self.scale + self.bias).to_bits();
+        let above = estimate.wrapping_sub(self.bias.to_bits() + MARGIN);
+        let is_clear =
+            (above < self.end) & (above & ((1u32 << self.places) - 1) < self.clear_width);
+        if is_clear { (above >> self.places) as usize } else { exact.of(sample as f64) }
+    }
 }
 
 #[device]
@@ -93,11 +136,12 @@ impl IntegerBins {
 #[device]
 impl FloatBins {
     /// Adding 2^32 leaves 20 binary places in the low bits. Only a sample that rounds to the start
-    /// of a bin there needs the slow division.
+    /// of a bin there, or lies in none, needs the slow division.
     fn of(&self, sample: f64) -> usize {
-        let estimate = ((sample - self.origin) * self.scale + 4_294_967_296.0).to_bits();
-        let is_clear = (self.lo < sample) & (sample < self.hi) & (estimate as u32 & 0xF_FFFF != 0);
-        if is_clear { (estimate >> 20) as u32 as usize } else { self.by_division(sample) }
+        let estimate = ((sample - self.origin) * self.scale + TWO_TO_THE_32).to_bits();
+        let above = estimate.wrapping_sub(TWO_TO_THE_32.to_bits());
+        let is_clear = (above < self.clear_below) & (above as u32 & 0xF_FFFF != 0);
+        if is_clear { (above >> 20) as u32 as usize } else { self.by_division(sample) }
     }
 
     fn by_division(&self, sample: f64) -> usize {
@@ -131,8 +175,12 @@ impl<T: Num> Even<T> {
             Some(_) => {}
         }
 
-        let mut even =
-            Self { integers: Default::default(), floats: Default::default(), sample: PhantomData };
+        let mut even = Self {
+            integers: Default::default(),
+            floats: Default::default(),
+            singles: Default::default(),
+            sample: PhantomData,
+        };
         if T::__IS_INTEGER {
             let (lo, bins) = (u128::__cast(lo), bins as u64);
             let last = u128::__cast(hi).wrapping_sub(lo) - u128::from(!holds_hi);
@@ -149,7 +197,17 @@ impl<T: Num> Even<T> {
             let scale = bins as f64 / (hi - lo);
             let (origin, scale) =
                 if scale.is_normal() && bins <= 1 << 24 { (lo, scale) } else { (0.0, 0.0) };
-            even.floats = FloatBins { lo, hi, holds_hi, bins, origin, scale, shrink };
+            even.singles = SingleBins::new(lo, scale, bins);
+            even.floats = FloatBins {
+                lo,
+                hi,
+                holds_hi,
+                bins,
+                origin,
+                scale,
+                clear_below: (bins as u64) << 20,
+                shrink,
+            };
         }
         Ok(even)
     }
@@ -158,8 +216,11 @@ impl<T: Num> Even<T> {
 /// Runs `$body` with `$op` as the operator that suits `T`.
 macro_rules! with_operator {
     ($even:expr, |$op:ident| $body:expr) => {{
-        let (integers, floats) = ($even.integers, $even.floats);
-        if const { !T::__IS_INTEGER } {
+        let (integers, floats, singles) = ($even.integers, $even.floats, $even.singles);
+        if const { !T::__IS_INTEGER && size_of::<T>() <= 4 } {
+            let $op = Then(cast::<f32>(), op!(|sample: f32| singles.of(sample, &floats)));
+            $body
+        } else if const { !T::__IS_INTEGER } {
             let $op = Then(cast::<f64>(), op!(|sample: f64| floats.of(sample)));
             $body
         } else if const { size_of::<T>() <= 4 } {
