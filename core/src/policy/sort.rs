@@ -205,7 +205,7 @@ macro_rules! sort_methods {
         /// first, and NaNs come before all numbers. An output longer than the input is an error.
         ///
         /// For a few items of many, it reads the input once or twice and sorts little more than the result.
-        /// For more than a quarter of the input, or a short one, it sorts a copy, and so takes scratch of
+        /// For more than a quarter of the input, or a short one, it works on a copy, and so takes scratch of up to
         /// twice the input's size and a tenth. An output of `discard()` takes no items. It waits even
         /// under `nosync()`.
         ///

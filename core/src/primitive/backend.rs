@@ -3,8 +3,8 @@ use std::alloc::Layout;
 use impel_ir::pass::Capabilities;
 
 use super::{
-    ScanKind, SetOperation, by_key, elementwise, merge, reduce, scatter, segments, select, sets,
-    sort,
+    ScanKind, SetOperation, by_key, count, elementwise, merge, reduce, scatter, segments, select,
+    sets, sort,
 };
 use crate::memory::{Contents, Memory};
 use crate::op::order::Order;
@@ -246,6 +246,21 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
         unsafe { scatter::derived_scatter_reduce(self, moves, data, op) }
     }
 
+    /// Writes to each place of `counts` how many of the keys belong to it. A key's place is its item of
+    /// `bins`, or with none the key itself. A key that has no item or no place is not counted.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap. There are fewer than 2^32 keys.
+    unsafe fn raw_count<K: IndexType>(
+        &self,
+        keys: &impl View<Item = K>,
+        bins: Option<&impl View<Item = usize>>,
+        counts: &impl Sink<Item = u32>,
+    ) -> Result<()> {
+        // SAFETY: the default has this method's contract.
+        unsafe { count::derived_count(self, keys, bins, counts) }
+    }
+
     /// Sorts stably. Whatever the order answers, it keeps every item, though it may fail with
     /// [`Error::BrokenOrder`](crate::Error::BrokenOrder). If the order panics or faults, it need only leave valid items.
     ///
@@ -253,6 +268,19 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     /// The arguments have passed the safe layer's checks, and an item takes at most 128 bytes.
     unsafe fn raw_sort<D: View + Sink>(&self, data: &D, order: &impl Order<D::Item>) -> Result<()> {
         sort::derived_sort(self, data, order)
+    }
+
+    /// Fills `output` with the first of the items that a sort would give. It may rearrange `data`.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap. The output is no longer than the data.
+    unsafe fn raw_sort_prefix<D: View + Sink>(
+        &self,
+        data: &D,
+        output: &impl Sink<Item = D::Item>,
+        order: &impl Order<D::Item>,
+    ) -> Result<()> {
+        sort::derived_sort_prefix(self, data, output, order)
     }
 
     /// [`raw_sort`](Self::raw_sort) of each segment. It checks the offsets as

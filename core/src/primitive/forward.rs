@@ -50,6 +50,10 @@ macro_rules! forward_primitives {
         (moves: &V, output: &O) -> ()); };
     (@raw_scatter_reduce $to:tt) => { $crate::forward_primitives!(@fn $to raw_scatter_reduce [I: $crate::IndexType, D: $crate::view::View + $crate::view::Sink]
         (moves: &impl $crate::view::View<Item = (bool, I, D::Item)>, data: &D, op: &impl $crate::BinaryOp<D::Item>) -> ()); };
+    (@raw_count $to:tt) => { $crate::forward_primitives!(@fn $to raw_count [K: $crate::IndexType]
+        (keys: &impl $crate::view::View<Item = K>, bins: Option<&impl $crate::view::View<Item = usize>>, counts: &impl $crate::view::Sink<Item = u32>) -> ()); };
+    (@raw_sort_prefix $to:tt) => { $crate::forward_primitives!(@fn $to raw_sort_prefix [D: $crate::view::View + $crate::view::Sink]
+        (data: &D, output: &impl $crate::view::Sink<Item = D::Item>, order: &impl $crate::backend::Order<D::Item>) -> ()); };
     (@raw_sort $to:tt) => { $crate::forward_primitives!(@fn $to raw_sort [D: $crate::view::View + $crate::view::Sink]
         (data: &D, order: &impl $crate::backend::Order<D::Item>) -> ()); };
     (@raw_sort_segments $to:tt) => { $crate::forward_primitives!(@fn $to raw_sort_segments [D: $crate::view::View + $crate::view::Sink]

@@ -12,6 +12,7 @@ mod arguments;
 mod backend;
 pub mod by_key;
 pub mod check;
+pub mod count;
 pub mod elementwise;
 mod forward;
 pub mod merge;

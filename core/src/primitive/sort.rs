@@ -158,6 +158,19 @@ pub fn derived_sort<D: View + Sink>(
     permute(backend, data, &positions)
 }
 
+/// The default of [`Backend::raw_sort_prefix`], which sorts all the items.
+pub fn derived_sort_prefix<D: View + Sink>(
+    backend: &impl Backend,
+    data: &D,
+    output: &impl Sink<Item = D::Item>,
+    order: &impl Order<D::Item>,
+) -> Result<()> {
+    backend.raw_as_one_call(|backend| {
+        sort(backend, data, &Whole, order)?;
+        elementwise::copy(backend, &Borrowed(data).slice(..output.len()), output)
+    })
+}
+
 /// Sorts all the segments together, and then sorts that by segment.
 pub fn derived_sort_segments<D: View + Sink>(
     backend: &impl Backend,

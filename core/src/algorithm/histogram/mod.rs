@@ -1,5 +1,3 @@
-//! Histograms, as sums scattered to bins.
-
 mod bins;
 
 use std::ops::RangeBounds;
@@ -7,10 +5,11 @@ use std::ops::RangeBounds;
 use bins::{Binning, Even};
 
 use crate::op::compose::cast;
-use crate::ops::{Max, Plus};
+use crate::ops::Max;
+use crate::primitive::count::derived_count;
 use crate::primitive::{Backend, check, elementwise, reduce, search};
 use crate::view::rank::count_at_most;
-use crate::view::{Borrowed, Sink, View, ViewExt, Zip, always, counting};
+use crate::view::{Borrowed, Counting, Sink, SinkExt, View, ViewExt, counting};
 use crate::{Error, IndexType, Num, Result, Vector, op};
 
 const BYTE_VALUES: usize = 256;
@@ -53,53 +52,41 @@ impl<T: Num, E: View<Item = T>> Binning<T> for Edges<E> {
     }
 }
 
-fn histogram<T: Num>(
-    backend: &impl Backend,
-    input: &impl View<Item = T>,
-    counts: &impl Sink<Item: IndexType>,
-    binning: &impl Binning<T>,
-) -> Result<()> {
-    check::view(backend, input)?;
-    backend.raw_as_one_call(|backend| {
-        if u32::try_from(input.len()).is_ok() {
-            tally::<u32, _, _>(backend, input, counts, binning)
-        } else {
-            tally::<u64, _, _>(backend, input, counts, binning)
-        }
-    })
-}
-
-/// Counts in `W`, which holds the input's length.
-fn tally<W: IndexType, T: Num, C: IndexType>(
+fn histogram<T: Num, C: IndexType>(
     backend: &impl Backend,
     input: &impl View<Item = T>,
     counts: &impl Sink<Item = C>,
     binning: &impl Binning<T>,
 ) -> Result<()> {
+    check::view(backend, input)?;
     // One-byte samples are counted by value, so only those values need to find their bins.
-    let (bins, by_value) = (counts.len(), if size_of::<T>() == 1 { BYTE_VALUES } else { 0 });
-    let mut scratch = Vector::<W, _>::zeroed(backend, bins.saturating_add(by_value))?;
-    let (sums, by_value) = scratch.split_at_mut(bins);
-    let ones = always(input.len()).map(op!(|_: bool| W::ONE));
-    let to_move = op!(|(bin, weight): (usize, W)| (bin < bins, bin, weight));
+    let of_values = binning.bins(counting(0..BYTE_VALUES).map(cast::<T>()));
+    if input.is_empty() {
+        elementwise::fill(backend, counts, C::ZERO)
+    } else if const { size_of::<T>() == 1 } {
+        count(backend, &Borrowed(input).map(cast::<u8>()), Some(&of_values), counts)
+    } else {
+        count(backend, &binning.bins(Borrowed(input)), None::<&Counting<usize>>, counts)
+    }
+}
 
-    // SAFETY: the arguments have been checked, and the vector is the backend's own.
-    unsafe {
-        if input.is_empty() {
-        } else if const { size_of::<T>() == 1 } {
-            let moves = Zip((always(input.len()), Borrowed(input).map(cast::<u8>()), ones));
-            backend.raw_scatter_reduce(&moves, &by_value, &Plus)?;
-            let values = counting(0..BYTE_VALUES).map(cast::<T>());
-            let moves = Zip((binning.bins(values), Borrowed(&by_value))).map(to_move);
-            backend.raw_scatter_reduce(&moves, &sums, &Plus)?;
-        } else {
-            let moves = Zip((binning.bins(Borrowed(input)), ones)).map(to_move);
-            backend.raw_scatter_reduce(&moves, &sums, &Plus)?;
-        }
+/// The arguments have been checked.
+fn count<C: IndexType>(
+    backend: &impl Backend,
+    keys: &impl View<Item: IndexType>,
+    bins: Option<&impl View<Item = usize>>,
+    counts: &impl Sink<Item = C>,
+) -> Result<()> {
+    if keys.len() <= C::MAX.__to_usize().min(u32::MAX as usize) {
+        // SAFETY: the caller has checked the arguments, and the keys are few enough.
+        return unsafe { backend.raw_count(keys, bins, &Borrowed(counts).map_output(cast::<C>())) };
     }
-    if input.len() > C::MAX.__to_usize() {
-        let fullest = reduce::reduce(backend, &sums, None, &Max)?.unwrap_or(W::ZERO);
+    backend.raw_as_one_call(|backend| {
+        let mut sums = Vector::<u64, _>::zeroed(backend, counts.len())?;
+        // SAFETY: the caller has checked the arguments, and the vector is the backend's own.
+        unsafe { derived_count(backend, keys, bins, &sums.slice_mut(..))? };
+        let fullest = reduce::reduce(backend, &sums.slice(..), None, &Max)?.unwrap_or(0);
         check::fits::<C>("the count of a bin", fullest.__to_usize())?;
-    }
-    elementwise::copy(backend, &sums.map(cast::<C>()), counts)
+        elementwise::copy(backend, &sums.map(cast::<C>()), counts)
+    })
 }

@@ -4,7 +4,7 @@
 use super::shuffle::scramble;
 use crate::op::compose::{Mirrored, OnPair, Then, tagged, ties};
 use crate::op::order::by;
-use crate::primitive::sort::{Whole, sort};
+
 use crate::primitive::{Backend, check, elementwise};
 use crate::view::{Borrowed, Sink, View, ViewExt, counting, discard, gather};
 use crate::{Element, Error, Op, Result, Vector, op};
@@ -12,8 +12,8 @@ use crate::{Element, Error, Op, Result, Vector, op};
 /// Sorting fewer items than this takes no longer than sampling them.
 const MIN_SAMPLED: usize = 1 << 14;
 
-pub fn top_k<T: Element, O: Sink<Item = T>>(
-    backend: &impl Backend,
+pub fn top_k<B: Backend, T: Element, O: Sink<Item = T>>(
+    backend: &B,
     input: &impl View<Item = T>,
     output: &O,
     less: impl Op<(T, T), Output = bool>,
@@ -28,14 +28,15 @@ pub fn top_k<T: Element, O: Sink<Item = T>>(
         return Ok(());
     }
     let greater = Mirrored(less);
-    backend.raw_as_one_call(|backend| {
-        let mut best = match shortlist(backend, input, k, &greater)? {
-            Some(few) => few,
-            None => elementwise::collect(backend, input)?,
-        };
-        sort(backend, &best.slice_mut(..), &Whole, &by(Borrowed(&greater)))?;
-        elementwise::copy(backend, &best.slice(..k), output)
-    })
+    // SAFETY: checked above, and each vector holds at least `k` items.
+    let finish = |backend: &B, mut items: Vector<T, B::System>| unsafe {
+        backend.raw_sort_prefix(&items.slice_mut(..), output, &by(Borrowed(&greater)))
+    };
+    match backend.raw_as_one_call(|backend| shortlist(backend, input, k, &greater))? {
+        Some(few) => finish(backend, few),
+        None => backend
+            .raw_as_one_call(|backend| finish(backend, elementwise::collect(backend, input)?)),
+    }
 }
 
 /// Some items that include the first `k`, with those that tie in their order. Nothing, if they would
@@ -55,18 +56,22 @@ fn shortlist<B: Backend, T: Element>(
     let picks = counting(0..len / stride)
         .map(op!(|at: usize| at * stride + scramble(at as u32) as usize % stride));
     let mut sample = elementwise::collect(backend, &gather(Borrowed(input), picks))?;
-    sort(backend, &sample.slice_mut(..), &Whole, &by(Borrowed(greater)))?;
 
     // Four standard deviations above a count.
     let at_most = |count: usize| count + 4 * count.isqrt() + 8;
     let rank = at_most(k.div_ceil(stride));
-    let bar = sample.get(rank)?;
-    let against_bar = op!(|item: T| (item, bar));
-    let ahead = Borrowed(input).map(tagged(Then(against_bar, OnPair(Borrowed(greater)))));
-    let level = Borrowed(input).map(tagged(Then(against_bar, OnPair(ties(greater)))));
-
-    // SAFETY: the safe layer has checked the input, and the vector is cut down to what is written.
+    // SAFETY: the safe layer has checked the input, and each vector is written as far as it is read.
     unsafe {
+        let mut best = Vector::unwritten(backend, rank + 1)?;
+        backend.raw_sort_prefix(
+            &sample.slice_mut(..),
+            &best.slice_mut(..),
+            &by(Borrowed(greater)),
+        )?;
+        // The bar stays on the device, which spares a wait. With no way to fault, it is loaded only once.
+        let against_bar = op!(|item: T| (item, if rank < best.len() { best[rank] } else { item }));
+        let ahead = Borrowed(input).map(tagged(Then(against_bar, OnPair(Borrowed(greater)))));
+        let level = Borrowed(input).map(tagged(Then(against_bar, OnPair(ties(greater)))));
         let mut few = Vector::unwritten(backend, at_most(rank) * stride)?;
         let mut count = backend.raw_partition(&ahead, &few.slice_mut(..), &discard())?;
         if count < k {
