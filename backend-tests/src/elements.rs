@@ -11,6 +11,7 @@ use crate::support::{
 };
 
 cases![
+    arrays_of_bytes_may_lie_at_any_address,
     one_byte,
     three_bytes,
     wide_integers,
@@ -178,5 +179,19 @@ fn past_the_limit_is_right_or_refused<P: ExecutionPolicy>(exec: &P) -> Result<()
             .zip(expected)
             .all(|(item, fill)| item.iter().all(|&byte| byte == fill))
     );
+    Ok(())
+}
+
+fn arrays_of_bytes_may_lie_at_any_address<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const LEN: usize = 1000;
+    for start in [0, 1, 4, 16] {
+        let mut expected = random(start + 16 * LEN, |bits| bits as u8);
+        let bytes = exec.upload(&expected)?;
+        // SAFETY: the vector has room for them, and is not used meanwhile.
+        let blocks = unsafe { bytes.ptr().add(start).cast::<[u8; 16]>().as_mut_slice(LEN) };
+        exec.reverse(blocks)?;
+        expected[start..].as_chunks_mut::<16>().0.reverse();
+        assert_holds(&bytes, &expected)?;
+    }
     Ok(())
 }

@@ -15,6 +15,7 @@ cases![
     float_bins_follow_the_formula,
     edges_mark_out_bins,
     every_item_may_hit_one_bin,
+    counts_start_afresh_for_any_number_of_bins,
     bad_bins_are_errors,
 ];
 
@@ -91,6 +92,26 @@ fn float_bins_follow_the_formula<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     assert_same(&even(exec, &items, 10, lo..hi)?, &expected);
     expected[9] += items.iter().filter(|&&x| x == hi).count() as u32;
     assert_same(&even(exec, &items, 10, lo..=hi)?, &expected);
+    // Each side of every edge, as far out as an estimate in `f32` could err.
+    for (bins, lo, hi) in [
+        (1, 0.1f32, 0.3f32),
+        (256, 0.0, 1.0),
+        (1000, -7e20, 3e21),
+        (capped(4000), 0.999, 1.7),
+        (7, 0.0, 1e-39),
+    ] {
+        let (start, width) = (f64::from(lo), f64::from(hi) - f64::from(lo));
+        let edges = (0..=bins).map(|bin| start + width * bin as f64 / bins as f64);
+        let items = Vec::from_iter(edges.flat_map(|edge| {
+            (-9..=9).map(move |step| (edge + f64::from(step) * width / 16e6) as f32)
+        }));
+        let bin =
+            |&x: &f32| (((f64::from(x) - start) * bins as f64 / width) as usize).min(bins - 1);
+        assert_same(
+            &even(exec, &items, bins, lo..hi)?,
+            &tally(bins, items.iter().filter(|x| (lo..hi).contains(x)).map(bin)),
+        );
+    }
     assert_eq!(even(exec, &[f16::ONE, f16::ZERO, f16::NAN], 2, f16::ZERO..=f16::ONE)?, [1, 1]);
 
     // The formula's terms overflow here.
@@ -120,6 +141,20 @@ fn every_item_may_hit_one_bin<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let len = capped(300_000);
     assert_eq!(even(exec, &vec![200u8; len], 2, ..)?, [0, len as u32]);
     assert_eq!(even(exec, &vec![49_999; len], 50_000, 0..50_000)?[49_998..], [0, len as u32]);
+    Ok(())
+}
+
+fn counts_start_afresh_for_any_number_of_bins<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let items = random(capped(70_001), |bits| (bits % 60_000) as u32);
+    let bytes = Vec::from_iter(items.iter().map(|&item| item as u8));
+    for bins in [256, 257, 49_152, 49_153, 3, 32_768, 32_769] {
+        let inside = items.iter().map(|&item| item as usize).filter(|&item| item < bins);
+        assert_same(&even(exec, &items, bins, 0..bins as u32)?, &tally(bins, inside));
+        let spread = bytes.iter().map(|&byte| usize::from(byte) * bins / 256);
+        assert_same(&even(exec, &bytes, bins, ..)?, &tally(bins, spread));
+        // A GPU keeps this call's claims where it keeps the counts.
+        exec.scatter(constant((1u32, 2u8), 999), counting(0..999u32), &mut exec.vector(999)?)?;
+    }
     Ok(())
 }
 

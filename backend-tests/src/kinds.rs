@@ -229,7 +229,7 @@ fn join_blocks(a: [u64; 128], mut b: [u64; 128]) -> [u64; 128] {
 kind! {
     /// With an exact operator.
     Words: u32, Guarded<u32, S>, lengths().filter(|len| ![255, 256, 1023, 1024, 33 * 16_384 + 1].contains(len)),
-    sorted: [0, 1, 2, 31, 32, 33, 96, 1537, 7843, 7844, 16_384, 70_001],
+    sorted: [0, 1, 2, 31, 33, 1537, 2304, 2305, 18_432, 18_433, 70_001],
     key: |word| *word as u8, item: |key, noise| (noise as u32) << 8 | u32::from(key), join: Plus
 }
 kind! {

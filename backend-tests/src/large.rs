@@ -4,6 +4,8 @@ use impel_core::Result;
 use impel_core::ops::BitAnd;
 use impel_core::prelude::*;
 
+use crate::support::{assert_same, mix};
+
 cases![
     a_scan_past_2_to_the_32_items,
     a_reduction_past_2_to_the_32_items,
@@ -14,7 +16,8 @@ cases![
     a_sort_of_many_digits_past_2_to_the_30_items,
     a_merge_past_2_to_the_32_items,
     byte_offsets_past_2_to_the_32,
-    many_scans_from_four_threads
+    many_scans_from_four_threads,
+    sorts_and_segments_on_both_sides_of_short
 ];
 
 const LEN: u64 = (1 << 32) + 100_003;
@@ -159,4 +162,38 @@ fn many_scans_from_four_threads<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             .into_iter()
             .try_for_each(|thread| thread.join().expect("a thread panicked"))
     })
+}
+
+/// A GPU changes its method at 16 MiB and at 64.
+fn sorts_and_segments_on_both_sides_of_short<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    fn results<P: ExecutionPolicy>(exec: &P, len: usize) -> Result<[Vec<u32>; 4]> {
+        let (items, less) = (
+            counting(0..len).map(op!(|at: usize| mix(at as u64) as u32)),
+            op!(|a: u32, b: u32| a >> 12 < b >> 12),
+        );
+        let lengths = (0..).map(|at| mix(at) as usize % (2 << mix(!at).trailing_zeros().min(16)));
+        let ends = lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)));
+        let offsets = exec.adopt(Vec::from_iter(ends.take_while(|&end| end <= len)))?;
+        let (mut whole, mut segments, mut sums) =
+            (exec.collect(items)?, exec.collect(items)?, exec.vector(offsets.len() - 1)?);
+        let mut merged = exec.vector(len)?;
+        exec.segmented_reduce(
+            &whole,
+            &offsets,
+            &mut sums,
+            1,
+            op!(|a: u32, b: u32| a.rotate_left(7) ^ b.wrapping_add(a >> 3)),
+        )?;
+        exec.segmented_sort_by(&mut segments, &offsets, less)?;
+        exec.sort_by(&mut whole, less)?;
+        exec.merge_by(whole.slice(1..).step_by(2), whole.step_by(2), &mut merged, less)?;
+        Ok([whole.into_vec()?, segments.into_vec()?, sums.into_vec()?, merged.into_vec()?])
+    }
+    for len in [1 << 22, (1 << 22) + 1, 1 << 24, (1 << 24) + 1] {
+        results(exec, len)?
+            .iter()
+            .zip(results(&Seq, len)?)
+            .for_each(|(found, expected)| assert_same(found, &expected));
+    }
+    Ok(())
 }

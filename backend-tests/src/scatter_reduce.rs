@@ -1,13 +1,14 @@
 //! `scatter_reduce`.
 
 use std::fmt::Debug;
+use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::ops::{BitAnd, BitOr, BitXor};
 use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Guarded, Kind, Stored, Words, call, scan_runs};
-use crate::support::{assert_holds, capped, mix, random};
+use crate::support::{RUNS_LARGE_CASES, assert_holds, capped, mix, random};
 
 cases_of_kinds!(
     [reducing_scatters],
@@ -17,7 +18,25 @@ cases_of_kinds!(
     strided_data_is_folded_into,
     a_bad_index_is_an_error,
     only_flagged_items_are_folded,
+    few_places_keep_the_combining_order,
+    places_that_are_hit_often_may_come_late,
 );
+
+/// What the data should hold afterwards, from the definition.
+fn folded<T: Copy>(
+    mut data: Vec<T>,
+    mut moves: Vec<(u16, T)>,
+    op: impl Fn(T, T) -> T + Copy,
+) -> Vec<T> {
+    moves.sort_by_key(|it| it.0);
+    let runs = Vec::from_iter(moves.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len));
+    let prefixes = scan_runs(&Vec::from_iter(moves.iter().map(|it| it.1)), &runs, op);
+    for &end in &crate::kinds::offsets_of(&runs)[1..] {
+        let place = &mut data[usize::from(moves[end - 1].0)];
+        *place = op(*place, prefixes[end - 1]);
+    }
+    data
+}
 
 fn reducing_scatters<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
     let host = |a, b| call(K::join::<Host>(), (a, b));
@@ -27,26 +46,76 @@ fn reducing_scatters<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
         .zip([3, 1, 40, 1, 700].into_iter().cycle())
     {
         let (items, indices) = (K::random(len), random(len, |bits| (bits % places as u64) as u16));
-        let (mut expected, mut order) = (K::random(places), Vec::from_iter(0..len));
-        let mut data = K::store(exec, &expected)?;
-
-        order.sort_by_key(|&at| indices[at]);
-        let runs =
-            Vec::from_iter(order.chunk_by(|&a, &b| indices[a] == indices[b]).map(<[_]>::len));
-        let prefixes = scan_runs(&Vec::from_iter(order.iter().map(|&at| items[at])), &runs, host);
-        for &end in &crate::kinds::offsets_of(&runs)[1..] {
-            let place = &mut expected[usize::from(indices[order[end - 1]])];
-            *place = host(*place, prefixes[end - 1]);
-        }
+        let mut data = K::store(exec, &K::random(places))?;
         exec.scatter_reduce(
             K::store(exec, &items)?.input(),
             &exec.upload(&indices)?,
             data.data(),
             K::join(),
         )?;
-        data.assert_starts_with(&expected)?;
+        data.assert_starts_with(&folded(
+            K::random(places),
+            indices.into_iter().zip(items).collect(),
+            host,
+        ))?;
     }
     Ok(())
+}
+
+/// Even, sorted, all in one place, and with places so rare that a block of their items spans the input.
+const SPREADS: [fn(u64, u64) -> u64; 4] = [
+    |at, places| mix(at) % places,
+    |at, places| at / 100 % places,
+    |_, places| places - 1,
+    |at, places| (mix(at) % places) >> if mix(!at).is_multiple_of(300) { 0 } else { 16 },
+];
+
+fn few_places_keep_the_combining_order<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    fn check<P: ExecutionPolicy, T: Element + PartialEq + Debug>(
+        exec: &P,
+        (len, places): (usize, usize),
+        from_bits: fn(u64) -> T,
+        op: impl OpOn<P::System, (T, T), Output = T> + Copy,
+    ) -> Result<()> {
+        let (items, flags) = (random(len, from_bits), random(len, |bits| bits % 7 > 0));
+        for spread in SPREADS {
+            let indices =
+                Vec::from_iter((0..len as u64).map(|at| spread(at, places as u64) as u16));
+            let mut data = Guarded::new(exec, &random(places, from_bits))?;
+            exec.scatter_reduce_if(
+                &exec.upload(&items)?,
+                &exec.upload(&indices)?,
+                &exec.upload(&flags)?,
+                data.data(),
+                op,
+            )?;
+            let moves =
+                (0..len).filter(|&at| flags[at]).map(|at| (indices[at], items[at])).collect();
+            data.assert_starts_with(&folded(random(places, from_bits), moves, |a, b| {
+                call(op, (a, b))
+            }))?;
+        }
+        Ok(())
+    }
+    // Any other grouping or order changes its result.
+    let hash =
+        op!(|a: u32, b: u32| a.rotate_left(7).wrapping_mul(0x9E37_79B1) ^ b.wrapping_add(a >> 3));
+    let long = if RUNS_LARGE_CASES.load(Relaxed) { 5_000_011 } else { capped(70_001) };
+    for shape in
+        [(7, 2), (1024, 1), (3000, 5), (long, 2), (9000, 64), (long, 65), (long, 256), (9000, 257)]
+    {
+        check(exec, shape, |bits| bits as u32, hash)?;
+    }
+    let terms = |bits: u64| {
+        [0, 8, 16, 24, 32, 40].map(|shift| 1.0 / f64::from(1 + (bits >> shift) as u8 as u16))
+    };
+    [6, 200].into_iter().try_for_each(|places| check(exec, (long / 4, places), terms, Plus))
+}
+
+fn places_that_are_hit_often_may_come_late<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let index = |at: u64| if at < 100_000 { mix(at) % 90_000 } else { mix(at) % 2 * 65_537 };
+    let indices = Vec::from_iter((0..capped(400_000) as u64).map(|at| index(at) as u32));
+    check_exact(exec, (&indices, 90_000), |bits| bits as u32, Plus)
 }
 
 fn check_exact<P: ExecutionPolicy, T: Element + PartialEq + Debug>(
@@ -85,7 +154,7 @@ fn any_spread_of_indices_is_counted<P: ExecutionPolicy>(exec: &P) -> Result<()> 
         |at, places| mix(at) % places,
         |at, places| (mix(at) % places) >> (at % 16),
     ];
-    for places in [1, 256, 257, 2048, 8192, 8193, 200_000] {
+    for places in [1, 256, 257, 2048, 8192, 8193, 49_152, 49_153, 200_000] {
         for spread in spreads {
             let indices =
                 Vec::from_iter((0..capped(70_001) as u64).map(|at| spread(at, places) as u32));

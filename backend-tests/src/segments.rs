@@ -87,6 +87,7 @@ fn any_number_of_segments_may_be_empty<P: ExecutionPolicy>(exec: &P) -> Result<(
     for (len, offsets) in [
         (0, piled(&[(0, 30_000)])),
         (9, piled(&[(4, 1)])),
+        (4096, piled(&[(0, 8193), (7, 41_000), (9, 16_384), (4096, 3)])),
         (8192, piled(&[(0, 9000), (5, 1), (6, 20_000), (1024, 9000), (8191, 2), (8192, 9000)])),
         (20_000, Vec::from_iter((100..300).flat_map(|at| vec![at; 70]).chain([19_000; 40]))),
     ] {
@@ -105,6 +106,9 @@ fn the_operator_stays_within_a_segment<P: ExecutionPolicy>(exec: &P) -> Result<(
         }
         let (spans, offsets) = (exec.upload(&spans)?, exec.upload(&offsets)?);
         exec.segmented_inclusive_scan(&spans, &offsets, discard(), op!(join_neighbours))?;
+        let join_or_seed =
+            op!(|a: (u32, u32, u32), b| if a.1 == u32::MAX { b } else { join_neighbours(a, b) });
+        exec.segmented_reduce(&spans, &offsets, discard(), (0, u32::MAX, 0), join_or_seed)?;
     }
     Ok(())
 }
@@ -164,6 +168,15 @@ fn bad_offsets_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         let past = Error::OffsetPastEnd { offset: last as usize, len: LEN };
         let short = Error::OutputTooShort { what: "the output", needed: last as usize, found: LEN };
         assert_eq!(errors(&[0, 5, last])?, [past.clone(), past, short]);
+    }
+    // A fall hides among empty segments, or where a great many of them end.
+    for at in [20_000, 3 << 13] {
+        let mut level = vec![5; 50_000];
+        level[at] = 4;
+        assert_eq!(
+            errors(&level)?,
+            [(); 3].map(|()| Error::Unsorted { what: "offset", index: at })
+        );
     }
     let wild = Vec::from_iter((0..9000).map(|at| (mix(at) >> (32 + at % 20)) as u32).chain([0]));
     assert!(errors(&wild)?.iter().all(|error| matches!(error, Error::Unsorted { .. })));

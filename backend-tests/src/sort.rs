@@ -9,6 +9,8 @@ use crate::support::{assert_holds, assert_same, capped, mix};
 cases_of_kinds!(
     [sorts, segmented_sorts, top_ks, shuffles],
     any_view_is_sorted,
+    top_k_gives_ties_to_the_earlier_item,
+    long_inputs_of_wide_items_are_merged,
     large_values_follow_their_keys,
     short_segments_of_every_length,
     any_number_of_segments_may_be_empty,
@@ -67,9 +69,9 @@ fn segmented_sorts<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
     Ok(())
 }
 
-/// A GPU's thread takes 23 words, and sorts another way once a segment is longer.
+/// A GPU's thread takes 9 words of a short input and 23 of a long one, and sorts another way once a segment is longer.
 fn short_segments_of_every_length<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    for longest in [3, 8, 23, 24, 45] {
+    for longest in [3, 9, 10, 23, 24, 45] {
         let offsets =
             offsets_of(&Vec::from_iter((0..900).map(|at| 1 + mix(at) as usize % longest)));
         check_segments::<P, Words>(exec, offsets[900], &offsets)?;
@@ -107,6 +109,38 @@ fn top_ks<P: ExecutionPolicy, K: Kind>(exec: &P) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The two zeros tie, and can be told apart.
+fn top_k_gives_ties_to_the_earlier_item<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for (len, k) in
+        [(1, 1), (10, 10), (2100, 2000), (4097, 8), (16_383, 9), (70_001, 300), (32_769, 9000)]
+    {
+        let (len, k) = (capped(len), k.min(capped(len)));
+        let mut items = crate::support::random(len, |bits| {
+            [0.0, -0.0, -1.0, (bits % 50) as f32 - 48.0][(bits >> 62) as usize]
+        });
+        let mut best = exec.vector(k)?;
+        exec.top_k(&exec.upload(&items)?, &mut best)?;
+        items.sort_by(|a, b| b.partial_cmp(a).expect("there is no NaN"));
+        let bits = |floats: &[f32]| Vec::from_iter(floats.iter().map(|float| float.to_bits()));
+        assert_same(&bits(&best.to_vec()?), &bits(&items[..k]));
+    }
+    Ok(())
+}
+
+/// A GPU has other tiles for more than 16 MiB, and merges more runs at once.
+fn long_inputs_of_wide_items_are_merged<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let mut items = crate::support::random(capped((1 << 17) + 1), |bits| [bits; 16]);
+    let (len, less) = (items.len(), op!(|a: [u64; 16], b: [u64; 16]| (a[0] as u8) < b[0] as u8));
+    let offsets = [3, 9, 700, len / 2, len];
+    let mut data = exec.upload(&items)?;
+    exec.segmented_sort_by(&mut data, &exec.upload(&offsets)?, less)?;
+    offsets.windows(2).for_each(|ends| items[ends[0]..ends[1]].sort_by_key(|item| item[0] as u8));
+    assert_holds(&data, &items)?;
+    exec.sort_by(&mut data, less)?;
+    items.sort_by_key(|item| item[0] as u8);
+    assert_holds(&data, &items)
 }
 
 fn shuffled<P: ExecutionPolicy>(exec: &P, len: usize, seed: u64) -> Result<Vec<u32>> {
@@ -219,6 +253,9 @@ fn bad_arguments_move_nothing<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         by_offsets(&[usize::MAX]),
         Err(Error::OffsetPastEnd { offset: usize::MAX, len: LEN })
     );
+    // A GPU checks so many in a launch of their own.
+    let many = Vec::from_iter((0..40_000).map(|at| if at == 39_000 { 0 } else { at / 2 }));
+    assert_eq!(by_offsets(&many), Err(Error::Unsorted { what: "offset", index: 39_000 }));
     assert_eq!(by_offsets(&[]), Ok(()));
 
     let mut longer = Words::blank(exec, LEN + 1)?;
