@@ -38,5 +38,5 @@ pub use system::Cuda;
 /// ```
 pub fn operator_source<A: Element, F: Op<A>>(op: &F) -> Result<String> {
     let module = trace(&[("OP", Argument::operator(op))], &Capabilities::ALL)?;
-    Generator::new(module).finish_functions()
+    Generator::new(module, true).finish_functions()
 }

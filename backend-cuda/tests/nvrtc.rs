@@ -103,7 +103,8 @@ fn sort_on_heavy_keys(gpu: &CudaPar) -> Result<()> {
 
 fn sort_by_merging(gpu: &CudaPar) -> Result<()> {
     gpu.sort_by(&mut gpu.vector(SWEPT)?, op!(|a: u64, b: u64| (a as u32) < b as u32))?;
-    gpu.sort(&mut gpu.vector::<[u64; 16]>(SWEPT)?)?;
+    gpu.sort(&mut gpu.vector::<[u64; 16]>(3 * SWEPT)?)?;
+    gpu.top_k(&gpu.vector::<f32>(4)?, &mut gpu.vector(2)?)?;
     gpu.sort(&mut gpu.vector::<[u32; 256]>(4)?)
 }
 
@@ -121,6 +122,7 @@ fn fold_into_few_places_and_many(gpu: &CudaPar) -> Result<()> {
     gpu.histogram_even(&samples, &mut counts, 0.0..1.0)?;
     gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100_000)?, Plus)?;
     gpu.scatter_reduce(constant(1i8, 4), &counts, &mut gpu.vector(100)?, Times)?;
+    gpu.scatter_reduce(constant([1f64; 6], 4), &counts, &mut gpu.vector(6)?, Plus)?;
     gpu.scatter_reduce(constant(1i64, 4), &counts, &mut gpu.vector(1000)?, Min)
 }
 

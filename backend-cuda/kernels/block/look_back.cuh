@@ -66,7 +66,7 @@ INLINE Bounds<V> look_back(Context& cx, u64* table, u32 tile, V total, const Pre
     if (completes_entry && (HAS_HEADS<V> || !completes_next) && own + 1 < entries && lane == 0) level[own].publish(total, epoch);
     if constexpr (HAS_HEADS<V>) {
       // Where segments are shorter than tiles, the tile before says all.
-      if (low_bit == 0 && tile > 0) {
+      if (low_bit == 0 && tile > 0 && wants_bounds) {
         if (lane == 0) level[tile - 1].await(early.before.value, epoch);
         early.before = {shuffle(early.before.value, 0), true};
         if (early.before.value.is_head) {

@@ -2,6 +2,7 @@
 // serves tiles in global memory and rows in shared memory alike, through `item_at(position)`.
 
 #include "block/order.cuh"
+#include "warp/lanes.cuh"
 
 template <class Index> struct TwoRuns {
   Index begin, seam, end;
@@ -13,7 +14,8 @@ template <class Index> struct Cut {
 };
 
 // Green, McColl and Bader's merge path: ties go to the first run. It looks first at every GRAIN-th item.
-// Cuts that lie GRAIN apart then probe the same few items of both runs, and find them in L2.
+// Cuts that lie GRAIN apart then probe the same few items of both runs, and find them in L2. With no GRAIN,
+// the lanes of a warp search together.
 template <int GRAIN, class Index, class ItemAt>
 INLINE Cut<Index> cut_stably(Context& cx, ItemAt item_at, TwoRuns<Index> runs, Index before) {
   const Index sum = runs.begin + runs.seam + before;
@@ -25,7 +27,7 @@ INLINE Cut<Index> cut_stably(Context& cx, ItemAt item_at, TwoRuns<Index> runs, I
     if (bound >= least + GRAIN) least = bound - GRAIN + 1;
     most = lesser(most, bound);
   }
-  const Index first = partition_point(least, most, first_leads);
+  const Index first = GRAIN == 0 ? warp_partition_point(least, most, first_leads) : partition_point(least, most, first_leads);
   return {first, sum - first};
 }
 

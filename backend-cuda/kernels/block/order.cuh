@@ -2,7 +2,21 @@
 
 #include "generated/arguments.cuh"
 
-using T = KEY_OPERAND;
+// The compiler would give each byte of an item a register of its own, wherever two paths meet.
+struct InWords {
+  u32 word[(sizeof(KEY_OPERAND) + 3) / 4];
+
+  InWords() = default;
+  INLINE InWords(const KEY_OPERAND& item) { memcpy(word, &item, sizeof item); }
+
+  INLINE operator KEY_OPERAND() const {
+    KEY_OPERAND item;
+    memcpy(&item, word, sizeof item);
+    return item;
+  }
+};
+
+using T = Choose<alignof(KEY_OPERAND) < 4 && sizeof(KEY_OPERAND) % 4 == 0, InWords, KEY_OPERAND>;
 
 INLINE bool precedes(Context& cx, const T& a, const T& b) { return LESS(cx, KEY(cx, a), KEY(cx, b)); }
 
@@ -20,13 +34,6 @@ template <class Layout> INLINE Layout& large_shared() {
 template <int SLOTS> struct Staged {
   alignas(16) u8 bytes[SLOTS * sizeof(T)];
 
-  INLINE T get(int slot) const {
-    T single[1];
-    load_run(bytes + slot * sizeof(T), single);
-    return single[0];
-  }
-  INLINE void set(int slot, const T& item) {
-    const T single[1] = {item};
-    store_run(bytes + slot * sizeof(T), single);
-  }
+  INLINE T get(int slot) const { return load_item<T>(bytes + slot * sizeof(T)); }
+  INLINE void set(int slot, const T& item) { store_item(bytes + slot * sizeof(T), item); }
 };

@@ -119,8 +119,8 @@ struct Tile {
   INLINE void up_sweep() {
     // Move the warp's items into its threads' rows.
     if constexpr (STAGED) {
-      const bool in_runs = warp_count() == WARP_ITEMS && Input::has_runs<INPUT_RUN>(cx, warp_first(), WARP_ITEMS);
-      read_stripes<Input, 32, ITEMS, INPUT_RUN, BATCH>(cx, lane, warp_first(), warp_count(), in_runs, [&](int offset, const auto& run, bool is_real) {
+      const bool is_full = warp_count() == WARP_ITEMS;
+      read_stripes<Input, 32, ITEMS, INPUT_RUN, BATCH>(cx, lane, warp_first(), warp_count(), is_full, [&](int offset, const auto& run, bool is_real) {
         if (is_real) stage(offset, run);
       });
     }

@@ -14,13 +14,14 @@ struct Launch {
   u64* counts;  // likewise
   u64* result;  // in host memory
   u32* zeroes;  // scratch that starts zeroed
-  u32* ticket;  // zero between launches, as is the count of finished blocks after it
+  u32* ticket;  // zero between launches, as is the count of finished blocks after it; then the epoch of an alarm
   u32* faulted_epoch;
   Report* report;  // in host memory
   u32* is_done;    // in host memory, or null if the host is not watching
   u64 kernel;      // by which the host knows this kernel
   u32 epoch;       // differs from zero, and from that of every launch since `totals` was cleared
   bool seeded, exclusive;
+  bool starts_whole;  // the GPU has room for all its blocks at once
 };
 
 // A fault never traps, which would ruin the CUDA context, and never leaves the kernel, where other
@@ -54,17 +55,35 @@ INLINE void leave_if(bool condition, u32 number, bool& live, u32& way_out) {
   live &= !condition;
 }
 
-// The host sees this word sooner than the driver would tell it of the kernel's end.
+// The host sees this word sooner than the driver would tell it of the kernel's end. One thread calls it,
+// after all the kernel's writes. With TELLS_HOST, that is left to the kernel.
 INLINE void tell_host(const Launch& launch) {
-  __syncthreads();  // the block has done all its writes
-  if (threadIdx.x != 0) return;
-  if (gridDim.x > 1) {
-    __threadfence();
-    if (atomicInc(launch.ticket + 1, gridDim.x - 1) != gridDim.x - 1) return;
-  }
+  if (!launch.is_done) return;
   __threadfence_system();
   *(volatile u32*)launch.is_done = 1;
 }
+
+// Every thread calls it, once. It holds for the first thread of the block that finishes last.
+INLINE bool is_last_thread(const Launch& launch) {
+  __syncthreads();  // the block has done all its writes
+  if (threadIdx.x != 0 || gridDim.x == 1) return threadIdx.x == 0;
+  __threadfence();
+  return atomicInc(launch.ticket + 1, gridDim.x - 1) == gridDim.x - 1;
+}
+
+// Ends a kernel that TELLS_HOST. The block that finishes last runs `conclude`, and sees what all have written.
+template <class Conclude> INLINE void end_with(const Launch& launch, Conclude conclude) {
+  const bool is_last = is_last_thread(launch);
+  if (is_last && gridDim.x > 1) __threadfence();
+  if (!__syncthreads_or(is_last)) return;
+  conclude();
+  __syncthreads();  // the block has done all its writes
+  if (is_last) tell_host(launch);
+}
+
+// What any block may tell `conclude`.
+INLINE void raise_alarm(const Launch& launch) { *(volatile u32*)(launch.ticket + 2) = launch.epoch; }
+INLINE bool has_alarm(const Launch& launch) { return *(volatile u32*)(launch.ticket + 2) == launch.epoch; }
 
 #define KERNEL INLINE void kernel_body(const Args& args, const Launch& launch)
 KERNEL;
@@ -72,5 +91,5 @@ KERNEL;
 extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) kernel(const __grid_constant__ Args args, const __grid_constant__ Launch launch) {
   follow_previous_kernel();
   kernel_body(args, launch);
-  if (launch.is_done) tell_host(launch);
+  if (!TELLS_HOST && launch.is_done && is_last_thread(launch)) tell_host(launch);
 }

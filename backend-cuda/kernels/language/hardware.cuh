@@ -53,7 +53,7 @@ INLINE u32 lanes_with_byte(u32 byte) {
   return all_of(all_of(all_of(agree[0], agree[1], agree[2]), agree[3], agree[4]), agree[5], agree[6]) & agree[7];
 }
 
-// In a graph, a kernel may start while the one before it runs, which hides the time that starting takes.
+// A kernel may start while the one before it runs, which hides the time that starting takes.
 INLINE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -32,6 +32,12 @@ template <class T, u64 N> struct Array<T, N, true> {
   Array() = default;
   INLINE Array(const Array& other) { *this = other; }
   __device__ __noinline__ Array& operator=(const Array& other) {
+    if (sizeof(T) < 4 && (u64(item) | u64(other.item) | sizeof item) % 4 == 0) {
+#pragma unroll 4
+      for (u64 at = 0; at < sizeof item; at += 4)
+        memcpy(__builtin_assume_aligned((u8*)item + at, 4), __builtin_assume_aligned((const u8*)other.item + at, 4), 4);
+      return *this;
+    }
 #pragma unroll 4
     for (u64 i = 0; i < N; i++) item[i] = other.item[i];
     return *this;

@@ -69,5 +69,8 @@ KERNEL {
     is_broken |= is_own && !is_last_tile(runs) && next < cuts[run];
     if (is_own) cut_of(cx, tile, run) = cuts[run];
   }
-  if (is_broken) atomicMax(&broken_pass(cx), u64(args.*PASS));
+  if (is_broken) raise_alarm(launch);
+  end_with(launch, [&] {
+    if (threadIdx.x == 0) cuts_cross(cx) = has_alarm(launch);
+  });
 }

@@ -1,26 +1,20 @@
 // Merges WAYS runs in one pass over memory. A tile loads its piece of each, and merges them in pairs.
 // Each pair starts a row, for which a tile is a few rows short of ROWS.
 
+#include "block/merge_path.cuh"
 #include "block/merge_rows.cuh"
 #include "merge/cuts.cuh"
 
-KERNEL {
-  Context cx{args, launch};
+// The tile takes from each run the positions from `begins` to `ends`.
+INLINE void merge_pieces(Context& cx, const Runs& runs, const u64 (&begins)[WAYS], const u64 (&ends)[WAYS]) {
   Rows& rows = large_shared<Rows>();
-  const Runs runs(cx, blockIdx.x);
-  if (runs.is_idle) return;
-
-  // With cuts that cross, items would be lost. The runs are then copied as they are.
-  const bool is_broken = broken_pass(cx) == args.*PASS;
-  const u64 first = runs.start(0) + runs.before;
   Run pieces[WAYS];
   // Where each piece starts among the tile's items, and what takes those to their positions.
   int offsets[WAYS], offset = 0, slot = 0;
   u64 shifts[WAYS];
 #pragma unroll
   for (int run = 0; run < WAYS; run++) {
-    u64 begin = cut_of(cx, blockIdx.x, run), end = end_of_piece(runs, blockIdx.x, run);
-    if (is_broken) begin = first, end = first + (run == 0 ? runs.count : 0);
+    const u64 begin = begins[run], end = ends[run];
     if (run % 2 == 0) slot = (slot + ITEMS - 1) / ITEMS * ITEMS;
     pieces[run] = {slot, int(end - begin)};
     offsets[run] = offset, shifts[run] = begin - offset;
@@ -40,7 +34,6 @@ KERNEL {
     for (int run = 2; run < WAYS; run += 2) gaps = i >= offsets[run] ? pieces[run].begin - offsets[run] : gaps;
     return i + gaps;
   };
-  if (!is_broken) prefetch_pieces(runs, blockIdx.x);
   runs.load(rows, position_of, slot_of);
 
   // Merge them in pairs until one is left.
@@ -57,4 +50,50 @@ KERNEL {
     merge_rows<false>(cx, rows, row, own[0], own[1]);
   }
   runs.store(rows);
+}
+
+// With cuts that cross, items would be lost. Both ways then leave the runs copied as they are.
+INLINE void merge_by_table(Context& cx, const Runs& runs) {
+  const bool is_broken = cuts_cross(cx);
+  const u64 first = runs.start(0) + runs.before;
+  u64 begins[WAYS], ends[WAYS];
+#pragma unroll
+  for (int run = 0; run < WAYS; run++) {
+    begins[run] = cut_of(cx, blockIdx.x, run), ends[run] = end_of_piece(runs, blockIdx.x, run);
+    if (is_broken) begins[run] = first, ends[run] = first + (run == 0 ? runs.count : 0);
+  }
+  if (!is_broken) prefetch_pieces(runs, blockIdx.x);
+  merge_pieces(cx, runs, begins, ends);
+}
+
+// Two warps find the tile's cuts of its two runs, which spares a launch. It gives whether they do not cross.
+INLINE bool merge_by_search(Context& cx, const Runs& runs) {
+  Cut<u64> (&cuts)[2] = block_shared<Cut<u64>[2]>();
+  if (const int warp = threadIdx.x / 32; warp < 2) {
+    const TwoRuns<u64> both{runs.start(0), runs.start(1), runs.start(2)};
+    const Cut<u64> cut = cut_stably<0>(cx, [&](u64 at) { return runs.item(at); }, both, runs.before + warp * runs.count);
+    if (lane_id() == 0) cuts[warp] = cut;
+  }
+  __syncthreads();  // every thread reads both cuts
+  if (cuts[1].first - cuts[0].first > runs.count) return false;
+  merge_pieces(cx, runs, {cuts[0].first, cuts[0].second}, {cuts[1].first, cuts[1].second});
+  return true;
+}
+
+KERNEL {
+  Context cx{args, launch};
+  const Runs runs(cx, blockIdx.x);
+  if constexpr (!FINDS_CUTS) {
+    if (!runs.is_idle) merge_by_table(cx, runs);
+  } else {
+    if (!runs.is_idle && !merge_by_search(cx, runs) && threadIdx.x == 0) raise_alarm(launch);
+    end_with(launch, [&] {
+      if (!has_alarm(launch)) return;
+      for (u32 tile = 0; tile < gridDim.x; tile++) {
+        const Runs others(cx, tile);
+#pragma unroll 1
+        for (int i = threadIdx.x; !others.is_idle && i < others.count; i += THREADS) others.copy(others.start(0) + others.before + i);
+      }
+    });
+  }
 }

@@ -21,5 +21,7 @@ struct Runs {
   template <class PositionOf, class SlotOf> INLINE void load(Rows& rows, PositionOf position_of, SlotOf slot_of) const {
     load_tile(rows, count, [&](int i) { return item(position_of(i)); }, slot_of);
   }
+  INLINE void copy(u64 at) const { Output::write(cx, at, item(at)); }
+
   INLINE void store(const Rows& rows) const { store_tile<Output>(cx, rows, before, count); }
 };

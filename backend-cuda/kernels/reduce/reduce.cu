@@ -18,4 +18,5 @@ KERNEL {
   load_run(tile.staged_group(0) + last * sizeof(T), total);
   if constexpr (RETURNS) *reinterpret_cast<T*>(launch.result) = total[0];
   else Output::write(cx, 0, total[0]);
+  tell_host(launch);
 }

@@ -16,7 +16,7 @@ INLINE void write_staged(Context& cx, const Tile& tile, const Segments& segments
       Output::write_run(cx, first + offset, run);
     }
   } else {
-#pragma unroll 1
+#pragma unroll 8
     for (int offset = tile.lane; offset < tile.warp_count(); offset += 32) {
       T single[1];
       load_run(tile.staged(offset), single);

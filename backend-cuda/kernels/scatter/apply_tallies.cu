@@ -1,6 +1,6 @@
-// Folds each of the tallies that exact.cuh describes into its place.
+// Folds each of the tallies that tallies.cuh describes into its place.
 
-#include "scatter/exact.cuh"
+#include "scatter/tallies.cuh"
 
 KERNEL {
   Context cx{args, launch};
@@ -10,7 +10,7 @@ KERNEL {
   for (int item = 0; item < ITEMS; item++) {
     const u64 slot = (u64(blockIdx.x) * ITEMS + item) * THREADS + threadIdx.x;
     if (slot >= launch.len || tallies[slot] == 0) continue;
-    T* const place = Data::at(cx, launch.len == args.*DATA_LEN ? slot : places[slot] - 1);
+    T* const place = Data::at(cx, launch.len == args.*PLACES ? slot : places[slot] - 1);
     *place = wrap<T>(fold(*place, wrap<T>(tallies[slot] ^ IDENTITY)));
   }
 }

@@ -13,9 +13,11 @@ template <class Places> INLINE void put(Context& cx, u64 index, const typename P
   if constexpr (ATOMIC) {
     Places::write_atomic(cx, index, value);
   } else {
-    // A wider item goes to a place only from the first thread to claim it.
+    // A wider item goes to a place only from the first thread to claim it. A look at the cached
+    // word spares most of those that come later a queue at one address.
+    u32* const claims = cx.launch.zeroes + index / 32;
     const u32 bit = 1u << index % 32;
-    if (!(atomicOr(cx.launch.zeroes + index / 32, bit) & bit)) Places::write(cx, index, value);
+    if (!(*claims & bit) && !(atomicOr(claims, bit) & bit)) Places::write(cx, index, value);
   }
 }
 

@@ -3,6 +3,7 @@
 // that follows spends no time on empty segments, and its work goes by position.
 //
 // `Starts` has an item for each chunk and one more. PAST_END is the fault to report for the last offset.
+// Without CHECKS it only finds those.
 
 #include "generated/arguments.cuh"
 #include "views/search.cuh"
@@ -15,7 +16,7 @@ KERNEL {
 #pragma unroll
   for (int k = 0; k < ITEMS; k++) {
     const u64 entry = (u64(blockIdx.x) * ITEMS + k) * THREADS + threadIdx.x;
-    if (entry >= entries) break;
+    if (entry >= entries || !CHECKS) break;
     const u64 start = read<Offsets>(cx, entry);
     if (entry + 1 == entries) {
       if (start > positions) cx.fault(PAST_END, start, positions);
@@ -28,6 +29,6 @@ KERNEL {
 
   // Search for the start of each chunk.
   const u64 chunk = u64(blockIdx.x) * THREADS + threadIdx.x, chunks = (positions + chunk_len - 1) / chunk_len;
-  if (chunk < chunks) Starts::write(cx, chunk, count_below<Offsets>(cx, chunk * chunk_len, 0, entries));
-  if (chunk == chunks) Starts::write(cx, chunk, entries);
+  if (chunk < chunks || chunk == chunks && !CHECKS) Starts::write(cx, chunk, count_below<Offsets>(cx, chunk * chunk_len, 0, entries));
+  else if (chunk == chunks) Starts::write(cx, chunk, entries);
 }

@@ -1,4 +1,5 @@
-// Reduces each segment that has items, by a segmented scan that stays in shared memory.
+// Reduces each segment that has items, by a segmented scan that stays in shared memory. Unlike
+// fold_segments.cu, it runs the operator only within segments, and takes items of any size.
 
 #include "block/totals.cuh"
 #include "segments/offsets.cuh"
@@ -17,6 +18,6 @@ KERNEL {
   segments.each_entry([&](u64 entry, int offset, bool is_real) {
     const T total = totals.before(offset);
     if (is_real && entry > 0 && read<Offsets>(cx, entry - 1) < tile.warp_first() + offset)
-      Output::write(cx, entry - 1, combine(cx, read<Seed>(cx, 0), total));
+      Output::write(cx, entry - 1, Prefix<T>{read<Seed>(cx, 0), launch.seeded}.then(cx, total));
   });
 }

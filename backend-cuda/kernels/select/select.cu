@@ -43,8 +43,7 @@ KERNEL {
   u8* const back = front + (STAGED ? (WARP_ITEMS - 1) * sizeof(T) : 0);
   int kept = 0, own_rank = 0;
   Input::Item own;
-  const bool in_runs = count == WARP_ITEMS && Input::has_runs<INPUT_RUN>(cx, first, WARP_ITEMS);
-  read_stripes<Input, 32, ITEMS, INPUT_RUN, BATCH>(cx, lane_id(), first, count, in_runs, [&](int offset, const auto& run, bool is_real) {
+  read_stripes<Input, 32, ITEMS, INPUT_RUN, BATCH>(cx, lane_id(), first, count, count == WARP_ITEMS, [&](int offset, const auto& run, bool is_real) {
     constexpr int RUN = sizeof run / sizeof run[0];
     int mine = 0;
 #pragma unroll

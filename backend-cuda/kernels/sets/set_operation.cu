@@ -48,7 +48,7 @@ KERNEL {
   Rows& rows = shared.rows;
   const u32 tile = claim_tile(launch);
   const Runs runs(cx, tile);
-  if (broken_pass(cx) == args.*PASS) {
+  if (cuts_cross(cx)) {
     if (is_last_tile(runs) && threadIdx.x == 0) *launch.result = BROKEN_ORDER;
     return;
   }

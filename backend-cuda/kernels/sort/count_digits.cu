@@ -27,8 +27,7 @@ KERNEL {
   bool is_unsorted = false;
   for (u64 first = u64(blockIdx.x) * TILE; first < launch.len; first += u64(gridDim.x) * TILE) {
     const int count = lesser<u64>(launch.len - first, TILE);
-    const bool in_runs = count == TILE && Data::has_runs<RUN>(cx, first, TILE);
-    read_stripes<Data, THREADS, ITEMS, RUN, ITEMS>(cx, threadIdx.x, first, count, in_runs, [&](int offset, const auto& run, bool is_real) {
+    read_stripes<Data, THREADS, ITEMS, RUN, ITEMS>(cx, threadIdx.x, first, count, count == TILE, [&](int offset, const auto& run, bool is_real) {
       if (!is_real) return;
       constexpr int LEN = sizeof run / sizeof run[0];
       Bits bits[LEN];

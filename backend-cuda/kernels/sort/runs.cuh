@@ -43,6 +43,8 @@ struct Runs {
     if (to_data) load_tile(rows, count, [&](int i) { return read<Spare>(cx, position_of(i)); }, slot_of);
     else load_tile(rows, count, [&](int i) { return read<Data>(cx, position_of(i)); }, slot_of);
   }
+  INLINE void copy(u64 at) const { to_data ? Data::write(cx, at, item(at)) : Spare::write(cx, at, item(at)); }
+
   INLINE void store(const Rows& rows) const {
     if (to_data) store_tile<Data>(cx, rows, begin + before, count);
     else store_tile<Spare>(cx, rows, begin + before, count);

@@ -78,7 +78,7 @@ template <class From> INLINE void load(Context& cx, u64 first, int count, T (&it
   } else {
     const T last = read<From>(cx, first + count - 1);
 #pragma unroll
-    for (int k = 0; k < ITEMS; k++) items[k] = offset + 32 * k < count ? read<From>(cx, first + offset + 32 * k) : last;
+    for (int k = 0; k < ITEMS; k++) items[k] = offset + 32 * k < count ? T(read<From>(cx, first + offset + 32 * k)) : last;
   }
 }
 

@@ -27,3 +27,14 @@ template <class T, int N> INLINE void store_run(void* to, const T (&run)[N]) {
 #pragma unroll
   for (int w = 0; w < int(sizeof run / sizeof(Word)); w++) static_cast<Word*>(to)[w] = words[w];
 }
+
+template <class T> INLINE T load_item(const void* from) {
+  T single[1];
+  load_run(from, single);
+  return single[0];
+}
+
+template <class T> INLINE void store_item(void* to, const T& item) {
+  const T single[1] = {item};
+  store_run(to, single);
+}

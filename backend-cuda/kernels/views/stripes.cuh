@@ -1,20 +1,31 @@
 // Reads a chunk of a view with a group of LANES threads. Neighbouring threads take neighbouring
-// items, so that their accesses coalesce. A full, aligned chunk moves in runs.
+// items, so that their accesses coalesce. A full chunk moves in runs.
 
 #include "views/views.cuh"
+
+// The compiler would otherwise move some of them down to their uses, where each is waited for alone.
+INLINE void keep_loads_here() { asm volatile("" ::: "memory"); }
 
 // Calls `take(offset, run, is_real)` for each run of the chunk: `ITEMS` for each lane, `count` of
 // them real. All the lanes make each call together. It issues the loads of BATCH items before it uses any.
 template <class View, int LANES, int ITEMS, int RUN, int BATCH, class Take>
-INLINE void read_stripes(Context& cx, int lane, u64 first, int count, bool in_runs, Take take) {
+INLINE void read_stripes(Context& cx, int lane, u64 first, int count, bool is_full, Take take) {
   using Item = typename View::Item;
-  if (in_runs) {
+  // A short run that is not aligned can be loaded item by item, since L1 serves all but the first.
+  const bool is_aligned = is_full && View::template has_runs<RUN>(cx, first, LANES * ITEMS);
+  if (is_aligned || is_full && RUN <= 4) {
 #pragma unroll 1
     for (int done = 0; done < ITEMS; done += BATCH) {
       typename View::Raw raw[BATCH / RUN][RUN];
       const int start = done * LANES + lane * RUN;
+      if (is_aligned || RUN > 4) {
 #pragma unroll
-      for (int r = 0; r < BATCH / RUN; r++) View::fetch_run(cx, first + start + r * LANES * RUN, raw[r]);
+        for (int r = 0; r < BATCH / RUN; r++) View::fetch_run(cx, first + start + r * LANES * RUN, raw[r], true);
+      } else {
+#pragma unroll
+        for (int r = 0; r < BATCH / RUN; r++) View::fetch_run(cx, first + start + r * LANES * RUN, raw[r], false);
+        keep_loads_here();
+      }
 #pragma unroll
       for (int r = 0; r < BATCH / RUN; r++) {
         Item run[RUN];
@@ -31,6 +42,7 @@ INLINE void read_stripes(Context& cx, int lane, u64 first, int count, bool in_ru
       typename View::Raw raw[SINGLES];
 #pragma unroll
       for (int s = 0; s < SINGLES; s++) raw[s] = View::fetch(cx, first + lesser(done + s * LANES + lane, count - 1));
+      keep_loads_here();
 #pragma unroll
       for (int s = 0; s < SINGLES; s++) {
         if (done + s * LANES >= count) break;

@@ -8,7 +8,7 @@
 //   write_atomic(cx, i, item)       the same, for a one-word item that others may be writing too
 //   at(cx, i)                       where an item lies, if it is stored as it is
 //   has_runs<N>(cx, first, count)   whether a range can move N items at a time, with
-//   fetch_run and write_run
+//   fetch_run and write_run         or one at a time, for a fetch that is told that it cannot
 //   prefetch(cx, first, count)      called by a whole block: asks L2 for a range
 
 #include "language/context.cuh"
@@ -21,7 +21,7 @@ template <class View> INLINE typename View::Item read(Context& cx, u64 i) {
 // The runs of a view that gains nothing from them.
 template <class View> struct OneByOne {
   template <int N> static INLINE bool has_runs(Context&, u64, u64) { return true; }
-  template <class Raw, int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) {
+  template <class Raw, int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool) {
 #pragma unroll
     for (int k = 0; k < N; k++) raw[k] = View::fetch(cx, i + k);
   }
@@ -32,15 +32,25 @@ template <class View> struct OneByOne {
   static INLINE void prefetch(Context&, u64, u64) {}
 };
 
-template <class T, Slice<T> Args::*ITEMS> struct Buffer {
+// With IN_WORDS, the items are known to be as well aligned as their size allows, which is better than their type.
+template <class T, Slice<T> Args::*ITEMS, bool IN_WORDS> struct Buffer {
   using Item = T;
   using Raw = T;
 
   static INLINE T* at(Context& cx, u64 i) { return (cx.args.*ITEMS).item + i; }
 
-  static INLINE Raw fetch(Context& cx, u64 i) { return *at(cx, i); }
+  static INLINE Raw fetch(Context& cx, u64 i) {
+    if constexpr (IN_WORDS) return load_item<T>(at(cx, i));
+    else return *at(cx, i);
+  }
+
   static INLINE Item finish(Context&, const Raw& raw) { return raw; }
-  static INLINE void write(Context& cx, u64 i, const Item& item) { *at(cx, i) = item; }
+
+  static INLINE void write(Context& cx, u64 i, const Item& item) {
+    if constexpr (IN_WORDS) store_item(at(cx, i), item);
+    else *at(cx, i) = item;
+  }
+
   static INLINE void write_atomic(Context& cx, u64 i, const Item& item) {
     using Word = typename WordOf<sizeof(T)>::Type;
     *reinterpret_cast<volatile Word*>(at(cx, i)) = bit_cast<Word>(item);
@@ -49,7 +59,12 @@ template <class T, Slice<T> Args::*ITEMS> struct Buffer {
   template <int N> static INLINE bool has_runs(Context& cx, u64 first, u64) {
     return u64(at(cx, first)) % word_bytes(sizeof(T) * N) == 0;
   }
-  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) { load_run(at(cx, i), raw); }
+  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool is_aligned) {
+    if (is_aligned) return load_run(at(cx, i), raw);
+#pragma unroll
+    for (int k = 0; k < N; k++) raw[k] = fetch(cx, i + k);
+  }
+
   template <int N> static INLINE void write_run(Context& cx, u64 i, const Item (&run)[N]) { store_run(at(cx, i), run); }
 
   static INLINE void prefetch(Context& cx, u64 first, u64 count) {
@@ -110,9 +125,9 @@ template <class Inner, auto FIELD> struct Part : Inner {
 
   template <class Tuple> static INLINE auto& field(Tuple& tuple) { return tuple.*FIELD; }
 
-  template <class Raw, int N> static INLINE void fetch_slots(Context& cx, u64 i, Raw (&raw)[N]) {
+  template <class Raw, int N> static INLINE void fetch_slots(Context& cx, u64 i, Raw (&raw)[N], bool is_aligned) {
     typename Inner::Raw own[N];
-    Inner::fetch_run(cx, i, own);
+    Inner::fetch_run(cx, i, own, is_aligned);
 #pragma unroll
     for (int k = 0; k < N; k++) static_cast<Slot&>(raw[k]).raw = own[k];
   }
@@ -140,7 +155,10 @@ template <class Tuple, class... Parts> struct Zip {
   template <int N> static INLINE bool has_runs(Context& cx, u64 first, u64 count) {
     return (Parts::template has_runs<N>(cx, first, count) && ...);
   }
-  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) { (Parts::fetch_slots(cx, i, raw), ...); }
+  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool is_aligned) {
+    (Parts::fetch_slots(cx, i, raw, is_aligned), ...);
+  }
+
   template <int N> static INLINE void write_run(Context& cx, u64 i, const Item (&run)[N]) { (Parts::write_fields(cx, i, run), ...); }
   static INLINE void prefetch(Context& cx, u64 first, u64 count) { (Parts::prefetch(cx, first, count), ...); }
 };
@@ -168,9 +186,9 @@ template <class View, class Inner, bool BACKWARDS> struct Shifted : Reindexed<Vi
   template <int N> static INLINE bool has_runs(Context& cx, u64 first, u64 count) {
     return Inner::template has_runs<N>(cx, View::start(cx, first, count), count);
   }
-  template <class Raw, int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) {
+  template <class Raw, int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool is_aligned) {
     Raw inner[N];
-    Inner::fetch_run(cx, View::start(cx, i, N), inner);
+    Inner::fetch_run(cx, View::start(cx, i, N), inner, is_aligned);
     orient(inner, raw);
   }
   template <class Item, int N> static INLINE void write_run(Context& cx, u64 i, const Item (&run)[N]) {
@@ -207,9 +225,9 @@ template <class Tuple, class Inner, bool BACK> struct Pairs : Inner {
     if constexpr (BACK) return Tuple::of(Inner::finish(cx, raw.left), Inner::finish(cx, raw.right), raw.is_first);
     else return Tuple::of(Inner::finish(cx, raw.left), Inner::finish(cx, raw.right));
   }
-  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N]) {
+  template <int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool is_aligned) {
     typename Inner::Raw inner[N];
-    Inner::fetch_run(cx, i, inner);
+    Inner::fetch_run(cx, i, inner, is_aligned);
     if constexpr (BACK) raw[0] = {Inner::fetch(cx, i - (i > 0)), inner[0], i == 0};
     else raw[N - 1] = {inner[N - 1], Inner::fetch(cx, i + N), false};
 #pragma unroll

@@ -53,3 +53,13 @@ template <int MOST> INLINE LaneSums sum_over_lanes(int count) {
   }
   return sums;
 }
+
+// `partition_point`, which all the lanes call together. Each step takes a probe from each of them.
+template <class Test> INLINE u64 warp_partition_point(u64 begin, u64 end, Test is_before) {
+  while (begin < end) {
+    const u64 step = (end - begin + 31) / 32, probe = begin + (lane_id() + 1) * step - 1;
+    begin += __popc(__ballot_sync(ALL_LANES, probe < end && is_before(probe))) * step;
+    end = lesser(end, begin + step - 1);
+  }
+  return begin;
+}

@@ -38,6 +38,8 @@ const MAX_INLINED_WEIGHT: usize = 64;
 /// The size of the largest value that most kernels keep in registers, and that any does.
 const REGISTER_BYTES: usize = 64;
 pub const MAX_REGISTER_BYTES: usize = 512;
+/// The size of the largest item that moves whole, from memory to registers and back.
+const MAX_MOVED_BYTES: usize = 256;
 const MAX_CASES: usize = 64;
 
 /// The threads of a block, and the items of each.
@@ -54,9 +56,12 @@ pub struct Program {
     pub threads: usize,
     pub tile_len: usize,
     pub shared_bytes: usize,
+    pub tells_host: bool,
     pub faults: Vec<FaultSite>,
     /// For each byte of `Args`, whether it is a value's and not padding.
     pub argument_bytes: Vec<bool>,
+    /// Where in `Args` there is an address that it takes to be aligned, and to how many bytes.
+    pub aligned_addresses: Vec<(usize, usize)>,
 }
 
 /// Gathers the definitions that a kernel's source needs.
@@ -67,8 +72,11 @@ pub struct Generator {
     pub min_blocks: usize,
     /// The shared memory that a launch gives each block, beside what the kernel declares.
     pub shared_bytes: usize,
+    /// Whether the kernel has a last step of its own, after which it tells the host that it is done.
+    pub tells_host: bool,
     register_bytes: usize,
-
+    trusts_alignment: bool,
+    aligned_params: Vec<(usize, usize)>,
     module: Module,
     costs: Vec<Cost>,
     types: Types,
@@ -79,12 +87,16 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub fn new(module: Module) -> Self {
+    /// If it `trusts_alignment`, items such as arrays of bytes move in the widest words that their size allows.
+    pub fn new(module: Module, trusts_alignment: bool) -> Self {
         let mut generator = Self {
             checks_indices: false,
             min_blocks: 0,
             shared_bytes: 0,
+            tells_host: false,
             register_bytes: REGISTER_BYTES,
+            trusts_alignment,
+            aligned_params: Vec::new(),
 
             costs: Cost::of_functions(&module, MAX_INLINED_WEIGHT),
             module,
@@ -124,6 +136,11 @@ impl Generator {
         self.costs[self.function(operator)]
     }
 
+    /// Whether no operator has a loop, a fault or a call.
+    pub fn is_straight(&self) -> bool {
+        self.costs.iter().all(|cost| cost.always_safe && cost.is_inlined)
+    }
+
     pub fn operand(&self, operator: &str) -> &Ty {
         &self.module.functions[self.function(operator)].vars[0]
     }
@@ -153,9 +170,21 @@ impl Generator {
         }
     }
 
+    /// For a kernel that only moves items of this size.
+    pub fn move_through_registers(&mut self, bytes: usize) {
+        if (REGISTER_BYTES + 1..=MAX_MOVED_BYTES).contains(&bytes) {
+            self.keep_in_registers(bytes);
+        }
+    }
+
     /// Defines a number or a flag for the kernel's sources.
     pub fn constant(&mut self, name: &str, value: impl Display) {
         let _ = writeln!(self.constants, "constexpr auto {name} = {value};");
+    }
+
+    /// Gives a type a name for the kernel's sources.
+    pub fn alias(&mut self, name: &str, ty: &Ty) {
+        let _ = writeln!(self.arguments, "using {name} = {};", self.types.value(ty));
     }
 
     /// Defines `Field`, and `combine_fields`, which does `op` to two of them.
@@ -205,6 +234,7 @@ impl Generator {
         self.constant("MIN_BLOCKS", self.min_blocks);
         self.constant("MAX_REGISTER_BYTES", self.register_bytes);
         self.constant("SHARED_BYTES", self.shared_bytes);
+        self.constant("TELLS_HOST", self.tells_host);
         let may_fault = self.checks_indices || !self.module.faults.is_empty();
         self.constant("MAY_UNWIND", may_fault || self.module.has_open_loop);
         self.constant("BAD_INDEX", FaultReport::BAD_INDEX);
@@ -231,12 +261,19 @@ impl Generator {
             ("generated/functions.cuh", &functions),
             ("generated/arguments.cuh", &self.arguments),
         ];
+        let (_, offsets) = Ty::in_sequence(&self.module.params);
         Ok(Program {
+            aligned_addresses: self
+                .aligned_params
+                .iter()
+                .map(|&(param, word)| (offsets[param], word))
+                .collect(),
             name: file.rsplit(['/', '.']).nth(1).expect("the file has an extension"),
             source: sources::expand(file, &generated),
             threads,
             tile_len: threads * items,
             shared_bytes: self.shared_bytes,
+            tells_host: self.tells_host,
             argument_bytes: types::value_bytes(&self.module.params),
             faults: self.module.faults,
         })

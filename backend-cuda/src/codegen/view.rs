@@ -4,7 +4,7 @@ use impel_core::kernel::ir::{FunctionId, Neighbour, Node, Ty};
 
 use impel_core::kernel::ir::pass::Cost;
 
-use super::Generator;
+use super::{Generator, MAX_MOVED_BYTES};
 
 /// What the planning of a kernel needs to know of a view.
 #[derive(Clone, Debug)]
@@ -42,7 +42,16 @@ impl Generator {
             Node::Buffer(param) => {
                 let item = self.module.params[*param].item().clone();
                 let shape = ViewShape { buffers: vec![item.size()], ..ViewShape::of(&item) };
-                (format!("Buffer<{}, &Args::param{param}>", self.types.value(&item)), shape)
+                let word = 1 << item.size().trailing_zeros().min(4);
+                let in_words =
+                    self.trusts_alignment && word > item.align() && item.size() <= MAX_MOVED_BYTES;
+                if in_words {
+                    self.aligned_params.push((*param, word));
+                }
+                (
+                    format!("Buffer<{}, &Args::param{param}, {in_words}>", self.types.value(&item)),
+                    shape,
+                )
             }
             Node::Counting { start } => self.print_generated("Counting", *start),
             Node::Constant { value } => self.print_generated("Constant", *value),

@@ -48,6 +48,7 @@ impl Plan for CopyPlan {
         if generator.view("Input").loops_over_slice {
             shape.items = 1;
         }
+        generator.move_through_registers(generator.view("Input").item.size());
         generator.inline_up_to(UNROLLING_BUDGET / shape.items);
         let run = run_len(&[&generator.view("Input"), &generator.view("Output")]);
         generator.constant("RUN", run.min(shape.items));

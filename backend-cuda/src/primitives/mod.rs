@@ -11,7 +11,7 @@ mod plan;
 mod reduce;
 mod scan;
 mod scatter;
-mod scatter_reduce;
+mod scratch;
 mod segments;
 mod select;
 mod sets;
@@ -71,8 +71,10 @@ unsafe impl Backend for CudaPar {
         raw_reduce_segments => segments::reduce,
         raw_expand => segments::expand,
         raw_scatter => scatter::scatter,
-        raw_scatter_reduce => scatter_reduce::scatter_reduce,
+        raw_scatter_reduce => scatter::scatter_reduce,
+        raw_count => scatter::count,
         raw_sort => sort::sort,
+        raw_sort_prefix => sort::sort_prefix,
         raw_sort_segments => sort::sort_segments,
         raw_merge => merge::merge,
         raw_set_operation => sets::set_operation,
@@ -99,6 +101,7 @@ unsafe impl Backend for CudaPar {
             return steps(self);
         }
         let result = steps(&self.nosync());
-        turn.wait().and(result)
+        // The last step may have waited already.
+        turn.hear_earlier_faults().and(result)
     }
 }

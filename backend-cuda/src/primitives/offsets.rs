@@ -1,17 +1,16 @@
 //! The check that comes before each kernel that goes by offsets.
 
-use std::alloc::Layout;
-
-use impel_core::backend::{Backend, Contents};
+use impel_core::Result;
+use impel_core::backend::Backend;
 use impel_core::kernel::{Argument, Named};
 use impel_core::view::{constant, discard};
-use impel_core::{Error, Ptr, Result};
 
 use super::plan::{Bound, Plan};
+use super::scratch::Scratch;
 use super::tuning::Tuning;
+use crate::CudaPar;
 use crate::codegen::{Generator, Program, Shape};
 use crate::runtime::Call;
-use crate::{Cuda, CudaPar};
 
 const SHAPE: Shape = Shape { threads: 256, items: 8 };
 
@@ -28,8 +27,8 @@ pub struct Check<'a> {
     pub offsets: Argument<'a>,
     /// An output with a place for each segment, and the seed that each empty one gets there.
     pub empties: Option<[Argument<'a>; 2]>,
-    /// The `FaultReport` site for a last offset that is too large.
-    pub past_end: u64,
+    /// The `FaultReport` site for a last offset that is too large. With none, the offsets go unchecked.
+    pub past_end: Option<u64>,
     /// The kernel learns the first entry in each chunk of this many positions.
     pub chunk_len: usize,
 }
@@ -54,15 +53,15 @@ impl Check<'_> {
         bound.kernel.require_blocks_for(call.len)?;
 
         let count = call.len.div_ceil(self.chunk_len) + 1;
-        let layout = Layout::array::<usize>(count).map_err(|_| Error::TooLong)?;
-        let memory = gpu.allocate(layout, Contents::Any)?;
-        let starts = Ptr::<usize, Cuda>::within(&*memory, memory.address().cast());
+        let starts = Scratch::<usize>::new(gpu, count)?;
+
         // The first launch makes room for the second, so that nothing is written before memory runs out.
-        let len = self.offsets.len.max(count * SHAPE.items);
-        let first = Call { len, totals_bytes: call.totals_bytes, ..Call::default() };
+        let len = self.past_end.map_or(0, |_| self.offsets.len).max(count * SHAPE.items);
+        let Call { totals_bytes, zeroed_bytes, leaves_zeroes, .. } = call;
+        let first = Call { len, totals_bytes, zeroed_bytes, leaves_zeroes, ..Call::default() };
         // SAFETY: the check writes every start before the kernel reads any.
         gpu.raw_as_one_call(|gpu| unsafe {
-            let starts = Argument::buffer(starts.as_mut_slice(count));
+            let starts = starts.argument();
             let bound = bound.with("Starts", starts);
             gpu.launcher().prepare_to_wait(&bound.packed())?;
             check.with("Starts", starts).launch(gpu, first)?;
@@ -73,12 +72,13 @@ impl Check<'_> {
 
 #[derive(Clone, PartialEq)]
 struct CheckPlan {
-    past_end: u64,
+    past_end: Option<u64>,
 }
 
 impl Plan for CheckPlan {
     fn program(&self, mut generator: Generator, _: &Tuning) -> Result<Program> {
-        generator.constant("PAST_END", self.past_end);
+        generator.constant("CHECKS", self.past_end.is_some());
+        generator.constant("PAST_END", self.past_end.unwrap_or(0));
         generator.finish("segments/check_offsets.cu", SHAPE)
     }
 }

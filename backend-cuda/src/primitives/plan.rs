@@ -29,14 +29,22 @@ impl<'a> Bound<'a> {
     /// Makes the kernel, if this is its first use.
     pub fn new(gpu: &CudaPar, plan: impl Plan, arguments: &[Named<'a>]) -> Result<Self> {
         let device = gpu.queue().device;
-        let kernel = device.kernels.get(&plan, arguments, || {
-            let module = trace(arguments, &gpu.raw_capabilities())?;
-            device.build(plan.program(Generator::new(module), Tuning::of(gpu))?)
-        })?;
+        let kernel = |trusts_alignment| {
+            device.kernels.get(&(plan.clone(), trusts_alignment), arguments, || {
+                let module = trace(arguments, &gpu.raw_capabilities())?;
+                device
+                    .build(plan.program(Generator::new(module, trusts_alignment), Tuning::of(gpu))?)
+            })
+        };
+        // Only a cast pointer, or another library's memory, can be aligned less well.
+        let kernel = match kernel(true)? {
+            usual if usual.suits(arguments) => usual,
+            _ => kernel(false)?,
+        };
         Ok(Self { kernel, arguments: arguments.into() })
     }
 
-    /// Replaces an argument with another of its type.
+    /// Replaces an argument with another of its type, which lies in scratch if in any memory.
     pub fn with(mut self, name: &str, argument: Argument<'a>) -> Self {
         let place =
             self.arguments.iter_mut().find(|it| it.0 == name && it.1.key() == argument.key());

@@ -25,11 +25,7 @@ pub unsafe fn reduce<V: View, F: BinaryOp<V::Item>>(
     op: &F,
 ) -> Result<V::Item> {
     let (nowhere, seed) = (discard(), seed(init));
-    let (bound, call) = bind(
-        gpu,
-        &arguments(input, &nowhere, op, &seed),
-        ReducePlan { returns: true, fieldwise: F::FIELDWISE },
-    )?;
+    let (bound, call) = bind(gpu, &arguments(input, &nowhere, op, &seed), true, F::FIELDWISE)?;
     // SAFETY: the kernel reads only the input, and gives one of its items.
     unsafe { bound.launch_for(gpu, Call { seeded: init.is_some(), ..call }) }
 }
@@ -44,11 +40,7 @@ pub unsafe fn reduce_into<V: View, F: BinaryOp<V::Item>>(
     op: &F,
 ) -> Result<()> {
     let seed = seed(Some(init));
-    let (bound, call) = bind(
-        gpu,
-        &arguments(input, output, op, &seed),
-        ReducePlan { returns: false, fieldwise: F::FIELDWISE },
-    )?;
+    let (bound, call) = bind(gpu, &arguments(input, output, op, &seed), false, F::FIELDWISE)?;
     // SAFETY: the kernel writes only the output's one place.
     unsafe { bound.launch(gpu, Call { seeded: true, ..call }) }
 }
@@ -61,16 +53,18 @@ const BY_COLUMNS_BYTES: RangeInclusive<usize> = 65..=MAX_REGISTER_BYTES;
 fn bind<'a>(
     gpu: &CudaPar,
     arguments: &[Named<'a>; 4],
-    plan: ReducePlan,
+    returns: bool,
+    fieldwise: Option<BinOp>,
 ) -> Result<(Bound<'a>, Call<'static>)> {
     let ([input, output, op, seed], Argument { len, item, .. }) = (*arguments, arguments[0].1);
     let arguments = [input, output, op, seed, ("LEVELS", Argument::number(0))];
-    let bound = Bound::new(gpu, plan, &arguments)?;
-
-    let Some(tuning) = wide_tuning(Tuning::of(gpu), item.size()) else {
+    let in_rows = item.size() > 8 || len <= Tuning::of(gpu).short_reduce_bytes / item.size();
+    let bound = Bound::new(gpu, ReducePlan { returns, fieldwise, in_rows }, &arguments)?;
+    if !in_rows {
         let call = tile::call(bound.kernel, len, item, Heads::Nowhere);
         return Ok((bound, call));
-    };
+    }
+    let tuning = row_tuning(Tuning::of(gpu), item.size());
 
     // Longer tiles cost less, as long as there are enough to keep the GPU busy to the end.
     let shortest_tiles = bound.kernel.require_blocks_for(len)?;
@@ -86,14 +80,16 @@ fn bind<'a>(
     Ok((bound.with("LEVELS", Argument::number(levels as usize)), call))
 }
 
-fn wide_tuning(tuning: &Tuning, item_bytes: usize) -> Option<ReduceTuning> {
-    (item_bytes > 8).then(|| tuning.wide_reduce[usize::from(item_bytes > 64)])
+fn row_tuning(tuning: &Tuning, item_bytes: usize) -> ReduceTuning {
+    tuning.reduce_rows[[8, 64].partition_point(|&most| most < item_bytes)]
 }
 
 #[derive(Clone, PartialEq)]
 struct ReducePlan {
     returns: bool,
     fieldwise: Option<BinOp>,
+    /// Whether lanes hold their rows in registers. Only a long input of narrow items gains from shared memory.
+    in_rows: bool,
 }
 
 /// The one type of scalar that fills an item.
@@ -107,8 +103,10 @@ fn only_scalar(ty: &Ty) -> Option<ScalarTy> {
 impl Plan for ReducePlan {
     fn program(&self, mut generator: Generator, tuning: &Tuning) -> Result<Program> {
         generator.constant("RETURNS", self.returns);
-        if let Some(tuning) = wide_tuning(tuning, generator.operand("COMBINE").size()) {
-            return self.wide_program(generator, tuning);
+        generator.tells_host = true;
+        if self.in_rows {
+            let tuning = row_tuning(tuning, generator.operand("COMBINE").size());
+            return self.row_program(generator, tuning);
         }
         let shape = plan_tile(&mut generator, tuning.reduce, Heads::Nowhere, false);
         generator.finish("reduce/reduce.cu", shape)
@@ -116,7 +114,7 @@ impl Plan for ReducePlan {
 }
 
 impl ReducePlan {
-    fn wide_program(&self, mut generator: Generator, tuning: ReduceTuning) -> Result<Program> {
+    fn row_program(&self, mut generator: Generator, tuning: ReduceTuning) -> Result<Program> {
         /// What is left of a row must fit in a warp, and its loads in a thread's registers.
         const MAX_ROW_LEN: usize = 32;
         const MAX_LOADED_BYTES: usize = 160;
@@ -150,6 +148,6 @@ impl ReducePlan {
         } else {
             generator.part("reduce/butterfly.cuh");
         }
-        generator.finish("reduce/reduce_wide.cu", Shape { threads, items })
+        generator.finish("reduce/reduce_rows.cu", Shape { threads, items })
     }
 }

@@ -61,11 +61,14 @@ impl Plan for SelectPlan {
         // The only operator of its look-back is the sum of counts.
         generator.constant("ALWAYS_SAFE", true);
         generator.constant("LEVELS_UNROLLED", 5);
-        // Whole eights divide into long batches.
-        let fit =
-            |Shape { items, .. }| if items < 8 { items } else { items.min(MAX_ITEMS) / 8 * 8 };
+        // A whole number of batches, each of whole runs and nearly as long as may be.
+        let fit = |Shape { items, .. }, max_batch: usize| {
+            let (items, batches) = (items.min(MAX_ITEMS), items.min(MAX_ITEMS).div_ceil(max_batch));
+            if items / batches < 8 { items } else { items / batches / 4 * 4 * batches }
+        };
         let tuning = if self.is_short { tuning.short_scan } else { tuning.select };
         let (input, size) = (generator.view("Input"), generator.view("Yes").item.size());
+        generator.move_through_registers(size);
         let shape = plan_reading(&mut generator, tuning, &input, size, fit);
         generator.finish("select/select.cu", shape)
     }

@@ -72,24 +72,27 @@ fn flagged_bytes(size: usize, align: usize) -> usize {
 }
 
 /// How a warp reads its chunk of `Input`, for items of `size` that wait in shared memory if they
-/// fit. `fit` turns the items that a thread has room for into the number that it takes.
+/// fit. `fit` turns the items that a thread has room for into the number that it takes,
+/// given the longest batch.
 pub fn plan_reading(
     generator: &mut Generator,
     tuning: TileTuning,
     input: &ViewShape,
     size: usize,
-    fit: impl Fn(Shape) -> usize,
+    fit: impl Fn(Shape, usize) -> usize,
 ) -> Shape {
     let staged = size <= MAX_STAGED_BYTES;
     let max_threads =
         if staged { power_of_two_within(MAX_TILE_BYTES / (2 * size)) } else { UNSTAGED_THREADS };
     let threads = tuning.threads.min(max_threads);
-    let items =
-        fit(Shape { threads, items: if staged { (tuning.row_bytes / size).max(1) } else { 1 } });
-    let input_run = run_len(&[input]).min(power_of_two_within(items));
     let max_batch = (tuning.batch_bytes / input.bytes().max(1))
         .min(copies_within_budget(input.weight))
         .min(MAX_BATCH_LEN);
+    let items = fit(
+        Shape { threads, items: if staged { (tuning.row_bytes / size).max(1) } else { 1 } },
+        max_batch.max(1),
+    );
+    let input_run = run_len(&[input]).min(power_of_two_within(items));
     let items = items / input_run * input_run;
     let mut batches = (1..=max_batch / input_run).map(|runs| runs * input_run);
     let batch = batches.rfind(|&batch| items.is_multiple_of(batch)).unwrap_or(input_run);
@@ -118,7 +121,7 @@ pub fn plan_tile(
     let total_bytes = if segmented { flagged_bytes(size, item.align()) } else { size };
     // The flag may add a little, but must not double the tile.
     let min_tile_bytes = MIN_TILE_PER_ENTRY * entry_bytes(total_bytes.min(size.max(8)));
-    let shape = plan_reading(generator, tuning, input, size, |space| {
+    let shape = plan_reading(generator, tuning, input, size, |space, _| {
         let min_items = min_tile_bytes.div_ceil(size * space.threads).next_power_of_two();
         let items =
             power_of_two_within(space.items).min(longest_group * longest_group).max(min_items);

@@ -18,7 +18,7 @@ pub struct TileTuning {
     pub min_blocks: usize,
 }
 
-/// The shape of a reduction of wide items.
+/// The shape of a reduction whose lanes hold their rows in registers.
 #[derive(Clone, Copy, Debug)]
 pub struct ReduceTuning {
     /// A power of two, from 32 to 1,024.
@@ -27,6 +27,18 @@ pub struct ReduceTuning {
     pub row_bytes: usize,
     /// Tiles grow as long as each multiprocessor still gets this many.
     pub tiles_each: usize,
+}
+
+/// The shape of the kernel that totals the groups of a few places.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupTuning {
+    /// The bytes of registers in which each thread holds its items and their ranks.
+    pub row_bytes: usize,
+    /// For each multiprocessor.
+    pub blocks: usize,
+    /// The most for one block's groups.
+    pub shared_bytes: usize,
+    pub prefetches: bool,
 }
 
 /// The shape of a radix sort's sweep.
@@ -50,6 +62,10 @@ pub struct MergeTuning {
     pub row_bytes: usize,
     /// How many runs a pass merges: 2, 4 or 8. With 8, 2^28 items take six passes, and not sixteen.
     pub ways: usize,
+    /// Whether each tile finds its own cuts, which spares a launch. It needs two ways.
+    pub finds_cuts: bool,
+    /// For each thread; at most 31.
+    pub max_items: usize,
     pub prefetch_bytes: usize,
     pub min_blocks: usize,
 }
@@ -64,12 +80,12 @@ pub struct MergeShape {
 impl MergeTuning {
     /// For items of this size, whose comparison has this weight.
     pub fn shape(&self, size: usize, weight: usize) -> MergeShape {
-        const MAX_ITEMS: usize = 31;
         /// The tables of cuts and of long segments then stay within a tenth of the data.
         const MIN_TILE_BYTES: usize = 2048;
         let fitting = (self.row_bytes / size.max(4))
-            .min(2 * copies_within_budget(weight))
-            .clamp(MIN_TILE_BYTES.div_ceil(self.threads * size) | 1, MAX_ITEMS);
+            .min(2 * UNROLLING_BUDGET / weight.max(1))
+            .min(self.max_items)
+            .max(MIN_TILE_BYTES.div_ceil(self.threads * size) | 1);
         let rows = self.threads.min(power_of_two_within(self.threads * self.row_bytes / size));
         MergeShape { rows, items: (fitting - 1) | 1, ways: self.ways }
     }
@@ -88,17 +104,28 @@ pub struct Tuning {
     pub short_scan: TileTuning,
     pub scan: TileTuning,
     pub reduce: TileTuning,
-    /// For items of more than 8 bytes and up to 64, and for larger ones.
-    pub wide_reduce: [ReduceTuning; 2],
+    /// For items of up to 8 bytes, up to 64, and more.
+    pub reduce_rows: [ReduceTuning; 3],
+    /// Narrow items use the first of those up to this size, and `reduce` past it.
+    pub short_reduce_bytes: usize,
     pub select: TileTuning,
     /// For scans and reductions by key.
     pub runs: TileTuning,
     pub reduce_segments: TileTuning,
+    /// For narrow items up to `searched_bytes`, and for all others. It holds twice its tile.
+    pub fold_segments: [TileTuning; 2],
+    /// Up to this size, each of its tiles searches the offsets itself.
+    pub searched_bytes: usize,
     /// The threads of `scatter_reduce`, the bytes that each has in flight, and its blocks for each
     /// multiprocessor.
     pub fold_threads: usize,
     pub fold_bytes: usize,
     pub fold_blocks: usize,
+
+    /// The most for a block's totals. More places share a cache.
+    pub fold_shared_bytes: usize,
+    /// For short groups, and for long ones.
+    pub groups: [GroupTuning; 2],
     /// The threads of an element-wise kernel, and the bytes that each has in flight.
     pub stream_threads: usize,
     pub stream_bytes: usize,
@@ -113,6 +140,14 @@ pub struct Tuning {
     pub sweep: SweepTuning,
     /// For items of more than one word.
     pub wide_sweep: SweepTuning,
+    /// Up to this size, keys that have digits are merged all the same.
+    pub merged_bytes: usize,
+    /// The most items whose first few are found by counting, and the most pairs of those and these.
+    pub counted_len: usize,
+    pub counted_pairs: usize,
+    /// Sorts and merges of up to this size use `short_merge`.
+    pub short_merge_bytes: usize,
+    pub short_merge: MergeTuning,
     pub merge_sort: MergeTuning,
     pub segment_sort: MergeTuning,
     pub merge: MergeTuning,
@@ -122,14 +157,25 @@ pub struct Tuning {
 const SMALL: TileTuning =
     TileTuning { threads: 128, row_bytes: 128, batch_bytes: 256, prefetch_bytes: 0, min_blocks: 0 };
 const LARGE: TileTuning = TileTuning { row_bytes: 256, ..SMALL };
-const WIDE_REDUCE: [ReduceTuning; 2] = [
+const REDUCE_ROWS: [ReduceTuning; 3] = [
+    ReduceTuning { threads: 512, row_bytes: 32, tiles_each: 32 },
     ReduceTuning { threads: 256, row_bytes: 64, tiles_each: 32 },
-    ReduceTuning { threads: 128, row_bytes: 16, tiles_each: 8 },
+    ReduceTuning { threads: 128, row_bytes: 32, tiles_each: 8 },
 ];
 const SMALL_SWEEP: SweepTuning =
     SweepTuning { threads: 512, row_bytes: 64, window: 8, prefetch_bytes: 0, min_blocks: 2 };
-const SMALL_MERGE: MergeTuning =
-    MergeTuning { threads: 256, row_bytes: 64, ways: 2, prefetch_bytes: 0, min_blocks: 4 };
+const SMALL_MERGE: MergeTuning = MergeTuning {
+    threads: 256,
+    row_bytes: 64,
+    ways: 2,
+    finds_cuts: false,
+    max_items: 31,
+    prefetch_bytes: 0,
+    min_blocks: 4,
+};
+const SHORT_MERGE: MergeTuning =
+    MergeTuning { row_bytes: 96, finds_cuts: true, max_items: 9, min_blocks: 0, ..SMALL_MERGE };
+const TREE: TileTuning = TileTuning { threads: 256, row_bytes: 64, ..SMALL };
 const SMALL_MERGE_SORT: MergeTuning =
     MergeTuning { row_bytes: 96, ways: 4, min_blocks: 2, ..SMALL_MERGE };
 
@@ -139,13 +185,20 @@ const DEFAULT: Tuning = Tuning {
     short_scan: SMALL,
     scan: SMALL,
     reduce: TileTuning { threads: 256, row_bytes: 64, ..SMALL },
-    wide_reduce: WIDE_REDUCE,
+    reduce_rows: REDUCE_ROWS,
+    short_reduce_bytes: 1 << 20,
     select: SMALL,
     runs: SMALL,
     reduce_segments: SMALL,
+    fold_segments: [TREE; 2],
+    searched_bytes: 1 << 20,
     fold_threads: 512,
     fold_bytes: 32,
     fold_blocks: 2,
+
+    fold_shared_bytes: 32 << 10,
+    groups: [GroupTuning { row_bytes: 96, blocks: 2, shared_bytes: 40 << 10, prefetches: false };
+        2],
     stream_threads: 256,
     stream_bytes: 64,
     short_stream_len: 512,
@@ -155,6 +208,11 @@ const DEFAULT: Tuning = Tuning {
     short_sweep: SMALL_SWEEP,
     sweep: SMALL_SWEEP,
     wide_sweep: SMALL_SWEEP,
+    merged_bytes: 64 << 10,
+    counted_len: 1 << 14,
+    counted_pairs: 1 << 23,
+    short_merge_bytes: 1 << 20,
+    short_merge: SHORT_MERGE,
     merge_sort: SMALL_MERGE_SORT,
     segment_sort: SMALL_MERGE_SORT,
     merge: SMALL_MERGE,
@@ -169,7 +227,8 @@ const HOPPER: Tuning = Tuning {
     scan: TileTuning { prefetch_bytes: 3 << 19, ..LARGE },
     // A prefetch only slows it, and the kernel for wide items takes 3% longer over a dot product than Thrust.
     reduce: TileTuning { threads: 512, row_bytes: 64, ..SMALL },
-    wide_reduce: WIDE_REDUCE,
+    reduce_rows: REDUCE_ROWS,
+    short_reduce_bytes: 16 << 20,
     // Rows of 256 bytes cost 3%, and no prefetch 4% more.
     select: TileTuning {
         row_bytes: 352,
@@ -181,10 +240,21 @@ const HOPPER: Tuning = Tuning {
     // A prefetch costs 7 to 15%, and six blocks with shorter batches 5%.
     runs: TileTuning { min_blocks: 5, ..LARGE },
     reduce_segments: LARGE,
-    // Half the threads in twice the blocks cost 10% on floats, and 2% on bytes.
+    fold_segments: [
+        TileTuning { row_bytes: 32, ..TREE },
+        TileTuning { prefetch_bytes: 3 << 19, ..TREE },
+    ],
+    searched_bytes: 4 << 20,
+    // Half the threads in twice the blocks cost 2%.
     fold_threads: 1024,
-    fold_bytes: 32,
-    fold_blocks: 2,
+    fold_bytes: 64,
+    fold_blocks: 1,
+    fold_shared_bytes: 192 << 10,
+    // A prefetch costs the first 10%, and saves the second 5%.
+    groups: [
+        GroupTuning { row_bytes: 208, blocks: 2, shared_bytes: 192 << 10, prefetches: false },
+        GroupTuning { row_bytes: 160, blocks: 3, shared_bytes: 192 << 10, prefetches: true },
+    ],
     stream_threads: 256,
     stream_bytes: 32,
     short_stream_len: 512,
@@ -196,7 +266,7 @@ const HOPPER: Tuning = Tuning {
     // Long tiles matter most: half the length costs 15 to 25%.
     sweep: SweepTuning {
         threads: 256,
-        row_bytes: 256,
+        row_bytes: 320,
         window: 4,
         prefetch_bytes: 4 << 20,
         min_blocks: 2,
@@ -204,16 +274,27 @@ const HOPPER: Tuning = Tuning {
     // Two blocks with shorter tiles cost 6% on `u64`, and 17% on pairs.
     wide_sweep: SweepTuning {
         threads: 512,
-        row_bytes: 320,
+        row_bytes: 352,
         window: 4,
         prefetch_bytes: 4 << 20,
         min_blocks: 1,
     },
+    merged_bytes: 72 << 10,
+    counted_len: 1 << 15,
+    counted_pairs: 1 << 25,
+    short_merge_bytes: 16 << 20,
+    short_merge: SHORT_MERGE,
     // Four ways are as fast, and two cost 60%.
     merge_sort: MergeTuning { row_bytes: 184, ways: 8, min_blocks: 3, ..SMALL_MERGE },
     segment_sort: MergeTuning { min_blocks: 5, ..SMALL_MERGE_SORT },
-    // Ten shapes lie within 4%. A prefetch of 6 MiB costs 12%.
-    merge: MergeTuning { row_bytes: 92, prefetch_bytes: 1 << 19, min_blocks: 5, ..SMALL_MERGE },
+    // A dozen shapes lie within 4%. A prefetch of 6 MiB costs 12%.
+    merge: MergeTuning {
+        threads: 512,
+        row_bytes: 76,
+        prefetch_bytes: 1 << 19,
+        min_blocks: 3,
+        ..SMALL_MERGE
+    },
     sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, min_blocks: 5, ..SMALL_MERGE },
 };
 

@@ -48,14 +48,18 @@ pub struct Device {
 }
 
 pub struct Kernel {
-    pub(super) name: &'static str,
+    pub name: &'static str,
     handle: Handle,
     pub(super) in_primary_context: Handle,
     /// Only the first launch can fail for want of memory.
     pub(super) has_run: AtomicBool,
     pub(super) argument_bytes: Vec<bool>,
+    pub(super) aligned_addresses: Vec<(usize, usize)>,
     pub(super) threads: usize,
     pub(super) shared_bytes: u32,
+    pub(super) tells_host: bool,
+    /// Whether it has the instructions of `follow_previous_kernel`.
+    pub(super) starts_early: bool,
     pub(super) faults: Vec<FaultSite>,
     /// The items that one block handles.
     pub tile_len: usize,
@@ -126,11 +130,6 @@ impl Device {
         })
     }
 
-    /// Whether its kernels have the instructions of `follow_previous_kernel`.
-    pub(super) fn overlaps_kernels(&self) -> bool {
-        matches!(self.target, Target::MachineCode(90..) | Target::Ptx(90..))
-    }
-
     /// Fails if work in `context` could not reach our memory.
     pub fn admit(&self, context: Context) -> Result<()> {
         if context == self.context || self.pool.pages.are_mapped {
@@ -145,7 +144,17 @@ impl Device {
     /// Compiles a kernel, or finds it on disk, and loads it.
     pub fn build(
         &self,
-        Program { name, source, threads, tile_len, shared_bytes, faults, argument_bytes }: Program,
+        Program {
+            name,
+            source,
+            threads,
+            tile_len,
+            shared_bytes,
+            tells_host,
+            faults,
+            argument_bytes,
+            aligned_addresses,
+        }: Program,
     ) -> Result<Kernel> {
         let recipe = format!("{:?}{:?}{source}", self.nvrtc.version, self.target.options());
         let entry = CacheEntry::locate(&recipe);
@@ -175,9 +184,12 @@ impl Device {
             handle,
             in_primary_context,
             has_run: false.into(),
+            starts_early: matches!(self.target, Target::MachineCode(90..) | Target::Ptx(90..)),
             argument_bytes,
+            aligned_addresses,
             threads,
             shared_bytes,
+            tells_host,
             faults,
             tile_len,
         })

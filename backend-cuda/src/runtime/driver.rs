@@ -67,7 +67,7 @@ functions! {
         cuLibraryGetKernel: fn(*mut Handle, Handle, *const c_char) -> u32,
         cuKernelSetAttribute: fn(u32, u32, Handle, Gpu) -> u32,
         cuKernelGetFunction: fn(*mut Handle, Handle) -> u32,
-        cuLaunchKernel: fn(Handle, u32, u32, u32, u32, u32, u32, u32, Handle, *const *const c_void, Handle) -> u32,
+        cuLaunchKernelEx: fn(*const c_void, Handle, *const *const c_void, Handle) -> u32,
 
         cuGraphCreate: fn(*mut Handle, u32) -> u32,
         cuGraphAddKernelNode: fn(*mut Handle, Handle, *const Handle, usize, *const c_void) -> u32,

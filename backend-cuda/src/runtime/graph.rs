@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::ptr::{from_ref, null};
 
 use super::driver::{self, Handle, cu};
-use super::work::{Launch, Sequence, Work};
+use super::work::{Grid, Launch, Sequence, Work};
 use super::workspace::EPOCHS;
 use super::{Context, Device, DriverError, RawStream};
 
@@ -89,13 +89,13 @@ impl Chain<'_> {
         for ((work, arguments), epoch) in sequence.iter().zip(EPOCHS + 1..) {
             match work {
                 Work::Zero { address, bytes } => self.add_zeroing(address, bytes)?,
-                Work::Kernel { launch, blocks, table_bytes } => {
+                Work::Kernel { launch, grid, table_bytes } => {
                     let done = cleared.entry(launch.ticket).or_insert(0);
                     if table_bytes > *done {
                         self.add_zeroing(launch.ticket + *done, table_bytes - *done)?;
                         *done = table_bytes;
                     }
-                    self.add_kernel(&Launch { epoch, ..launch }, arguments, blocks)?;
+                    self.add_kernel(&Launch { epoch, ..launch }, arguments, grid)?;
                 }
             }
         }
@@ -118,7 +118,7 @@ impl Chain<'_> {
         &mut self,
         launch: &Launch,
         arguments: &[u8],
-        blocks: u32,
+        Grid { blocks, shared_bytes }: Grid,
     ) -> Result<(), DriverError> {
         let (kernel, parameters) =
             (launch.kernel(), [arguments.as_ptr().cast(), from_ref(launch).cast()]);
@@ -126,13 +126,12 @@ impl Chain<'_> {
             function: kernel.in_primary_context,
             grid: [blocks, 1, 1],
             block: [kernel.threads as u32, 1, 1],
-            shared_bytes: kernel.shared_bytes,
+            shared_bytes,
             parameters: parameters.as_ptr(),
             extra: null(),
         };
         let (previous, is_kernel) = self.last.expect("a clearing comes first");
-        let add_edge =
-            driver::loaded().add_edge().filter(|_| is_kernel && self.device.overlaps_kernels());
+        let add_edge = driver::loaded().add_edge().filter(|_| is_kernel && kernel.starts_early);
         let plain_edges = usize::from(add_edge.is_none());
         // SAFETY: the driver copies the description and the parameters, and both nodes are the draft's.
         unsafe {

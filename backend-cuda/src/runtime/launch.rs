@@ -1,14 +1,15 @@
 //! Launches kernels.
 
+use std::cell::LazyCell;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::backend::{Access, Memory};
-use impel_core::kernel::Packed;
+use impel_core::kernel::{Named, Packed};
 use impel_core::{Error, Result, SharedResource};
 
-use super::work::{Launch, Work};
+use super::work::{Grid, Launch, Work};
 use super::{DeviceMemory, During, Kernel, Queue, SharedWorkspace};
 use crate::Cuda;
 
@@ -16,7 +17,7 @@ const MAX_BLOCKS: usize = i32::MAX as usize;
 /// A longer kernel gains nothing from a graph, and should start at once.
 const MAX_GATHERED_LEN: usize = 1 << 22;
 /// With more, counting the finished blocks would cost more than the driver's wait does.
-const MAX_WATCHED_BLOCKS: usize = 256;
+const MAX_WATCHED_BLOCKS: usize = 512;
 /// A graph clears this much of a table at once, so that few need a second clearing.
 const CLEARED_BYTES: usize = 64 << 10;
 
@@ -36,8 +37,11 @@ pub struct Call<'a> {
     pub counts_bytes: usize,
     /// For a kernel that does not have a block for each tile of `len`.
     pub blocks: Option<usize>,
-    /// The size of the scratch that the kernel finds zeroed.
+    /// For a kernel that needs less shared memory than it may have.
+    pub shared_bytes: Option<usize>,
+    /// The size of the scratch that the kernel finds zeroed, and whether it leaves it so.
     pub zeroed_bytes: usize,
+    pub leaves_zeroes: bool,
     /// Receives what the kernel wrote to `launch.result`.
     pub result: &'a mut [MaybeUninit<u8>],
 }
@@ -53,6 +57,16 @@ impl Kernel {
             // SAFETY: only a value's padding is uninitialised.
             if is_value { unsafe { byte.assume_init() } } else { 0 }
         })
+    }
+
+    /// Whether these arguments are as well aligned as it takes them to be.
+    pub fn suits(&self, arguments: &[Named]) -> bool {
+        let packed = LazyCell::new(|| Packed::new(arguments));
+        let is_aligned = |&(at, word): &(usize, usize)| {
+            // SAFETY: an address starts there, with its lowest byte.
+            usize::from(unsafe { packed.bytes[at].assume_init() }) % word == 0
+        };
+        self.aligned_addresses.iter().all(is_aligned)
     }
 
     /// The items that one warp handles.
@@ -107,12 +121,13 @@ impl Launcher<'_> {
         let blocks = call.blocks.unwrap_or(kernel.require_blocks_for(call.len)?);
         let (queue, turn) = (self.queue, self.queue.take_turn());
         let waits = self.prepare_to_wait(arguments)? || !call.result.is_empty();
-        let is_watched = waits && blocks <= MAX_WATCHED_BLOCKS && !queue.is_lent();
+        let is_watched =
+            waits && (kernel.tells_host || blocks <= MAX_WATCHED_BLOCKS) && !queue.is_lent();
 
         let mut workspace = self.workspace.lock();
         let counts_offset = TOTALS_OFFSET + call.totals_bytes;
         let table_bytes = counts_offset + call.counts_bytes;
-        let scratch = workspace.prepare(queue, self.resource, table_bytes, call.zeroed_bytes)?;
+        let scratch = workspace.prepare(queue, self.resource, table_bytes, &call)?;
         let table = scratch.table.address().expose_provenance();
         let launch = Launch {
             len: call.len,
@@ -128,6 +143,7 @@ impl Launcher<'_> {
             epoch: 0,
             seeded: call.seeded,
             exclusive: call.exclusive,
+            starts_whole: blocks <= queue.device.processors,
         };
         let passed =
             arguments.buffers.iter().map(|&(span, access)| (DeviceMemory::behind(span), access));
@@ -135,10 +151,11 @@ impl Launcher<'_> {
         let mut buffers = Vec::with_capacity(passed.len() + own.len());
         buffers.extend(passed.chain(own).filter_map(|(it, access)| Some((it?, access))));
 
-        let (blocks, epoch) = (blocks as u32, scratch.epoch);
+        let shared_bytes = call.shared_bytes.map_or(kernel.shared_bytes, |bytes| bytes as u32);
+        let (grid, epoch) = (Grid { blocks: blocks as u32, shared_bytes }, scratch.epoch);
         let started = if !waits && self.gathers(call.len) && kernel.has_run.load(Relaxed) {
             let table_bytes = table_bytes.max(CLEARED_BYTES).min(scratch.table_bytes);
-            let work = Work::Kernel { launch, blocks, table_bytes };
+            let work = Work::Kernel { launch, grid, table_bytes };
             turn.gather(&buffers, work, kernel.comparable(arguments), epoch)
         } else {
             turn.submit_call(&buffers, |stream| {
@@ -147,7 +164,7 @@ impl Launcher<'_> {
                     let function = queue.device.function(kernel, stream.context)?;
                     Launch { epoch, ..launch }.start(
                         function,
-                        blocks,
+                        grid,
                         arguments.bytes.as_ptr().cast(),
                         handle,
                     )

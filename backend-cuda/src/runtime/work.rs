@@ -25,6 +25,7 @@ pub struct Launch {
     pub epoch: u32,
     pub seeded: bool,
     pub exclusive: bool,
+    pub starts_whole: bool,
 }
 
 impl Launch {
@@ -39,29 +40,50 @@ impl Launch {
     pub unsafe fn start(
         &self,
         function: Handle,
-        blocks: u32,
+        Grid { blocks, shared_bytes }: Grid,
         arguments: *const u8,
         stream: Handle,
     ) -> Result<(), DriverError> {
         let parameters: [*const c_void; 2] = [arguments.cast(), std::ptr::from_ref(self).cast()];
-        let (threads, shared) = (self.kernel().threads as u32, self.kernel().shared_bytes);
+        let config = LaunchConfig {
+            grid: [blocks, 1, 1],
+            block: [self.kernel().threads as u32, 1, 1],
+            shared_bytes,
+            stream,
+            attributes: &MAY_START_EARLY,
+            attribute_count: self.kernel().starts_early.into(),
+        };
         // SAFETY: the caller vouches for the parameters, which the driver copies.
         unsafe {
-            cu!(cuLaunchKernel(
+            cu!(cuLaunchKernelEx(
+                std::ptr::from_ref(&config).cast(),
                 function,
-                blocks,
-                1,
-                1,
-                threads,
-                1,
-                1,
-                shared,
-                stream,
                 parameters.as_ptr(),
                 null_mut()
             ))
         }
     }
+}
+
+/// A `CUlaunchAttribute` that lets a kernel start once the one before says that it may.
+static MAY_START_EARLY: [u64; 9] = [6, 1, 0, 0, 0, 0, 0, 0, 0];
+
+/// `CUlaunchConfig`.
+#[repr(C)]
+struct LaunchConfig {
+    grid: [u32; 3],
+    block: [u32; 3],
+    shared_bytes: u32,
+    stream: Handle,
+    attributes: &'static [u64; 9],
+    attribute_count: u32,
+}
+
+/// The blocks of a launch, and the shared memory of each.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Grid {
+    pub blocks: u32,
+    pub shared_bytes: u32,
 }
 
 /// Two that are equal do the same, but for their arguments and epochs, which are kept apart.
@@ -74,8 +96,7 @@ pub enum Work {
     /// In the primary context. It uses no more of the table than `table_bytes`.
     Kernel {
         launch: Launch,
-
-        blocks: u32,
+        grid: Grid,
         table_bytes: usize,
     },
 }
@@ -100,9 +121,9 @@ impl Work {
                         stream
                     ))
                 }
-                Self::Kernel { launch, blocks, .. } => {
+                Self::Kernel { launch, grid, .. } => {
                     let function = launch.kernel().in_primary_context;
-                    Launch { epoch, ..launch }.start(function, blocks, arguments.as_ptr(), stream)
+                    Launch { epoch, ..launch }.start(function, grid, arguments.as_ptr(), stream)
                 }
             }
         })

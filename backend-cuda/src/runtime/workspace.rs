@@ -7,7 +7,7 @@ use impel_core::backend::Contents;
 use impel_core::{Error, Result, SharedResource};
 use parking_lot::Mutex;
 
-use super::{DeviceMemory, Queue};
+use super::{Call, DeviceMemory, Queue};
 use crate::Cuda;
 
 /// The launches between two clearings of the table. A word has room for far more, but a wrap that
@@ -48,8 +48,9 @@ pub struct Workspace {
     /// an earlier launch.
     table: Area,
     epoch: u32,
-    /// Zeroed before each launch that asks for it.
+    /// Zeroed for each launch that asks for it, unless the last one left so many bytes that way.
     zeroes: Area,
+    clean_bytes: usize,
 }
 
 /// What one launch may use.
@@ -73,7 +74,7 @@ impl Workspace {
         queue: &Arc<Queue>,
         resource: Option<&SharedResource<Cuda>>,
         table_bytes: usize,
-        zeroed_bytes: usize,
+        &Call { zeroed_bytes, leaves_zeroes, .. }: &Call,
     ) -> Result<Prepared<'_>> {
         if table_bytes > self.table.bytes {
             self.epoch = EPOCHS;
@@ -88,9 +89,12 @@ impl Workspace {
 
         let mut zeroes = None;
         if zeroed_bytes > 0 {
-            zeroes
-                .insert(self.zeroes.at_least(queue, resource, zeroed_bytes)?)
-                .zero(queue, zeroed_bytes)?;
+            let clean_bytes = std::mem::take(&mut self.clean_bytes);
+            let area = zeroes.insert(self.zeroes.at_least(queue, resource, zeroed_bytes)?);
+            if clean_bytes < zeroed_bytes {
+                area.zero(queue, zeroed_bytes)?;
+            }
+            self.clean_bytes = if leaves_zeroes { clean_bytes.max(zeroed_bytes) } else { 0 };
         }
         Ok(Prepared { table, table_bytes, epoch: self.epoch, zeroes })
     }
@@ -98,7 +102,7 @@ impl Workspace {
     /// Called once the launch is queued.
     pub(super) fn shed(&mut self) {
         if self.zeroes.bytes > MAX_KEPT_ZEROES {
-            self.zeroes = Area::default();
+            (self.zeroes, self.clean_bytes) = (Area::default(), 0);
         }
     }
 }

@@ -305,11 +305,16 @@ int cuKernelSetAttribute(int, unsigned shared_bytes, Kernel* kernel, int device)
 
 int cuKernelGetFunction(Function** function, const Kernel* kernel) { IN_CONTEXT; return *function = new Function{kernel, context}, SUCCESS; }
 
-int cuLaunchKernel(const Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
-                   unsigned shared_bytes, Stream* stream, char** parameters, void**) {
+struct LaunchConfig {
+  unsigned grid[3], block[3], shared_bytes;
+  Stream* stream;
+};
+
+int cuLaunchKernelEx(const LaunchConfig* config, const Function* function, char** parameters, void**) {
+  Stream* stream = config->stream;
   ON_STREAM;
   Step step;
-  const int error = prepare({function, {blocks}, {threads}, shared_bytes, parameters}, step);
+  const int error = prepare({function, {config->grid[0]}, {config->block[0]}, config->shared_bytes, parameters}, step);
   if (!error) stream->push(step), launches++;
   return error;
 }

@@ -119,6 +119,7 @@ void* shared(const void* key, unsigned long bytes) {
   std::vector<Page>& pages = s.block->shared[key];
   if (pages.empty()) {
     if (key ? (s.block->shared_bytes += bytes) > MAX_SHARED_BYTES : bytes > s.launched_bytes) fail("too much shared memory");
+    if (!key) bytes = s.launched_bytes;
     pages.resize(bytes / sizeof(Page) + 1);
     std::fill_n(pages[0].bytes, bytes, 0xCD);
   }

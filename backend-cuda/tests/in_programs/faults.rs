@@ -93,7 +93,8 @@ fn an_earlier_fault_stops_no_call_halfway(gpu: &CudaPar) -> Result<()> {
         |gpu, data| gpu.sort(data).map(|()| false),
         |gpu, data| gpu.sort_by(data, op!(|a, b| a % 7 < b % 7)).map(|()| false),
         |gpu, data| {
-            gpu.segmented_sort(data, counting(0..20_001u32).step_by(10_000)).map(|()| false)
+            let short_then_long = counting(0..3u32).map(op!(|at| [0u32, 100, 20_000][at as usize]));
+            gpu.segmented_sort(data, short_then_long).map(|()| false)
         },
         |gpu, data| {
             let offsets = counting(0..20_001u32).map(op!(|at| at / 2));

@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_warm_loop_allocates_nothing,
         a_chain_on_one_stream_needs_no_wait_and_no_event,
         calls_of_several_steps_wait_once_or_never,
+        short_calls_take_one_launch,
         a_second_stream_waits_once_and_only_on_the_gpu,
         each_of_many_writers_follows_only_the_last,
         vectors_forget_work_that_is_done,
@@ -55,6 +56,21 @@ fn a_chain_on_one_stream_needs_no_wait_and_no_event() -> Result<()> {
     Ok(())
 }
 
+fn short_calls_take_one_launch() -> Result<()> {
+    let gpu = emulator::policy(HOPPER)?;
+    let (words, offsets) = (gpu.collect(counting(0..20_000u32))?, gpu.upload(&[0u16, 9, 99, 999])?);
+    let (mut data, mut three) = (gpu.vector::<u32>(40_000)?, gpu.vector::<u32>(3)?);
+    let launches = [
+        count_launches(|| gpu.histogram_even(&words, &mut three, 0..4))?,
+        count_launches(|| gpu.segmented_reduce(&words, &offsets, &mut three, 0, Plus))?,
+        count_launches(|| gpu.merge(&words, &words, &mut data))?,
+        count_launches(|| gpu.segmented_sort(&mut data, &offsets))?,
+        count_launches(|| gpu.sort(data.slice_mut(..2000)))?,
+    ];
+    assert_eq!(launches, [1; 5]);
+    Ok(())
+}
+
 fn calls_of_several_steps_wait_once_or_never() -> Result<()> {
     let gpu = emulator::policy(HOPPER)?;
     let (bytes, offsets, mut sums) =
@@ -65,6 +81,7 @@ fn calls_of_several_steps_wait_once_or_never() -> Result<()> {
             count(|| gpu.segmented_reduce(counting(0..3), &offsets, &mut sums, 0, Plus))?.waits,
             waits
         );
+        gpu.synchronize()?;
     }
     Ok(())
 }

@@ -114,6 +114,12 @@ fn every_tuning_gives_the_same_bits() -> Result<()> {
         gpu.inclusive_scan_in_place(&mut found, hash)?;
         Seq.inclusive_scan_in_place(&mut expected, hash)?;
         assert!(found.to_vec()? == expected.as_slice());
+        let offsets = Vec::from_iter((0..len as usize).step_by(1001));
+        let (mut sums, mut expected_sums) =
+            (gpu.vector(offsets.len() - 1)?, vec![0; offsets.len() - 1]);
+        gpu.segmented_reduce(&found, &gpu.upload(&offsets)?, &mut sums, 1, hash)?;
+        Seq.segmented_reduce(&expected, &offsets, &mut expected_sums, 1, hash)?;
+        assert!(sums.to_vec()? == expected_sums);
         let kept = Seq.remove_if(&mut expected, op!(|x| x % 3 == 0))?;
         assert_eq!(gpu.remove_if(&mut found, op!(|x| x % 3 == 0))?, kept);
         assert!(found.to_vec()?[..kept] == expected.as_slice()[..kept]);

@@ -10,6 +10,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     crate::trials![
         every_tuning_sorts_within_a_copy_and_a_tenth,
         sorts_wait_once_or_never,
+        long_merges_lose_no_item,
         the_derived_sort_runs_on_the_gpu,
     ]
 }
@@ -42,7 +43,7 @@ fn every_tuning_sorts_within_a_copy_and_a_tenth() -> Result<()> {
 fn sorts_wait_once_or_never() -> Result<()> {
     let gpu = emulator::policy(HOPPER)?;
     for (len, gpu, waits) in
-        [(100, gpu.nosync(), 0), (20_000, gpu.nosync(), 0), (20_000, gpu.clone(), 1)]
+        [(100, gpu.nosync(), 0), (30_000, gpu.nosync(), 0), (30_000, gpu.clone(), 1)]
     {
         let mut data = gpu.collect(counting(0..len).map(op!(scrambled)))?;
         let descending = op!(|a: u32, b: u32| a > b);
@@ -52,6 +53,28 @@ fn sorts_wait_once_or_never() -> Result<()> {
         // One block sorts a short input where it lies.
         let frugal = gpu.with_resource(LimitedResource::bytes(gpu.resource(), 256));
         assert_eq!(frugal.sort_by(&mut data, descending).is_ok(), len == 100);
+    }
+    Ok(())
+}
+
+/// The suite's words are too few for a table of cuts, whatever the order.
+fn long_merges_lose_no_item() -> Result<()> {
+    const LEN: u32 = (1 << 18) + 1;
+    let (gpu, items) = (emulator::policy(TURING)?, Vec::from_iter((0..LEN).map(scrambled)));
+    let (offsets, mut all) = (gpu.upload(&[0, 20, 40, 90_000, LEN])?, items.clone());
+    all.sort_unstable();
+    for is_broken in [false, true] {
+        let less =
+            op!(|a: u32, b: u32| if is_broken { scrambled(a ^ b >> 1) >> 31 == 0 } else { a < b });
+        let (mut data, mut merged) = (gpu.upload(&items)?, gpu.vector(items.len())?);
+        gpu.segmented_sort_by(&mut data, &offsets, less)?;
+        assert_eq!(gpu.is_sorted(data.slice(40..90_000))?, !is_broken);
+        gpu.sort_by(&mut data, less)?;
+        gpu.merge_by(data.step_by(2), data.slice(1..).step_by(2), &mut merged, less)?;
+        let mut found = merged.into_vec()?;
+        assert_eq!(found.is_sorted(), !is_broken);
+        found.sort_unstable();
+        assert!(found == all);
     }
     Ok(())
 }

@@ -18,12 +18,12 @@ fn each_step_has_a_span() -> std::io::Result<()> {
     let always = [
         "allocate{bytes=400 device=cuda device 0}",
         "cache{read=",
-        "launch{kernel=\"reduce\" len=100}",
+        "launch{kernel=\"reduce_rows\" len=100}",
     ];
     for span in always {
         assert!(cold.contains(span) && warm.contains(span), "{span} in {cold}");
     }
-    for span in ["compile{kernel=\"reduce\" sm=90}", "cache{write=", "miss"] {
+    for span in ["compile{kernel=\"reduce_rows\" sm=90}", "cache{write=", "miss"] {
         assert!(cold.contains(span) && !warm.contains(span), "{span} in {cold}");
     }
     Ok(())

@@ -46,8 +46,8 @@ macro_rules! scatter_methods {
         ///
         /// A named operator on integers or `bool`s uses atomics, and is fast however the indices fall.
         /// A GPU has none for `Times`, and sorts unless the data is short. Any other gives the bits of
-        /// [`reduce_by_key`](Self::reduce_by_key) over the pairs stably sorted by index, and takes the
-        /// time and scratch of that sort.
+        /// [`reduce_by_key`](Self::reduce_by_key) over the pairs stably sorted by index. For up to
+        /// a few hundred places it needs no sort, and for more it takes the time and scratch of one.
         ///
         /// ```
         /// # use impel_core::{self as impel, prelude::*};

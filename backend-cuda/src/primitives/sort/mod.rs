@@ -1,6 +1,7 @@
 //! Picks how to sort.
 
 mod merging;
+mod prefix;
 mod radix;
 
 use impel_core::backend::{Backend, Order, Sequence, Sink, Spare, View, check_offsets, read_only};
@@ -9,6 +10,7 @@ use impel_core::ops::Max;
 use impel_core::view::ViewExt;
 use impel_core::{Result, op};
 
+pub use self::prefix::sort_prefix;
 use super::tuning::Tuning;
 use crate::CudaPar;
 
@@ -20,10 +22,10 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     order: &O,
 ) -> Result<()> {
     let (sort, size) = (Sort::new(data, order), size_of::<D::Item>());
-    let has_tiles = data.len() > Tuning::of(gpu).merge_sort.shape(size, 1).tile_len();
+    let is_long = data.len() > Tuning::of(gpu).merged_bytes / size.max(4);
     // SAFETY: both ways have this function's contract.
     unsafe {
-        match O::RADIX.filter(|_| has_tiles && size <= radix::MAX_ITEM_BYTES) {
+        match O::RADIX.filter(|_| is_long && size <= radix::MAX_ITEM_BYTES) {
             Some(radix) => radix::sort(gpu, &sort, radix),
             None => merging::sort(gpu, &sort),
         }

@@ -1,6 +1,13 @@
+mod count;
+mod few_places;
+mod fold;
+mod reduce;
+
+pub use count::count;
 use impel_core::Result;
 use impel_core::backend::{Sink, View};
 use impel_core::kernel::Argument;
+pub use reduce::scatter_reduce;
 
 use super::elementwise::streaming_shape;
 use super::plan::{Bound, Plan};

@@ -1,4 +1,4 @@
-// Does what reduce.cu does, for items of which shared memory would hold too few.
+// Does what reduce.cu does, for short inputs, and for items of which shared memory would hold too few.
 //
 // A lane totals a row of ITEMS adjacent items in its registers, and 32 rows make a stripe. A warp takes
 // 2^LEVELS stripes, which `Stripes` totals. Above the warps come the tiles, of which only the last waits
@@ -18,12 +18,6 @@ using Raw = Input::Raw;
 struct Shared {
   T warp_total[WARPS];
 };
-
-INLINE void fetch_row(Context& cx, u64 first, bool in_runs, Raw (&raw)[ITEMS]) {
-  if (in_runs) return Input::fetch_run(cx, first, raw);
-#pragma unroll
-  for (int k = 0; k < ITEMS; k++) raw[k] = Input::fetch(cx, first + k);
-}
 
 template <int FIRST, int COUNT> INLINE T total_of(Context& cx, const Raw (&raw)[ITEMS]) {
   if constexpr (COUNT == 1) {
@@ -58,13 +52,13 @@ KERNEL {
   Stripes earlier;
   T node{};
   Raw raw[ITEMS];
-  if (lane < rows) fetch_row(cx, first + lane * ITEMS, in_runs, raw);
+  if (lane < rows) Input::fetch_run(cx, first + lane * ITEMS, raw, in_runs);
 #pragma unroll 1
   for (int stripe = 0;; stripe++) {
     const int row = 32 * stripe + lane;
     if (row < rows) node = total_of<0, ITEMS>(cx, raw);
     if (stripe == stripes) break;
-    if (row + 32 < rows) fetch_row(cx, first + (row + 32) * ITEMS, in_runs, raw);
+    if (row + 32 < rows) Input::fetch_run(cx, first + (row + 32) * ITEMS, raw, in_runs);
     earlier.push(cx, stripe, node);
   }
   if (warp < full_warps) {
@@ -101,4 +95,5 @@ KERNEL {
   if (lane != 0) return;
   if constexpr (RETURNS) *reinterpret_cast<T*>(launch.result) = prefix.value;
   else Output::write(cx, 0, prefix.value);
+  tell_host(launch);
 }
