@@ -197,8 +197,10 @@ const DEFAULT: Tuning = Tuning {
     fold_blocks: 2,
 
     fold_shared_bytes: 32 << 10,
-    groups: [GroupTuning { row_bytes: 96, blocks: 2, shared_bytes: 40 << 10, prefetches: false };
-        2],
+    groups: [
+        GroupTuning { row_bytes: 96, blocks: 2, shared_bytes: 40 << 10, prefetches: false },
+        GroupTuning { row_bytes: 96, blocks: 2, shared_bytes: 56 << 10, prefetches: false },
+    ],
     stream_threads: 256,
     stream_bytes: 64,
     short_stream_len: 512,
