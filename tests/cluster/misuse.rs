@@ -41,9 +41,17 @@ unsafe extern "C" fn MPI_Allgatherv(
     received: MPI_Datatype,
     ranks: MPI_Comm,
 ) -> c_int {
-    let count = if GATHERS_FAIL.load(Relaxed) { -1 } else { count };
     // SAFETY: the caller's promise.
-    unsafe { ffi::PMPI_Allgatherv(own, count, sent, all, counts, starts, received, ranks) }
+    let gather = |count| unsafe {
+        ffi::PMPI_Allgatherv(own, count, sent, all, counts, starts, received, ranks)
+    };
+    if !GATHERS_FAIL.load(Relaxed) {
+        return gather(count);
+    }
+    println!("a gather is made to fail");
+    let code = gather(-1);
+    println!("the job went on, with the code {code}");
+    code
 }
 
 fn failed_messages(_: &World) -> Result<()> {
