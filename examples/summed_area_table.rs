@@ -3,28 +3,17 @@
 use impel::Result;
 use impel::prelude::*;
 
-/// Sums down each column of a grid, and writes the columns out as rows.
-fn sum_columns_into_rows<P: ExecutionPolicy>(
-    exec: &P,
-    grid: impl Input<P::System, Item = u64>,
-    (width, height): (usize, usize),
-) -> Result<Vector<u64, P::System>> {
-    let places = counting(0..width * height);
-    let columns = places.map(op!(|at| at / height));
-    let transposed = gather(grid, places.map(op!(|at| at % height * width + at / height)));
-    let mut sums = exec.vector(width * height)?;
-    exec.inclusive_scan_by_key(columns, transposed, &mut sums, Plus)?;
-    Ok(sums)
-}
-
 /// For each pixel, the sum of those that lie neither below it nor to its right.
 fn summed_area_table<P: ExecutionPolicy>(
     exec: &P,
     image: &Vector<u8, P::System>,
     (width, height): (usize, usize),
 ) -> Result<Vector<u64, P::System>> {
-    let turned = sum_columns_into_rows(exec, image.map(op!(u64::from)), (width, height))?;
-    sum_columns_into_rows(exec, &turned, (height, width))
+    let [columns, rows] = [0, 1].map(|axis| Axis::new(&[height, width], axis));
+    let mut table = exec.vector(image.len())?;
+    exec.inclusive_scan_along(image.map(op!(u64::from)), columns, &mut table, Plus)?;
+    exec.inclusive_scan_along_in_place(&mut table, rows, Plus)?;
+    Ok(table)
 }
 
 fn main() -> Result<()> {

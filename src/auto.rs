@@ -156,6 +156,7 @@ unsafe impl Backend for Auto {
         raw_copy raw_update raw_scan raw_reduce raw_reduce_into raw_partition raw_partition_in_place
         raw_scan_runs raw_reduce_runs raw_scan_segments raw_reduce_segments raw_expand raw_scatter
         raw_scatter_reduce raw_count raw_sort raw_sort_prefix raw_sort_segments raw_merge raw_set_operation
+        raw_reduce_along raw_scan_along raw_transpose raw_sort_rows
     }
 
     fn raw_max_items(&self) -> usize {

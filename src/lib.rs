@@ -20,10 +20,10 @@ struct ClustersPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
-    BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host, IndexType,
-    Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output, Ptr, Result,
-    Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value,
-    atomic, backend, copy, ops, placeholders, random, select_system, view,
+    Axis, BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host,
+    IndexType, Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output,
+    Ptr, Result, Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector,
+    assign_value, atomic, backend, copy, ops, placeholders, random, select_system, view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;
@@ -54,8 +54,8 @@ pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Auto, AutoSystem, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num,
-        OpOn, Ordered, Output, Seq, System, Vector, assign_value, copy, device, device_free,
+        Auto, AutoSystem, Axis, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource,
+        Num, OpOn, Ordered, Output, Seq, System, Vector, assign_value, copy, device, device_free,
         device_malloc, op, select_system,
     };
     #[cfg(feature = "cuda-unversioned")]

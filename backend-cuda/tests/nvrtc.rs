@@ -19,7 +19,7 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 17] = [
+const FAMILIES: [(&str, Family); 21] = [
     ("atomics", use_atomics_in_a_loop),
     ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
@@ -41,6 +41,10 @@ const FAMILIES: [(&str, Family); 17] = [
     ("sort_on_heavy_keys", sort_on_heavy_keys),
     ("sort_by_merging", sort_by_merging),
     ("merge", merge_and_search),
+    ("axis", |gpu| along_an_axis(gpu, 1f32, Plus)),
+    ("axis_of_faults", |gpu| along_an_axis(gpu, 1u8, op!(|a, b| a / b))),
+    ("axis_of_wide_items", |gpu| along_an_axis(gpu, [1u64; 32], Min)),
+    ("axis_sorts", sort_rows),
 ];
 
 fn scan_and_reduce<T: Element>(
@@ -67,6 +71,23 @@ fn by_key_and_offsets<T: Element>(
     gpu.reduce_by_key(&keys, &values, discard(), discard().map_output(op!(|total: T| total)), op)?;
     gpu.segmented_inclusive_scan(&values, &keys, &mut out, op)?;
     gpu.segmented_reduce(&values, &keys, out.slice_mut(..3), seed, op)
+}
+
+fn along_an_axis<T: Element>(
+    gpu: &CudaPar,
+    seed: T,
+    op: impl OpOn<impel_cuda::Cuda, (T, T), Output = T> + Copy,
+) -> Result<()> {
+    let (rows, mut data, mut totals) = (Axis::new(&[2, 2], 1), gpu.vector::<T>(4)?, gpu.vector(2)?);
+    gpu.reduce_along(&data, rows, &mut totals, seed, op)?;
+    gpu.exclusive_scan_along_in_place(&mut data, rows, seed, op)?;
+    gpu.transpose(rows.broadcast(&totals), [2, 2], &mut data)
+}
+
+fn sort_rows(gpu: &CudaPar) -> Result<()> {
+    let (items, rows) = (gpu.vector::<f32>(4096)?, Axis::new(&[1, 4096], 1));
+    gpu.top_k_along(&items, rows, 1, discard(), &mut gpu.vector::<usize>(1)?)?;
+    gpu.top_k_along(&items, rows, 16, &mut gpu.vector(16)?, &mut gpu.vector::<u32>(16)?)
 }
 
 fn select(gpu: &CudaPar) -> Result<()> {

@@ -15,6 +15,7 @@ cases![
     sorts_around_2_to_the_32_items,
     a_sort_of_many_digits_past_2_to_the_30_items,
     a_merge_past_2_to_the_32_items,
+    lines_past_2_to_the_32_items,
     byte_offsets_past_2_to_the_32,
     many_scans_from_four_threads,
     sorts_and_segments_on_both_sides_of_short
@@ -132,6 +133,33 @@ fn a_merge_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let mut place = exec.vector::<u64>(1)?;
     exec.lower_bound(counting(0..LEN), constant(LEN - 5, 1), &mut place)?;
     assert_eq!(place.get(0)?, LEN - 5);
+    Ok(())
+}
+
+fn lines_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const SIDE: u64 = 1 << 16;
+    let (shape, len) = ([SIDE as usize + 3, SIDE as usize], (SIDE + 3) * SIDE);
+    let (rows, columns) = (Axis::new(&shape, 1), Axis::new(&[shape[1], shape[0]], 0));
+    let (items, mut sums) =
+        (counting(0..len).map(op!(|i| (i % 251) as u8)), exec.vector(shape[0])?);
+    let sum_before = op!(|end: u64| if end == 0 { 0 } else { sum_through(end - 1) as u8 });
+    exec.reduce_along(items, rows, &mut sums, 0, Plus)?;
+    let totals = counting(0..len + 1).step_by(shape[1]).map(sum_before).pairs();
+    assert_eq!(
+        exec.mismatch(&sums, totals.map(op!(|(start, end)| end.wrapping_sub(start))))?,
+        None
+    );
+
+    // Each column repeats one of those sums, so its prefixes are multiples of it.
+    let mut data = exec.collect(columns.broadcast(&sums))?;
+    exec.inclusive_scan_along_in_place(&mut data, columns, Plus)?;
+    let multiple =
+        op!(|i: u64| sums[(i % (SIDE + 3)) as usize].wrapping_mul((i / (SIDE + 3) + 1) as u8));
+    assert_eq!(exec.mismatch(&data, counting(0..len).map(multiple))?, None);
+
+    exec.transpose(items, shape, &mut data)?;
+    let turned = op!(|i: u64| ((i % (SIDE + 3) * SIDE + i / (SIDE + 3)) % 251) as u8);
+    assert_eq!(exec.mismatch(&data, counting(0..len).map(turned))?, None);
     Ok(())
 }
 

@@ -30,6 +30,7 @@ macro_rules! cases {
 #[macro_use]
 mod kinds;
 
+mod axis;
 mod batch;
 mod bounds;
 mod by_key;
@@ -207,6 +208,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         merge::cases(),
         sets::cases(),
         bounds::cases(),
+        axis::cases(),
         signed::cases(),
         order::cases(),
         batch::cases(),

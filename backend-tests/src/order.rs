@@ -20,7 +20,7 @@ cases![
 
 /// Neither associative nor commutative, so its result names the whole tree behind it.
 #[device]
-fn hash(left: u32, right: u32) -> u32 {
+pub fn hash(left: u32, right: u32) -> u32 {
     mix((left as u64) << 32 | right as u64) as u32
 }
 

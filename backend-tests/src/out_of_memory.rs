@@ -17,6 +17,15 @@ fn len() -> usize {
     capped(40_003)
 }
 
+/// The most of those that fill three columns.
+fn cells() -> usize {
+    len() / 3 * 3
+}
+
+fn columns(width: usize) -> Axis {
+    Axis::new(&[len() / width, width], 0)
+}
+
 const SEGMENTS: usize = 300;
 
 /// The arguments of the calls.
@@ -162,6 +171,16 @@ calls! { |exec, d|
     segmented_sort(&mut d.indices, &d.offsets);
     segmented_sort_by_key(&mut d.a, &mut d.indices, &exec.upload(&[5, len() as u32])?);
     top_k(&d.indices, d.out.slice_mut(..9));
+    nth_smallest(&d.indices, 9);
+    reduce_along(&d.a, columns(1), d.out.slice_mut(..1), 1, Plus);
+    inclusive_scan_along(d.a.slice(..cells()), columns(3), d.out.slice_mut(..cells()), Plus);
+    exclusive_scan_along(&d.a, columns(1), &mut d.out, 1, Plus);
+    inclusive_scan_along_in_place(&mut d.a, columns(1), Plus);
+    exclusive_scan_along_in_place(&mut d.a, columns(1), 1, Plus);
+    sort_along(d.indices.slice_mut(..cells()), columns(3));
+    argsort_along(d.a.slice(..cells()), columns(3), d.out.slice_mut(..cells()));
+    top_k_along(d.indices.slice(..cells()), columns(3), 5, d.b.slice_mut(..15), d.out.slice_mut(..15));
+    transpose(d.a.slice(..cells()), [cells() / 3, 3], d.out.slice_mut(..cells()));
     is_sorted(&d.a);
     is_sorted_until(&d.a);
     shuffle(&mut d.indices, 1);

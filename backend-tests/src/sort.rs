@@ -10,6 +10,7 @@ cases_of_kinds!(
     [sorts, segmented_sorts, top_ks, shuffles],
     any_view_is_sorted,
     top_k_gives_ties_to_the_earlier_item,
+    the_nth_smallest_is_where_a_sort_puts_it,
     long_inputs_of_wide_items_are_merged,
     large_values_follow_their_keys,
     short_segments_of_every_length,
@@ -125,6 +126,23 @@ fn top_k_gives_ties_to_the_earlier_item<P: ExecutionPolicy>(exec: &P) -> Result<
         items.sort_by(|a, b| b.partial_cmp(a).expect("there is no NaN"));
         let bits = |floats: &[f32]| Vec::from_iter(floats.iter().map(|float| float.to_bits()));
         assert_same(&bits(&best.to_vec()?), &bits(&items[..k]));
+    }
+    Ok(())
+}
+
+/// The host samples from 4,096 items, and a GPU from 2^20.
+fn the_nth_smallest_is_where_a_sort_puts_it<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let less = op!(|a: (u8, u32), b: (u8, u32)| a.0 < b.0);
+    let short = [1, 4095, 4096, capped(50_003)].into_iter().flat_map(patterns);
+    for keys in short.chain([crate::support::random(capped(1 << 20), |bits| bits)]) {
+        let mut items = Vec::from_iter(keys.iter().map(|key| (key >> 56) as u8).zip(0..));
+        let (input, len) = (exec.upload(&items)?, items.len());
+        items.sort_by_key(|item| item.0);
+        for n in [0, len / 2, len - 1] {
+            assert_eq!(exec.nth_smallest_by(&input, n, less)?, items[n], "{n} of {len}");
+        }
+        let past_end = Err(Error::IndexOutOfRange { index: len, len });
+        assert_eq!(exec.nth_smallest_by(&input, len, less), past_end);
     }
     Ok(())
 }

@@ -43,6 +43,28 @@ pub enum Error {
     /// A view or a result has more items than a `usize` can count.
     #[error("the sequence has more than {} items", usize::MAX)]
     TooLong,
+    /// An [`Axis`](crate::Axis) is not one of its shape's.
+    #[error("there is no axis {axis} in a shape of {rank} dimensions")]
+    NoSuchAxis {
+        /// The axis, counted from 0.
+        axis: usize,
+        /// The number of dimensions.
+        rank: usize,
+    },
+
+    /// A shape's dimensions, but for any zeros, multiply to more than `isize::MAX`.
+    #[error("the shape is too large: {product} times {factor} is more than {}", isize::MAX)]
+    ShapeTooLarge {
+        /// That of the first dimensions.
+        product: usize,
+        /// The next dimension.
+        factor: usize,
+    },
+
+    /// An `ndarray` array's items do not lie side by side in row-major order.
+    #[error("the array is not in standard layout; pass its `as_standard_layout()`, or a copy")]
+    NotRowMajor,
+
     /// An index given to `get`, `set`, `gather` or `scatter` is past the end. A negative one is
     /// held as `index as usize`.
     #[error("index {} is out of range for {len} items", MaybeSigned(*index))]

@@ -41,14 +41,14 @@ pub use memory::{
 pub use op::{BinaryOp, Body, Op, OpOn, named as ops, placeholders};
 pub use policy::ExecutionPolicy;
 pub use system::{Cross, Host, Same, System};
-pub use view::{Input, Output};
+pub use view::{Axis, Input, Output};
 
 /// The names that most programs use.
 pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num, OpOn, Ordered,
+        Axis, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num, OpOn, Ordered,
         Output, Seq, System, Vector, assign_value, copy, device, op, select_system,
     };
 }

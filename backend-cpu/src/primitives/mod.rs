@@ -62,6 +62,10 @@ unsafe impl Backend for Par {
         raw_sort_segments => sort::sort_segments,
         raw_merge => merge::merge,
         raw_set_operation => host::sets::set_operation,
+        raw_reduce_along => host::axis::reduce,
+        raw_scan_along => host::axis::scan,
+        raw_transpose => host::axis::transpose,
+        raw_sort_rows => host::axis::sort_rows,
     }
 }
 

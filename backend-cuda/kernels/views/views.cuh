@@ -267,6 +267,22 @@ template <class First, class Second, u64 Args::*SEAM> struct Chain : OneByOne<Ch
   }
 };
 
+// `Stretches` gives a position's place in `Inner`, the step to the next one's, and how many go on by that step.
+template <class Inner, class Stretches> struct Repeat : Reindexed<Repeat<Inner, Stretches>, Inner>, OneByOne<Repeat<Inner, Stretches>> {
+  static INLINE u64 position(Context& cx, u64 i) { return read<Stretches>(cx, i).field0; }
+  template <class Raw, int N> static INLINE void fetch_run(Context& cx, u64 i, Raw (&raw)[N], bool) {
+    const auto stretch = read<Stretches>(cx, i);
+    raw[0] = Inner::fetch(cx, stretch.field0);
+    if (stretch.field2 < N) {
+#pragma unroll
+      for (int k = 1; k < N; k++) raw[k] = Inner::fetch(cx, position(cx, i + k));
+    } else {
+#pragma unroll
+      for (int k = 1; k < N; k++) raw[k] = stretch.field1 ? Inner::fetch(cx, stretch.field0 + k * stretch.field1) : raw[0];
+    }
+  }
+};
+
 template <class Source, class Indices, u64 Args::*SOURCE_LEN> struct Gather : Indices {
   using Item = typename Source::Item;
 

@@ -55,6 +55,8 @@ pub struct Program {
     pub source: String,
     pub threads: usize,
     pub tile_len: usize,
+    /// The items of a line that a thread takes at once, in a kernel along an axis.
+    pub step: usize,
     pub shared_bytes: usize,
     pub tells_host: bool,
     pub faults: Vec<FaultSite>,
@@ -272,6 +274,7 @@ impl Generator {
             source: sources::expand(file, &generated),
             threads,
             tile_len: threads * items,
+            step: 1,
             shared_bytes: self.shared_bytes,
             tells_host: self.tells_host,
             argument_bytes: types::value_bytes(&self.module.params),

@@ -32,6 +32,8 @@ files! {
     "merge/cut.cuh" "merge/cut_inputs.cu" "merge/cuts.cuh" "merge/merge.cuh"
     "merge/merge_inputs.cu" "merge/runs.cuh"
     "sets/set_operation.cu"
+    "axis/box.cuh" "axis/keep_firsts.cu" "axis/lines.cuh" "axis/reduce_along.cu" "axis/scan_along.cu"
+    "axis/sort_lines.cu" "axis/transpose.cu"
 }
 
 /// The file with each `#include` replaced by its text, once. A single text is all that the cache needs

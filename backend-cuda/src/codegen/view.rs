@@ -105,6 +105,13 @@ impl Generator {
                     ViewShape { weight: first_shape.weight + 4, ..first_shape }.with(second_shape);
                 (format!("Chain<{first}, {second}, &Args::param{seam}>"), one_by_one(shape))
             }
+            Node::Repeat { inner, stretches } => {
+                let ((inner, shape), (stretches, _)) =
+                    (self.print_view(inner), self.print_view(stretches));
+                // Its items come from the cache, and a whole run finds its place at once.
+                let shape = ViewShape { buffers: Vec::new(), weight: shape.weight + 8, ..shape };
+                (format!("Repeat<{inner}, {stretches}>"), shape)
+            }
             Node::Gather { source, indices, source_len } => {
                 self.checks_indices = true;
                 let ((source, source_shape), (indices, indices_shape)) =

@@ -3,6 +3,7 @@
 //!
 //! A generic function here only erases the types of its arguments, so that what follows is compiled once.
 
+mod axis;
 mod by_key;
 mod elementwise;
 mod merge;
@@ -78,6 +79,10 @@ unsafe impl Backend for CudaPar {
         raw_sort_segments => sort::sort_segments,
         raw_merge => merge::merge,
         raw_set_operation => sets::set_operation,
+        raw_reduce_along => axis::reduce,
+        raw_scan_along => axis::scan,
+        raw_transpose => axis::transpose,
+        raw_sort_rows => axis::sort_rows,
     }
 
     fn raw_max_items(&self) -> usize {

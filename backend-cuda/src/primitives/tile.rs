@@ -62,7 +62,7 @@ pub fn table_bytes(tiles: usize, total_bytes: usize) -> usize {
         .saturating_mul(entry_bytes(total_bytes))
 }
 
-fn entry_bytes(total_bytes: usize) -> usize {
+pub fn entry_bytes(total_bytes: usize) -> usize {
     8 * total_bytes.div_ceil(4)
 }
 

@@ -41,6 +41,16 @@ pub struct GroupTuning {
     pub prefetches: bool,
 }
 
+/// The shape of a kernel that takes an array in boxes.
+#[derive(Clone, Copy, Debug)]
+pub struct BoxTuning {
+    /// A power of two, from 32 to 1,024.
+    pub threads: usize,
+    /// The bytes of registers in which each thread holds its items.
+    pub row_bytes: usize,
+    pub min_blocks: usize,
+}
+
 /// The shape of a radix sort's sweep.
 #[derive(Clone, Copy, Debug)]
 pub struct SweepTuning {
@@ -152,6 +162,13 @@ pub struct Tuning {
     pub segment_sort: MergeTuning,
     pub merge: MergeTuning,
     pub sets: MergeTuning,
+    pub reduce_along: BoxTuning,
+    pub scan_along: BoxTuning,
+    pub transpose: BoxTuning,
+    /// The piece of each row that a box of long columns takes.
+    pub box_width_bytes: usize,
+    /// Rows of up to this width have their first items kept by one thread, however few the rows are.
+    pub kept_width: usize,
 }
 
 const SMALL: TileTuning =
@@ -219,6 +236,11 @@ const DEFAULT: Tuning = Tuning {
     segment_sort: SMALL_MERGE_SORT,
     merge: SMALL_MERGE,
     sets: SMALL_MERGE,
+    reduce_along: BoxTuning { threads: 256, row_bytes: 128, min_blocks: 0 },
+    scan_along: BoxTuning { threads: 256, row_bytes: 128, min_blocks: 3 },
+    transpose: BoxTuning { threads: 256, row_bytes: 128, min_blocks: 0 },
+    box_width_bytes: 128,
+    kept_width: 64,
 };
 
 /// Measured on an H100 with `cargo bench --bench peers`.
@@ -298,6 +320,8 @@ const HOPPER: Tuning = Tuning {
         ..SMALL_MERGE
     },
     sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, min_blocks: 5, ..SMALL_MERGE },
+    // The shapes along an axis are not measured.
+    ..DEFAULT
 };
 
 impl Tuning {

@@ -63,6 +63,8 @@ pub struct Kernel {
     pub(super) faults: Vec<FaultSite>,
     /// The items that one block handles.
     pub tile_len: usize,
+    /// See `Program::step`.
+    pub step: usize,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -149,6 +151,7 @@ impl Device {
             source,
             threads,
             tile_len,
+            step,
             shared_bytes,
             tells_host,
             faults,
@@ -192,6 +195,7 @@ impl Device {
             tells_host,
             faults,
             tile_len,
+            step,
         })
     }
 

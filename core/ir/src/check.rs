@@ -137,6 +137,10 @@ impl Module {
                 let item = self.item_of(first)?;
                 same(&self.item_of(second)?, &item).and(length(seam)).map(|()| item)?
             }
+            Node::Repeat { inner, stretches } => {
+                has_fields(&self.item_of(stretches)?, &[Ty::USIZE; 3])?;
+                self.item_of(inner)?
+            }
             Node::Gather { source, indices, source_len } => {
                 let index = self.item_of(indices)?;
                 let is_index = matches!(index, Ty::Scalar(ScalarTy::Int { bits: ..=64, .. }));

@@ -32,6 +32,9 @@ pub enum Node {
     Rank { sorted: Box<Node>, queries: Box<Node>, goes_before: FunctionId, sorted_len: ParamId },
     /// `first[i]` below `seam`, and `second[i - seam]` from there.
     Chain { first: Box<Node>, second: Box<Node>, seam: ParamId },
+    /// `inner[place]`, where `stretches[i]` is `(place, step, count)` and reads no memory. For each `k` below
+    /// `count`, position `i + k` has the place `place + k * step`.
+    Repeat { inner: Box<Node>, stretches: Box<Node> },
     /// `source[indices[i]]`. An index that is not below `source_len` is a fault.
     Gather { source: Box<Node>, indices: Box<Node>, source_len: ParamId },
 }

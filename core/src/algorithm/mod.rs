@@ -1,5 +1,6 @@
 //! The algorithms that are no primitive, each written once for every backend.
 
+pub mod axis;
 pub mod bounds;
 pub mod by_key;
 pub mod elementwise;

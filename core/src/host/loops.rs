@@ -22,6 +22,8 @@ macro_rules! vectorised {
     )+};
 }
 
+pub(super) use vectorised;
+
 /// The multiplication gathers the low bits of eight bytes into the top one.
 #[inline(always)]
 fn to_bits(flags: &[u8; 64]) -> u64 {
@@ -34,7 +36,7 @@ fn to_bits(flags: &[u8; 64]) -> u64 {
 /// Keeps a loop over wide items from being vectorised across them, by a gather for each field. The
 /// fields of one item then share a vector.
 #[inline(always)]
-fn take_wide_items_singly<T>() {
+pub(super) fn take_wide_items_singly<T>() {
     if size_of::<T>() > 32 {
         std::hint::black_box(());
     }

@@ -4,6 +4,7 @@
 //! Each unsafe function here that takes a view or an operator needs *host access*: the host can
 //! address its memory, and the positions given are in bounds and used by no other thread.
 
+pub mod axis;
 pub mod by_key;
 mod cache;
 mod carry;

@@ -2,8 +2,8 @@ use std::alloc::Layout;
 use std::ops::Range;
 
 use super::{
-    Tiles, Workers, by_key, elementwise, merge, nth_range, reduce, run_in_order, scatter, segments,
-    select, sets, sort,
+    Tiles, Workers, axis, by_key, elementwise, merge, nth_range, reduce, run_in_order, scatter,
+    segments, select, sets, sort,
 };
 use crate::error::BadIndex;
 use crate::memory::{Contents, HostMemory, Memory};
@@ -93,6 +93,10 @@ unsafe impl Backend for Seq {
         raw_sort_segments => sort::sort_segments,
         raw_merge => merge::merge,
         raw_set_operation => sets::set_operation,
+        raw_reduce_along => axis::reduce,
+        raw_scan_along => axis::scan,
+        raw_transpose => axis::transpose,
+        raw_sort_rows => axis::sort_rows,
     }
 }
 

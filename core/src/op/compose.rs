@@ -143,6 +143,14 @@ pub fn ties<T: Element>(less: &impl Op<(T, T), Output = bool>) -> impl Op<(T, T)
     Then(both_ways, op!(|(is_less, is_greater): (bool, bool)| !is_less && !is_greater))
 }
 
+/// Of two items, the earlier, unless the later goes before it.
+pub fn earlier_unless<T: Element>(
+    less: impl Op<(T, T), Output = bool>,
+) -> impl Op<(T, T), Output = T> {
+    let compared = Both(Mirrored(less), op!(|earlier: T, later: T| (earlier, later)));
+    Then(compared, op!(|(overtakes, pair): (bool, (T, T))| if overtakes { pair.1 } else { pair.0 }))
+}
+
 pub fn not() -> impl Op<(bool,), Output = bool> {
     op!(|flag: bool| !flag)
 }

@@ -1,6 +1,8 @@
 //! The algorithms, as users call them. A trait cannot span files, so each family is a macro.
 
 #[macro_use]
+mod axis;
+#[macro_use]
 mod bounds;
 #[macro_use]
 mod by_key;
@@ -41,7 +43,7 @@ use crate::primitive::{self, Backend, ScanKind, SetOperation};
 use crate::system::DeviceId;
 use crate::view::{Map, Sequence, View, always, discard};
 use crate::{
-    Body, Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
+    Axis, Body, Element, IndexType, Input, MemoryResource, Num, OpOn, Ordered, Output, Ptr, Result,
     SharedResource, TaggedAllocator, Vector,
 };
 
@@ -239,6 +241,7 @@ pub trait ExecutionPolicy: Backend {
     bounds_methods!();
     merge_methods!();
     sets_methods!();
+    axis_methods!();
 }
 
 impl<B: Backend> ExecutionPolicy for B {}

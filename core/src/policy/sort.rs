@@ -235,6 +235,39 @@ macro_rules! sort_methods {
             algorithm::sort::top_k(self, &input.into_view(), &output.into_view(), less)
         }
 
+        /// The item that [`sort`](Self::sort) would put at position `n`. An `n` past the end is an
+        /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) error.
+        ///
+        /// It reads a long input twice, and sorts only a small part of it. It sorts a copy of a short input, of
+        /// items over 128 bytes, and in the rare case that its sample misleads.
+        ///
+        /// ```
+        /// # use impel_core::{self as impel, prelude::*};
+        /// assert_eq!(Seq.nth_smallest(&[9, 1, 4, 7, 2], 2)?, 4);
+        /// # Ok::<(), impel::Error>(())
+        /// ```
+        #[doc(
+            alias = "nth_element",
+            alias = "median",
+            alias = "select_nth_unstable",
+            alias = "kthvalue"
+        )]
+        fn nth_smallest<I>(&self, input: I, n: usize) -> Result<I::Item>
+        where
+            I: Input<Self::System, Item: Ordered>,
+        {
+            self.nth_smallest_by(input, n, Less)
+        }
+
+        /// [`nth_smallest`](Self::nth_smallest) in the order of `less`.
+        fn nth_smallest_by<I, L>(&self, input: I, n: usize, less: L) -> Result<I::Item>
+        where
+            I: Input<Self::System>,
+            L: OpOn<Self::System, (I::Item, I::Item), Output = bool>,
+        {
+            algorithm::sort::nth_smallest(self, &input.into_view(), n, &less)
+        }
+
         /// Whether no item goes before the one ahead of it. It stops early.
         fn is_sorted<I>(&self, input: I) -> Result<bool>
         where

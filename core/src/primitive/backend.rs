@@ -3,13 +3,13 @@ use std::alloc::Layout;
 use impel_ir::pass::Capabilities;
 
 use super::{
-    ScanKind, SetOperation, by_key, count, elementwise, merge, reduce, scatter, segments, select,
-    sets, sort,
+    ScanKind, SetOperation, axis, by_key, count, elementwise, merge, reduce, scatter, segments,
+    select, sets, sort,
 };
 use crate::memory::{Contents, Memory};
 use crate::op::order::Order;
 use crate::system::DeviceId;
-use crate::view::{Sink, View};
+use crate::view::{Lines, Sink, View};
 use crate::{BinaryOp, Element, IndexType, Op, Result, SharedResource, System};
 
 /// The primitives from which every algorithm is derived.
@@ -327,6 +327,67 @@ pub unsafe trait Backend: Clone + Send + Sync + 'static {
     ) -> Result<usize> {
         // SAFETY: the default has this method's contract.
         unsafe { sets::derived_set_operation(self, operation, inputs, output, order) }
+    }
+
+    /// Writes the result of [`raw_reduce`](Self::raw_reduce) for each line.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks, and do not overlap. The input has that shape.
+    unsafe fn raw_reduce_along<V: View>(
+        &self,
+        input: &V,
+        lines: Lines,
+        output: &impl Sink<Item = V::Item>,
+        init: Option<V::Item>,
+        op: &impl BinaryOp<V::Item>,
+    ) -> Result<()> {
+        // SAFETY: the default has this method's contract.
+        unsafe { axis::derived_reduce_along(self, input, lines, output, init, op) }
+    }
+
+    /// [`raw_scan`](Self::raw_scan) of each line.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks. The input has that shape.
+    unsafe fn raw_scan_along<V: View>(
+        &self,
+        input: &V,
+        lines: Lines,
+        output: &impl Sink<Item = V::Item>,
+        kind: ScanKind<V::Item>,
+        op: &impl BinaryOp<V::Item>,
+    ) -> Result<()> {
+        // SAFETY: the default has this method's contract.
+        unsafe { axis::derived_scan_along(self, input, lines, output, kind, op) }
+    }
+
+    /// Writes the lines one after another, which transposes each of the `outer` matrices.
+    ///
+    /// # Safety
+    /// As for [`raw_reduce_along`](Self::raw_reduce_along).
+    unsafe fn raw_transpose<V: View>(
+        &self,
+        input: &V,
+        lines: Lines,
+        output: &impl Sink<Item = V::Item>,
+    ) -> Result<()> {
+        axis::derived_transpose(self, input, lines, output)
+    }
+
+    /// For each row of `width` items, writes the first `kept` that a sort of it would give.
+    ///
+    /// # Safety
+    /// The arguments have passed the safe layer's checks. The input is whole rows, and `kept` is from 1 to
+    /// `width`. If it is all, the output may be the input.
+    unsafe fn raw_sort_rows<V: View>(
+        &self,
+        input: &V,
+        width: usize,
+        output: &impl Sink<Item = V::Item>,
+        kept: usize,
+        order: &impl Order<V::Item>,
+    ) -> Result<()> {
+        axis::derived_sort_rows(self, input, width, output, kept, order)
     }
 
     /// The most items that a count or a search may read. They go through the input in windows, so

@@ -4,8 +4,8 @@ use super::Backend;
 use crate::memory::{Access, Span, Visitor};
 use crate::op::order::Order;
 use crate::system::DeviceId;
-use crate::view::Sequence;
-use crate::{Element, Error, IndexType, Op, Result};
+use crate::view::{Lines, Sequence};
+use crate::{Axis, Element, Error, IndexType, Op, Result};
 
 /// Finds a buffer that is not on the policy's device.
 struct DeviceCheck {
@@ -48,6 +48,12 @@ pub fn output<O: Sequence>(backend: &impl Backend, output: &O, len: usize) -> Re
     if O::ANY_LEN { Ok(()) } else { Error::unless_same_len("the output", len, output.len()) }
 }
 
+/// Gives the lines of an input that has the axis's shape.
+pub fn array(backend: &impl Backend, input: &impl Sequence, axis: Axis) -> Result<Lines> {
+    let lines = view(backend, input).and(axis.lines())?;
+    Error::unless_same_len("the input", lines.items(), input.len()).map(|()| lines)
+}
+
 pub fn operator<A>(backend: &impl Backend, op: &impl Op<A>) -> Result<()> {
     op.check()?;
     let mut devices = DeviceCheck::new(backend.device());
@@ -79,6 +85,6 @@ pub fn fits<I: IndexType>(what: &'static str, value: usize) -> Result<()> {
 /// The host keeps dozens of a run's partial results on the stack.
 pub fn run_item<T>() -> Result<()> {
     let (what, found, limit) =
-        ("the size in bytes of a value by key or by offsets", size_of::<T>(), 4096);
+        ("the size in bytes of a value by key, by offsets or along an axis", size_of::<T>(), 4096);
     if found <= limit { Ok(()) } else { Err(Error::LimitExceeded { what, found, limit }) }
 }

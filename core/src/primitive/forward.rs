@@ -58,6 +58,18 @@ macro_rules! forward_primitives {
         (data: &D, order: &impl $crate::backend::Order<D::Item>) -> ()); };
     (@raw_sort_segments $to:tt) => { $crate::forward_primitives!(@fn $to raw_sort_segments [D: $crate::view::View + $crate::view::Sink]
         (data: &D, offsets: &impl $crate::view::View<Item = usize>, order: &impl $crate::backend::Order<D::Item>) -> ()); };
+    (@raw_reduce_along $to:tt) => { $crate::forward_primitives!(@fn $to raw_reduce_along [V: $crate::view::View]
+        (input: &V, lines: $crate::backend::Lines, output: &impl $crate::view::Sink<Item = V::Item>,
+         init: Option<V::Item>, op: &impl $crate::BinaryOp<V::Item>) -> ()); };
+    (@raw_scan_along $to:tt) => { $crate::forward_primitives!(@fn $to raw_scan_along [V: $crate::view::View]
+        (input: &V, lines: $crate::backend::Lines, output: &impl $crate::view::Sink<Item = V::Item>,
+         kind: $crate::backend::ScanKind<V::Item>, op: &impl $crate::BinaryOp<V::Item>) -> ()); };
+    (@raw_transpose $to:tt) => { $crate::forward_primitives!(@fn $to raw_transpose [V: $crate::view::View]
+        (input: &V, lines: $crate::backend::Lines,
+         output: &impl $crate::view::Sink<Item = V::Item>) -> ()); };
+    (@raw_sort_rows $to:tt) => { $crate::forward_primitives!(@fn $to raw_sort_rows [V: $crate::view::View]
+        (input: &V, width: usize, output: &impl $crate::view::Sink<Item = V::Item>,
+         kept: usize, order: &impl $crate::backend::Order<V::Item>) -> ()); };
     (@raw_merge $to:tt) => { $crate::forward_primitives!(@fn $to raw_merge [T: $crate::Element]
         (a: &impl $crate::view::View<Item = T>, b: &impl $crate::view::View<Item = T>,
          output: &impl $crate::view::Sink<Item = T>, order: &impl $crate::backend::Order<T>) -> ()); };

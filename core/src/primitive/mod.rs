@@ -9,6 +9,7 @@
 
 mod allocate;
 mod arguments;
+pub mod axis;
 mod backend;
 pub mod by_key;
 pub mod check;

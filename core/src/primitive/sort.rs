@@ -39,7 +39,7 @@ impl Extent for Whole {
     }
 }
 
-struct Segments<V>(Option<V>);
+pub(super) struct Segments<V>(pub Option<V>);
 
 pub fn segments(
     backend: &impl Backend,

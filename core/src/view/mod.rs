@@ -5,7 +5,9 @@
 //! or a step of zero is an error of that algorithm's call.
 
 mod adapt;
+pub(crate) mod axis;
 pub(crate) mod borrowed;
+mod broadcast;
 mod capture;
 mod chain;
 mod each;
@@ -13,7 +15,10 @@ mod gather;
 mod generate;
 mod handles;
 mod map;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod pairs;
+mod places;
 pub(crate) mod rank;
 mod reindex;
 mod slice;
@@ -21,6 +26,9 @@ pub(crate) mod spare;
 mod zip;
 
 pub use adapt::{SinkExt, ViewExt};
+pub use axis::Axis;
+pub(crate) use axis::Lines;
+pub use broadcast::Broadcast;
 pub(crate) use capture::captured_as_slice;
 pub use chain::Chain;
 pub(crate) use each::{DeviceOnly, Lending, Replacing, Step, Stepped};
@@ -32,6 +40,7 @@ use impel_ir::Node;
 pub use map::{Map, MapOutput};
 pub use pairs::Pairs;
 pub(crate) use pairs::{heads, starts_run, with_previous};
+pub(crate) use places::{Divisor, Places};
 pub use reindex::{Rev, StepBy, Window};
 pub(crate) use slice::into_slice;
 pub use slice::{Slice, SliceMut};

@@ -19,9 +19,16 @@ use crate::{Element, Host, Result, System};
 /// A shared borrow of adjacent items in the system `S`.
 pub struct Slice<'a, T, S> {
     span: Span<'a>,
-    /// Set, with an empty span, when the slice was cut with a bad range.
-    flaw: Option<BadRange>,
+    /// The span is then empty.
+    flaw: Option<Flaw>,
     items: PhantomData<(&'a [T], S)>,
+}
+
+#[derive(Clone, Copy)]
+enum Flaw {
+    CutBadly(BadRange),
+    #[cfg(feature = "ndarray")]
+    NotRowMajor,
 }
 
 /// An exclusive borrow of adjacent items in the system `S`.
@@ -61,9 +68,11 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
         match resolve(range, self.span.bytes() / size_of::<T>()) {
             Ok(range) => Self { span: self.span.part::<T>(range.start, range.len()), ..self },
-            Err(flaw) => {
-                Self { span: self.span.part::<T>(0, 0), flaw: self.flaw.or(Some(flaw)), ..self }
-            }
+            Err(flaw) => Self {
+                span: self.span.part::<T>(0, 0),
+                flaw: self.flaw.or(Some(Flaw::CutBadly(flaw))),
+                ..self
+            },
         }
     }
 
@@ -88,7 +97,20 @@ impl<'a, T: Element, S> Slice<'a, T, S> {
     }
 
     fn checked_span(&self) -> Result<Span<'a>> {
-        self.flaw.map_or(Ok(self.span), |flaw| Err(flaw.into()))
+        match self.flaw {
+            None => Ok(self.span),
+            Some(Flaw::CutBadly(range)) => Err(range.into()),
+            #[cfg(feature = "ndarray")]
+            Some(Flaw::NotRowMajor) => Err(crate::Error::NotRowMajor),
+        }
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl<T: Element> SliceMut<'_, T, Host> {
+    /// Stands for an array whose items are no slice.
+    pub(super) fn not_row_major() -> Self {
+        Self::over(Slice { flaw: Some(Flaw::NotRowMajor), ..<&[T]>::default().into_view() })
     }
 }
 

@@ -91,6 +91,10 @@ impl<'a> Emitter<'a> {
                 self.emit(Stmt::If(is_first, then, otherwise));
                 item
             }
+            Node::Repeat { inner, stretches } => {
+                let stretch = self.read(stretches, at);
+                self.read(inner, field(&stretch, 0))
+            }
             Node::Gather { source, indices, source_len } => {
                 let (index, len) = (self.read(indices, at), Operand::Param(*source_len));
                 let index = self.cast(index, ScalarTy::USIZE);

@@ -1,6 +1,8 @@
+mod nth;
 mod shuffle;
 mod top_k;
 
+pub use nth::nth_smallest;
 pub use shuffle::shuffle;
 pub use top_k::top_k;
 

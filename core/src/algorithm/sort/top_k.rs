@@ -39,6 +39,17 @@ pub fn top_k<B: Backend, T: Element, O: Sink<Item = T>>(
     }
 }
 
+/// A position from anywhere in each whole stride, so that no period of the input biases a sample.
+pub(super) fn one_from_each(stride: usize, len: usize) -> impl View<Item = usize> {
+    counting(0..len / stride)
+        .map(op!(|at: usize| at * stride + scramble(at as u32) as usize % stride))
+}
+
+/// Four standard deviations above a count.
+pub(super) fn at_most(count: usize) -> usize {
+    count + 4 * count.isqrt() + 8
+}
+
 /// Some items that include the first `k`, with those that tie in their order. Nothing, if they would
 /// not be few or the sample misleads.
 fn shortlist<B: Backend, T: Element>(
@@ -51,14 +62,10 @@ fn shortlist<B: Backend, T: Element>(
     if len < MIN_SAMPLED || k > len / 4 {
         return Ok(None);
     }
-    // One from anywhere in each stride, so that no period of the input biases it.
     let stride = len.isqrt() / 4;
-    let picks = counting(0..len / stride)
-        .map(op!(|at: usize| at * stride + scramble(at as u32) as usize % stride));
-    let mut sample = elementwise::collect(backend, &gather(Borrowed(input), picks))?;
+    let mut sample =
+        elementwise::collect(backend, &gather(Borrowed(input), one_from_each(stride, len)))?;
 
-    // Four standard deviations above a count.
-    let at_most = |count: usize| count + 4 * count.isqrt() + 8;
     let rank = at_most(k.div_ceil(stride));
     // SAFETY: the safe layer has checked the input, and each vector is written as far as it is read.
     unsafe {
