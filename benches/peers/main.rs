@@ -1,5 +1,6 @@
 //! Times impel on the peers' workloads, and prints `case,n,peer,median_us`.
 
+mod axis;
 mod cliffs;
 mod programs;
 mod rust_peers;
@@ -44,6 +45,10 @@ enum Side {
     GpuCliffs,
     /// The same for the CPU's cases [default size: 24]
     CpuCliffs,
+    /// Calls along an axis of a matrix [default size: 26]
+    GpuAxis,
+    /// The same beside ndarray
+    CpuAxis,
     /// Copies between the host and the GPU [default size: 30]
     Transfers,
     /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
@@ -181,6 +186,15 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
         Side::CpuCliffs => {
             let (par, seq) = ((&Par::new(), cliffs::of_cpus()), (&Seq, cliffs::of_cpus()));
             time_cliffs(par, seq, CPU, &lengths(&[24]), &only)?;
+        }
+        Side::GpuAxis => {
+            let (gpu, par) = ((&CudaPar::new(0)?, axis::all()), (&Par::new(), axis::all()));
+            time_cliffs(gpu, par, GPU, &lengths(&[26]), &only)?;
+        }
+        Side::CpuAxis => {
+            let (par, seq) = ((&Par::new(), axis::all()), (&Seq, axis::all()));
+            time_cliffs(par, seq, CPU, &lengths(&[26]), &only)?;
+            lengths(&[26]).into_iter().try_for_each(|len| axis::time_ndarray(len, &only))?;
         }
         Side::Transfers => {
             let gpu = CudaPar::new(0)?;
