@@ -86,26 +86,88 @@ impl Company {
     }
 }
 
+const SHORT: u64 = 301;
+
+/// Passes items through the given function, and works in place on `0..SHORT`.
+type SlowCall<'a> = &'a dyn Fn(&Par, &(dyn Fn(u64) -> u64 + Sync), &mut [u64]) -> Result<()>;
+
+/// Each call must reach a second thread, and give what it gives on one.
+fn assert_shared(calls: &[SlowCall]) -> Result<()> {
+    let (alone, par) = (Par::in_pool(pool(1)), Par::in_pool(pool(3)));
+    for (number, call) in calls.iter().enumerate() {
+        let (company, mut found) = (Company::default(), Vec::from_iter(0..SHORT));
+        let mut expected = found.clone();
+        call(&alone, &|item| item, &mut expected)?;
+        call(&par, &|item| company.await_briefly(item), &mut found)?;
+        assert!(company.is_joined.into_inner(), "call {number} stays on one thread");
+        assert_eq!(found, expected, "call {number}");
+    }
+    Ok(())
+}
+
+/// Its result shows the grouping.
+fn tangle(a: u64, b: u64) -> u64 {
+    a.rotate_left(7).wrapping_mul(31).wrapping_add(b)
+}
+
 #[test]
 fn a_short_input_with_a_slow_operator_is_shared() -> Result<()> {
-    const LEN: u64 = 301;
-    let (par, all) = (Par::in_pool(pool(3)), counting(0..LEN));
-    let tangle = |a: u64, b: u64| a.rotate_left(7).wrapping_mul(31).wrapping_add(b);
-    type Call<'a> = &'a dyn Fn(&Par, &(dyn Fn(u64) -> u64 + Sync), &mut [u64]) -> Result<()>;
-    let calls: [Call; 6] = [
+    let all = counting(0..SHORT);
+    assert_shared(&[
         &|par, slow, out| par.transform_in_place(out, |item| slow(item) + 1),
         &|par, slow, out| par.scatter(all.map(slow), all.rev(), out),
         &|par, slow, out| par.reduce(all.map(slow), 5, tangle).map(|total| out[0] = total),
         &|par, slow, out| par.exclusive_scan(all.map(slow), out, 5, tangle),
         &|par, slow, out| par.copy_if(all, out, |item| slow(item) % 3 == 1).map(drop),
         &|par, slow, out| par.partition(out, |item| slow(item) % 3 == 1).map(drop),
-    ];
-    for (number, call) in calls.into_iter().enumerate() {
-        let (company, mut found) = (Company::default(), Vec::from_iter(0..LEN));
-        let mut expected = found.clone();
-        call(&Par::in_pool(pool(1)), &|item| item, &mut expected)?;
-        call(&par, &|item| company.await_briefly(item), &mut found)?;
-        assert!(company.is_joined.into_inner() && found == expected, "call {number}");
+    ])
+}
+
+#[test]
+fn short_runs_and_segments_with_a_slow_operator_are_shared() -> Result<()> {
+    let (all, offsets) = (counting(0..SHORT), &[3, 3, 40, 41, 64, 96, 290]);
+    let (keys, places) = (all.map(|item| item / 70), all.map(|item| item % 3));
+    assert_shared(&[
+        &|par, slow, out| par.inclusive_scan_by_key(keys, all, out, |a, b| tangle(slow(a), b)),
+        &|par, slow, out| par.exclusive_scan_by_key(keys, all, out, 5, |a, b| tangle(slow(a), b)),
+        &|par, slow, out| {
+            par.reduce_by_key(keys, all, discard(), out, |a, b| tangle(slow(a), b)).map(drop)
+        },
+        &|par, slow, out| {
+            par.run_length_encode_by(keys, discard(), out, |a, b| slow(a) == b).map(drop)
+        },
+        &|par, slow, out| par.segmented_inclusive_scan(all.map(slow), offsets, out, tangle),
+        &|par, slow, out| {
+            par.segmented_reduce(all, offsets, &mut out[..6], 5, |a, b| tangle(slow(a), b))
+        },
+        &|par, slow, out| par.scatter_reduce(all, places, &mut out[..3], |a, b| tangle(slow(a), b)),
+        &|par, slow, out| par.histogram_even(places.map(slow), &mut out[..3], 0..3),
+    ])
+}
+
+#[test]
+fn a_short_input_with_a_slow_comparator_is_shared() -> Result<()> {
+    let (a, b) = (counting(0..200u64), counting(0..SHORT - 200).map(|item| 3 * item));
+    assert_shared(&[
+        &|par, slow, out| par.merge_by(a, b, out, |x, y| slow(x) / 7 < y / 7),
+        &|par, slow, out| par.set_union_by(a, b, out, |x, y| slow(x) / 7 < y / 7).map(drop),
+        &|par, slow, out| par.sort_by(out, |x, y| slow(x) % 7 < y % 7),
+        &|par, slow, out| par.segmented_sort_by(out, &[3, 4, 30, 290], |x, y| slow(x) % 7 < y % 7),
+    ])
+}
+
+/// The trial starts where the segments do, which here is at either side of the end of a tile.
+#[test]
+fn a_trial_keeps_within_each_segment() -> Result<()> {
+    let (par, items) = (Par::in_pool(pool(3)), counting(0..5000u64));
+    for first in [0, 4090, 4096] {
+        let offsets = counting(0..100u64).map(move |segment| first + 3 * segment);
+        let segment_of = |item: u64| item.checked_sub(first).expect("it is covered") / 3;
+        let within = |a: u64, b: u64| assert_eq!(segment_of(a), segment_of(b));
+        par.segmented_inclusive_scan(items, offsets, discard(), |a, b| (within(a, b), b).1)?;
+        par.segmented_sort_by(&mut Vec::from_iter(0..5000), offsets, |a, b| {
+            (within(a, b), a > b).1
+        })?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::backend::{BadIndex, Order, Sink, View};
-use impel_core::host::merge::merge_two;
+use impel_core::host::merge::{compared_task_len, merge_two};
 use impel_core::host::{Table, Workers, partition_point};
 use impel_core::{Element, Result};
 
@@ -27,11 +27,11 @@ pub unsafe fn merge<T: Element>(
     order: &impl Order<T>,
 ) -> Result<()> {
     let (seam, len) = (a.len(), a.len() + b.len());
-    let piece = len.div_ceil(PIECES_PER_THREAD * par.threads()).max(MIN_PIECE);
-    let pairs = RunPairs { len, first_len: seam, pair_len: len, piece };
+    let usual = len.div_ceil(PIECES_PER_THREAD * par.threads()).max(MIN_PIECE);
     // SAFETY: the arguments are checked and on the host; the pieces lie within the runs, and apart.
     unsafe {
-        pairs.merge(
+        let piece = compared_task_len(par, (len, usual), 1, (a, 0..seam), (b, 0..b.len()), order)?;
+        RunPairs { len, first_len: seam, pair_len: len, piece }.merge(
             par,
             &Table::new(par.scratch(), len.div_ceil(piece))?,
             &|i, j| Ok(order.precedes(b.read(j - seam)?, a.read(i)?)),
@@ -43,7 +43,7 @@ pub unsafe fn merge<T: Element>(
     }
 }
 
-/// RunPairs of adjacent runs that cover `0..len`. The last may be cut short.
+/// Pairs of adjacent runs that cover `0..len`. The last may be cut short.
 pub(super) struct RunPairs {
     pub len: usize,
     pub first_len: usize,

@@ -1,6 +1,7 @@
 //! Scans and reductions of runs and segments on the host. An up-sweep finds where a tile's runs end
 //! and totals the one left open. A down-sweep then takes the runs one by one.
 
+use std::hint::black_box;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,8 +14,44 @@ use crate::error::BadIndex;
 use crate::view::{Sink, View};
 use crate::{BinaryOp, Element, Host, Result, SharedResource};
 
-pub(super) fn segment_tile_len<T>() -> usize {
+pub(super) fn usual_tile_len<T>() -> usize {
     tile_len::<T>(TILE_BYTES).min(LONGEST_TILE)
+}
+
+/// The length of tile that suits what the first runs cost to find and to total.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access). The cuts are for tiles of the usual length.
+pub(super) unsafe fn tile_len_by_trial<T: Element>(
+    workers: &impl Workers,
+    cuts: &impl Cuts,
+    values: &impl View<Item = T>,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<usize> {
+    const LONGEST_TRIAL: usize = 64;
+    let (Range { start: first, end: len }, usual) = (cuts.covered(), usual_tile_len::<T>());
+    let limit = len.min((first + 1).next_multiple_of(usual)).min(first + LONGEST_TRIAL);
+    let tile_len = workers.task_len(len, usual, &mut |trial| {
+        let [start, end] = [trial.start, trial.end].map(|at| limit.min(first + at));
+        if start == end {
+            return Ok(());
+        }
+        let (mut lasts, mut at) = ([0; LONGEST_TRIAL], start);
+        // SAFETY: the caller has host access, and these items are covered and lie in one tile.
+        unsafe {
+            let count = cuts.list(start..end, lasts.as_mut_ptr())?;
+            for next in
+                lasts[..count].iter().map(|&last| start + usize::from(last) + 1).chain([end])
+            {
+                if at < next {
+                    black_box(fold_run(values, std::mem::replace(&mut at, next)..next, init, op)?);
+                }
+            }
+        }
+        Ok(())
+    })?;
+    Ok(tile_len.max(2 * LONGEST_INLINE_RUN))
 }
 
 /// Some tiles: how many runs end in them, and the total of the run that they leave open.
@@ -55,6 +92,7 @@ impl<T: Copy> DownSweep<'_, T> {
 /// Made only from arguments to which there is host access.
 pub(super) struct Job<'a, C, V, F, W> {
     pub cuts: &'a C,
+    pub tile_len: usize,
     pub values: &'a V,
     pub op: &'a F,
     pub write: W,
@@ -68,7 +106,7 @@ where
     type Scratch = Halves<Last>;
 
     fn lengths(&self) -> (usize, usize) {
-        (self.cuts.covered().end, segment_tile_len::<T>())
+        (self.cuts.covered().end, self.tile_len)
     }
 
     fn combine(&self, earlier: Summary<T>, later: Summary<T>) -> Summary<T> {
@@ -121,7 +159,7 @@ where
         let range = tile.start.max(self.cuts.covered().start).min(tile.end)..tile.end;
         let is_one_run = lasts.first().is_none_or(|&last| usize::from(last) + 1 == tile.len());
         let mut whole = None;
-        if is_one_run && range.len() == segment_tile_len::<T>() {
+        if is_one_run && range.len() == self.tile_len {
             let block = match own.open {
                 Some(block) => block,
                 // SAFETY: the promises of our caller and the job's maker.
@@ -145,7 +183,7 @@ where
 
 pub(super) unsafe fn scan<T: Element>(
     workers: &impl Workers,
-    cuts: &impl Cuts,
+    (cuts, tile_len): (&impl Cuts, usize),
     values: &impl View<Item = T>,
     output: &impl Sink<Item = T>,
     init: Option<T>,
@@ -164,7 +202,7 @@ pub(super) unsafe fn scan<T: Element>(
             },
         )
     };
-    workers.run_tiles(&Job { cuts, values, op, write })
+    workers.run_tiles(&Job { cuts, tile_len, values, op, write })
 }
 
 /// How far ahead of itself a down-sweep prefetches the values.
@@ -203,7 +241,10 @@ pub unsafe fn scan_runs<T: Element>(
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
     // SAFETY: a host backend's checked arguments give host access.
-    unsafe { scan(workers, &Heads(heads), values, output, init, op) }
+    unsafe {
+        let tile_len = tile_len_by_trial(workers, &Heads(heads), values, init, op)?;
+        scan(workers, (&Heads(heads), tile_len), values, output, init, op)
+    }
 }
 
 /// # Safety
@@ -215,6 +256,8 @@ pub unsafe fn reduce_runs<K: View, V: View>(
     (values, out_values): (&V, &impl Sink<Item = V::Item>),
     op: &impl BinaryOp<V::Item>,
 ) -> Result<usize> {
+    // SAFETY: a host backend's checked arguments give host access.
+    let tile_len = unsafe { tile_len_by_trial(workers, &Heads(heads), values, None, op)? };
     let runs = AtomicUsize::new(0);
     // SAFETY: the caller has host access. A tile writes only what fits of the runs that it has claimed,
     // and the key that follows each.
@@ -256,6 +299,6 @@ pub unsafe fn reduce_runs<K: View, V: View>(
         }
         Ok(())
     };
-    workers.run_tiles(&Job { cuts: &Heads(heads), values, op, write })?;
+    workers.run_tiles(&Job { cuts: &Heads(heads), tile_len, values, op, write })?;
     Ok(runs.into_inner())
 }

@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::loops::{MAX_GROUP_LEN, count_places, group_total, read_places};
 use super::run::aligned_blocks;
+use super::scatter::folded_task_len;
 use super::{SharedScratch, Table, Workers, nth_range};
 use crate::error::BadIndex;
 use crate::view::{Sink, View};
@@ -30,6 +31,8 @@ const BATCH_LEN: usize = 256;
 const MIN_CHUNK_LEN: usize = 1 << 14;
 /// A chunk has at least this many moves for each place, to repay the joining of its fragments.
 const MIN_FRAGMENT_LEN: usize = 64;
+/// The same for slow moves, where only the fragments' room matters.
+const MIN_SLOW_FRAGMENT_LEN: usize = 8;
 const CHUNKS_PER_THREAD: usize = 8;
 const FRAGMENTS_IN_A_TASK: usize = 512;
 
@@ -49,6 +52,7 @@ pub(super) unsafe fn try_scatter_reduce<T: Element, I: IndexType>(
         Job {
             len: moves.len(),
             places: data.len(),
+            task_len: &|usual| folded_task_len(workers, usual, moves, data, op),
             read_places: &|first, places| read_places(moves, first, data.len() as u16, places),
             gather: &|first, places, groups, close| gather(moves, first, places, groups, close),
             total: &|block| group_total(block, op),
@@ -159,6 +163,7 @@ type Done = Result<(), BadIndex>;
 struct Job<'a, T> {
     len: usize,
     places: usize,
+    task_len: &'a (dyn Fn(usize) -> Result<usize> + Sync),
     read_places: &'a (dyn Fn(usize, &mut [u16]) -> Done + Sync),
     gather: &'a Gather<'a, T>,
     total: &'a (dyn Fn(&[T]) -> T + Sync),
@@ -177,7 +182,8 @@ impl<T: Element> Job<'_, T> {
             1 => len,
             threads => len.div_ceil(CHUNKS_PER_THREAD * threads),
         };
-        let chunk_len = chunk_len.max(MIN_CHUNK_LEN).max(places * MIN_FRAGMENT_LEN);
+        let usual = chunk_len.max(MIN_CHUNK_LEN).max(places * MIN_FRAGMENT_LEN);
+        let chunk_len = (self.task_len)(usual)?.max(places * MIN_SLOW_FRAGMENT_LEN);
         let chunks = len.div_ceil(chunk_len);
         let (threads, resource) = (workers.threads().min(chunks), workers.scratch());
         let fragments = Table::<Fragment>::new(resource, chunks * places)?;

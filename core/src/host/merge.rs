@@ -1,4 +1,4 @@
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 use std::ops::Range;
 
 use super::Workers;
@@ -18,6 +18,34 @@ pub unsafe fn merge<T: Element>(
 ) -> Result<()> {
     // SAFETY: a host backend has host access to its arguments.
     unsafe { merge_two((a, 0..a.len()), (b, 0..b.len()), (output, 0), order) }.map_err(Into::into)
+}
+
+/// As [`Workers::task_len`], by what it costs to compare items of two ranges, `rounds` pairs for each item.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access).
+pub unsafe fn compared_task_len<T: Element>(
+    workers: &impl Workers,
+    (len, usual): (usize, usize),
+    rounds: usize,
+    (a, in_a): (&impl View<Item = T>, Range<usize>),
+    (b, in_b): (&impl View<Item = T>, Range<usize>),
+    order: &impl Order<T>,
+) -> Result<usize> {
+    /// Finding where a task starts takes a search, which fewer items would not repay.
+    const MIN_TASK_LEN: usize = 32;
+    if in_a.is_empty() || in_b.is_empty() {
+        return Ok(usual);
+    }
+    let task_len = workers.task_len(len, usual, &mut |trial| {
+        for pair in rounds * trial.start..rounds * trial.end {
+            let nth = |range: &Range<usize>| range.start + pair.min(range.len() - 1);
+            // SAFETY: the caller has host access to both ranges.
+            black_box(unsafe { order.precedes(b.read(nth(&in_b))?, a.read(nth(&in_a))?) });
+        }
+        Ok(())
+    })?;
+    Ok(task_len.max(MIN_TASK_LEN))
 }
 
 /// Merges from both ends at once, as Peters and Bergdoll's driftsort does: the two chains of

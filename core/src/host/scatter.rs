@@ -1,3 +1,5 @@
+use std::hint::black_box;
+
 use super::{Workers, few_places};
 use crate::error::BadIndex;
 use crate::primitive::scatter::derived_scatter_reduce;
@@ -20,6 +22,36 @@ pub unsafe fn scatter<O: Sink>(
         }
     }
     Ok(())
+}
+
+/// As [`Workers::task_len`], by what the first moves cost to read and to fold in. It writes nothing.
+///
+/// # Safety
+/// As for `Backend::raw_scatter_reduce`, with [host access](crate::host#host-access).
+pub unsafe fn folded_task_len<I: IndexType, D: View, F: BinaryOp<D::Item>>(
+    workers: &impl Workers,
+    usual: usize,
+    moves: &impl View<Item = (bool, I, D::Item)>,
+    data: &D,
+    op: &F,
+) -> Result<usize> {
+    // Only a place's first value is next to the data in the combining order.
+    let mut seen = [false; 64];
+    // SAFETY: the caller has host access, and only places within the data are read.
+    workers.task_len(moves.len(), usual, &mut |trial| unsafe {
+        for position in trial {
+            let (true, index, value) = black_box(moves.read(position)?) else { continue };
+            let place = index.__to_usize();
+            // An exact operator is cheap, and new data would only show its page faults.
+            if F::EXACT.is_none()
+                && place < data.len()
+                && !std::mem::replace(&mut seen[place % 64], true)
+            {
+                black_box(op.apply((data.read(place)?, value)));
+            }
+        }
+        Ok(())
+    })
 }
 
 /// # Safety

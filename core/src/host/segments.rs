@@ -1,7 +1,7 @@
 //! Algorithms by offsets, on the tiles of those by key.
 
 use super::Workers;
-use super::by_key::{DownSweep, Job, scan, segment_tile_len, total};
+use super::by_key::{DownSweep, Job, scan, tile_len_by_trial, total, usual_tile_len};
 use super::cuts::Offsets;
 use crate::primitive::segments::{check_offsets, covered};
 use crate::view::{Sink, View};
@@ -9,6 +9,29 @@ use crate::{BinaryOp, Element, Error, Result};
 
 /// The segments or positions in one task of a pass that needs no totals.
 const TASK_LEN: usize = 1 << 14;
+
+/// Checks the offsets, and gives their cuts with the length of tile that those are for.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access). There is an offset.
+unsafe fn cuts_by_trial<'a, T: Element, V: View<Item = usize>>(
+    workers: &impl Workers,
+    values: &impl View<Item = T>,
+    offsets: &'a V,
+    init: Option<T>,
+    op: &impl BinaryOp<T>,
+) -> Result<(Offsets<'a, V>, usize)> {
+    let (covered, usual) = (check_offsets(workers, offsets, values.len())?, usual_tile_len::<T>());
+    // SAFETY: the caller's promises.
+    unsafe {
+        let mut cuts = Offsets::new(workers, offsets, covered.clone(), usual)?;
+        let tile_len = tile_len_by_trial(workers, &cuts, values, init, op)?;
+        if tile_len != usual {
+            cuts = Offsets::new(workers, offsets, covered, tile_len)?;
+        }
+        Ok((cuts, tile_len))
+    }
+}
 
 /// # Safety
 /// As for `Backend::raw_scan_segments`.
@@ -20,11 +43,10 @@ pub unsafe fn scan_segments<T: Element>(
     init: Option<T>,
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
-    let covered = check_offsets(workers, offsets, values.len())?;
     // SAFETY: a host backend's checked arguments give host access.
     unsafe {
-        let cuts = Offsets::new(workers, offsets, covered, segment_tile_len::<T>())?;
-        scan(workers, &cuts, values, output, init, op)
+        let (cuts, tile_len) = cuts_by_trial(workers, values, offsets, init, op)?;
+        scan(workers, (&cuts, tile_len), values, output, init, op)
     }
 }
 
@@ -38,11 +60,10 @@ pub unsafe fn reduce_segments<T: Element>(
     init: T,
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
-    let covered = check_offsets(workers, offsets, values.len())?;
     // SAFETY: a host backend's checked arguments give host access; each segment belongs to one tile, and
     // then to one range.
     unsafe {
-        let cuts = Offsets::new(workers, offsets, covered, segment_tile_len::<T>())?;
+        let (cuts, tile_len) = cuts_by_trial(workers, values, offsets, Some(init), op)?;
         let write = |tile: DownSweep<T>| {
             let mut runs = tile.closed_runs();
             cuts.each_end(tile.first..tile.range.end, |segment, _| {
@@ -52,7 +73,7 @@ pub unsafe fn reduce_segments<T: Element>(
                 Ok(())
             })
         };
-        workers.run_tiles(&Job { cuts: &cuts, values, op, write })?;
+        workers.run_tiles(&Job { cuts: &cuts, tile_len, values, op, write })?;
         workers.share_ranges(offsets.len() - 1, TASK_LEN, &|segments| {
             for segment in segments {
                 if offsets.read(segment)? == offsets.read(segment + 1)? {

@@ -5,11 +5,12 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::compact::{Target, compact};
+use super::merge::compared_task_len;
 use super::{TILE_BYTES, Workers, partition_point, tile_len};
 use crate::error::BadIndex;
 use crate::op::order::Order;
 use crate::primitive::SetOperation;
-use crate::view::{Borrowed, Sink, View, ViewExt, discard};
+use crate::view::{Borrowed, Sequence, Sink, View, ViewExt, discard};
 use crate::{Element, Result};
 
 /// # Safety
@@ -22,11 +23,14 @@ pub unsafe fn set_operation<T: Element>(
     order: &impl Order<T>,
 ) -> Result<usize> {
     let walk = Walk { a, b, order, kept_bits: operation.kept_bits() };
-    let input = (&Borrowed(a).chain(Borrowed(b)), tile_len::<T>(2 * TILE_BYTES));
+    let both = Borrowed(a).chain(Borrowed(b));
+    let lengths = (both.len(), tile_len::<T>(2 * TILE_BYTES));
     // SAFETY: a host backend has host access to its arguments, and a walk keeps no more than a tile.
     unsafe {
+        let tile_len =
+            compared_task_len(workers, lengths, 2, (a, 0..a.len()), (b, 0..b.len()), order)?;
         let pick = |tile, kept, _| walk.pick(tile, kept);
-        compact(workers, input, &pick, (output, &discard()), Target::Apart)
+        compact(workers, (&both, tile_len), &pick, (output, &discard()), Target::Apart)
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use impel_core::backend::{BadIndex, Sink, View};
+use impel_core::host::scatter::folded_task_len;
 use impel_core::host::{self, SharedScratch, Workers, nth_range};
 use impel_core::{BinaryOp, Element, IndexType, Result};
 
@@ -18,6 +19,8 @@ const TASK_LEN: usize = 1 << 14;
 const MAX_TABLE_BYTES: usize = 1 << 20;
 /// A thread must take this many moves for each place, to repay clearing and reading its table.
 const MIN_MOVES_PER_PLACE: usize = 2;
+/// A slow move takes longer than clearing and reading this many places does.
+const MAX_PLACES_PER_SLOW_MOVE: usize = 64;
 const PLACES_IN_A_TASK: usize = 1 << 12;
 
 /// # Safety
@@ -32,12 +35,15 @@ pub unsafe fn scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>
     // SAFETY: the arguments are checked and on the host.
     unsafe {
         if const { F::EXACT.is_some() } {
-            let task_len = TASK_LEN.max(places.saturating_mul(MIN_MOVES_PER_PLACE));
-            let has_few_places = places <= MAX_TABLE_BYTES / size_of::<Option<D::Item>>();
-            let tables = par.threads().min(len.div_ceil(task_len));
-            if has_few_places && tables > 1 {
-                return par.with_crew(|par| through_tables(par, tables, moves, data, op));
-            } else if !has_few_places && routed::suits(par, len, places) {
+            if places <= MAX_TABLE_BYTES / size_of::<Option<D::Item>>() {
+                let usual = TASK_LEN.max(places * MIN_MOVES_PER_PLACE);
+                let share = folded_task_len(par, usual, moves, data, op)?;
+                let share = share.max(places / MAX_PLACES_PER_SLOW_MOVE);
+                let plan = (par.threads().min(len.div_ceil(share)), share.min(TASK_LEN));
+                if plan.0 > 1 {
+                    return par.with_crew(|par| through_tables(par, plan, moves, data, op));
+                }
+            } else if routed::suits(par, len, places) {
                 return par.with_crew(|par| routed::scatter_reduce(par, moves, data, op));
             }
         }
@@ -49,7 +55,7 @@ pub unsafe fn scatter_reduce<I: IndexType, D: View + Sink, F: BinaryOp<D::Item>>
 /// As for `scatter_reduce`.
 unsafe fn through_tables<T: Element, I: IndexType>(
     par: &Par,
-    count: usize,
+    (count, task_len): (usize, usize),
     moves: &impl View<Item = (bool, I, T)>,
     data: &(impl View<Item = T> + Sink),
     op: &impl BinaryOp<T>,
@@ -63,9 +69,9 @@ unsafe fn through_tables<T: Element, I: IndexType>(
             let table = tables.part(number.start);
             (0..places).for_each(|place| table.add(place).write(None));
             let tickets = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            tickets.take_while(|&task| task < len.div_ceil(TASK_LEN)).try_for_each(|task| {
+            tickets.take_while(|&task| task < len.div_ceil(task_len)).try_for_each(|task| {
                 let table = slice::from_raw_parts_mut(table, places);
-                fold_into(table, moves, nth_range(task, TASK_LEN, len), op)
+                fold_into(table, moves, nth_range(task, task_len, len), op)
             })
         })?;
         par.share_ranges(places, PLACES_IN_A_TASK, &|range| {

@@ -14,6 +14,7 @@ use buckets::TableRoom;
 use distribute::Blocks;
 use impel_core::Result;
 use impel_core::backend::{BadIndex, Order, Sink, Spare, View};
+use impel_core::host::merge::compared_task_len;
 use impel_core::host::sort::{bits, sort_range};
 use impel_core::host::{Table, Workers};
 pub use segments::sort_segments;
@@ -23,6 +24,8 @@ use crate::Par;
 /// Less than this for each thread does not repay waking it.
 const MIN_SHARE_BYTES: usize = 128 << 10;
 const MIN_COMPARED_SHARE: usize = 1 << 12;
+/// A sort compares each item many times, so it is slow with a comparator that leaves a merge quick.
+const TRIAL_ROUNDS: usize = 4;
 /// With more threads, a thread's spare would not hold one of 256 even buckets.
 const MAX_THREADS: usize = 64;
 /// One thread sorts this much within its cache, and needs no buckets.
@@ -36,12 +39,12 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     data: &D,
     order: &O,
 ) -> Result<()> {
-    let plan = Plan::new::<D::Item, O>(par, data.len());
     // SAFETY: the data is checked and on the host, and ours for the call.
     unsafe {
         if const { O::RADIX.is_some() } && short::suits::<D::Item>(par, data.len()) {
             return par.with_crew(|par| short::sort(par, data, order));
         }
+        let plan = Plan::new(par, data.len(), (data, 0..data.len()), order)?;
         let sort =
             |par: &Par| Sorter::new(par, data, order, plan, data.len())?.together(0..data.len());
         if plan.threads > 1 { par.with_crew(sort) } else { sort(par) }
@@ -58,14 +61,30 @@ struct Plan {
 }
 
 impl Plan {
-    fn new<T, O: Order<T>>(par: &Par, len: usize) -> Self {
-        let size = size_of::<T>();
-        let share = if O::RADIX.is_some() { MIN_SHARE_BYTES / size } else { MIN_COMPARED_SHARE };
+    /// For `len` items. It may time the comparator on those of `sample`, which are to be sorted together.
+    ///
+    /// # Safety
+    /// The host can address the arguments, and the sample lies within the data.
+    unsafe fn new<D: View, O: Order<D::Item>>(
+        par: &Par,
+        len: usize,
+        (data, sample): (&D, Range<usize>),
+        order: &O,
+    ) -> Result<Self> {
+        let size = size_of::<D::Item>();
+        let share = if const { O::RADIX.is_some() } {
+            MIN_SHARE_BYTES / size
+        } else {
+            let middle = sample.start.midpoint(sample.end);
+            let (a, b) = ((data, sample.start..middle), (data, middle..sample.end));
+            // SAFETY: the caller's promises.
+            unsafe { compared_task_len(par, (len, MIN_COMPARED_SHARE), TRIAL_ROUNDS, a, b, order)? }
+        };
         let threads = (len / share).clamp(1, par.threads().min(MAX_THREADS));
         let is_undivided = threads == 1 && len <= MAX_UNDIVIDED_BYTES / size;
         let spare_len =
             if is_undivided { len } else { (len / (2 * threads)).min(MAX_SPARE_BYTES / size) };
-        Self { threads, spare_len, share }
+        Ok(Self { threads, spare_len, share })
     }
 
     fn threads_for(&self, len: usize) -> usize {

@@ -22,9 +22,11 @@ pub unsafe fn sort_segments<D: View + Sink, O: Order<D::Item>>(
     order: &O,
 ) -> Result<()> {
     let covered = check_offsets(par, offsets, data.len())?;
-    let plan = Plan::new::<D::Item, O>(par, covered.len());
     // SAFETY: the offsets are on the host, and only entries below their length are asked for.
     let offset = |entry| unsafe { offsets.read(entry) };
+    let sample = middle_segment(&covered, offsets.len(), &offset)?;
+    // SAFETY: the data is checked and on the host, and holds the covered positions.
+    let plan = unsafe { Plan::new(par, covered.len(), (data, sample), order)? };
     let windows = Windows::new(par, covered, plan.spare_len, offsets.len(), &offset)?;
     // SAFETY: the data is checked and on the host; the windows lie apart, whatever the offsets are now.
     unsafe {
@@ -44,6 +46,18 @@ pub unsafe fn sort_segments<D: View + Sink, O: Order<D::Item>>(
         })?;
         (0..windows.count()).try_for_each(|window| sorter.together(windows.long_segment(window)))
     }
+}
+
+/// The segment that holds the middle item, which is more likely to be long than the first is.
+fn middle_segment(
+    covered: &Range<usize>,
+    entries: usize,
+    offset: &dyn Fn(usize) -> Result<usize, BadIndex>,
+) -> Result<Range<usize>, BadIndex> {
+    let middle = covered.start.midpoint(covered.end);
+    let after = partition_point(0..entries - 1, |entry| Ok(offset(entry)? <= middle))?;
+    let end = offset(after)?.min(covered.end);
+    Ok(offset(after.saturating_sub(1))?.min(end)..end)
 }
 
 /// Groups the segments by where they start, so closely that only a group's last can outgrow a spare.
