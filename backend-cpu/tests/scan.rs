@@ -35,6 +35,20 @@ fn exact_scans_agree_with_the_tree() -> Result<()> {
     check(u128::from, Min, u128::min)
 }
 
+/// Up to 512 KiB, the tree takes longer tiles and writes its results with no stage.
+#[test]
+fn a_short_scan_is_the_start_of_a_long_one() -> Result<()> {
+    const SHORT: usize = (512 << 10) / size_of::<f32>();
+    let items = Vec::from_iter((0..=SHORT as u64).map(|at| mix(at) as i32 as f32));
+    let (mut short, mut long) = (items[..SHORT].to_vec(), items);
+    for data in [&mut short, &mut long] {
+        Seq.inclusive_scan_in_place(&mut *data, Plus)?;
+        Seq.exclusive_scan_in_place(data, 0.5, Plus)?;
+    }
+    assert!(short == long[..SHORT]);
+    Ok(())
+}
+
 /// Words take the tree, and items of 12 to 64 bytes one pass.
 #[test]
 fn wide_scans_group_as_the_tree_does() -> Result<()> {

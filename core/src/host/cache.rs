@@ -18,6 +18,13 @@ pub fn bypasses_cache<V: View, O: Sink>(input: &V, output: &O) -> bool {
         && !std::ptr::addr_eq(input, output)
 }
 
+/// Whether this many items may well lie in a core's second-level cache, where prefetching or staging them
+/// only adds work.
+pub(super) fn fits_cache<T>(len: usize) -> bool {
+    const MAX_BYTES: usize = 512 << 10;
+    len <= MAX_BYTES / size_of::<T>()
+}
+
 /// Cuts a range into steps of about a kibibyte of `T`s, and prefetches some way ahead of each.
 #[inline(always)]
 pub fn read_ahead<T>(view: &impl View, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cache::bypasses_cache;
+use super::cache::{bypasses_cache, fits_cache};
 use super::tree::{DownSweep, ScanTree};
 use super::{Carry, Tiles, exact_scan, run_in_order, tile_len, wide_scan};
 use crate::error::BadIndex;
@@ -10,8 +10,10 @@ use crate::primitive::ScanKind;
 use crate::view::{Sink, View};
 use crate::{BinaryOp, Host, Result, SharedResource};
 
-/// Small enough that a tile's tree stays in the first-level cache.
+/// Small enough that a tile's tree stays in the first-level cache while the next tile is fetched.
 const IN_ORDER_TILE_BYTES: usize = 8 << 10;
+/// With nothing to fetch, the short levels at the top of each tree cost more than the cache misses do.
+const NEAR_TILE_BYTES: usize = 16 << 10;
 
 /// How far ahead of itself a thread prefetches, where it does not know its next tile.
 const AHEAD_BYTES: usize = 4 << 10;
@@ -62,7 +64,9 @@ impl<'a, V: View, O: Sink<Item = V::Item>, F> Scan<'a, V, O, F> {
         op: &'a F,
         shared_tile_len: Option<usize>,
     ) -> Self {
-        let tile_len = shared_tile_len.unwrap_or(tile_len::<V::Item>(IN_ORDER_TILE_BYTES));
+        let is_near = fits_cache::<V::Item>(input.len());
+        let bytes = if is_near { NEAR_TILE_BYTES } else { IN_ORDER_TILE_BYTES };
+        let tile_len = shared_tile_len.unwrap_or(tile_len::<V::Item>(bytes));
         let (bypass, is_in_order) = (bypasses_cache(input, output), shared_tile_len.is_none());
         Self { input, output, kind, op, bypass, tile_len, is_in_order }
     }

@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::slice;
 
-use super::cache::{STAGE_BYTES, Store};
+use super::cache::{STAGE_BYTES, Store, fits_cache};
 use super::carry::Carry;
 use super::loops::{pair_down, pair_up};
 use super::run::extend;
@@ -87,7 +87,7 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
     }
 
     /// Goes up the tree over a range of items, which is not empty and fits. `prefetch` hears of each
-    /// step, counted from the start of the range, before it is read.
+    /// step, counted from the start of the range, before it is read, unless this is a short scan.
     ///
     /// # Safety
     /// The caller has [host access](crate::host#host-access).
@@ -102,8 +102,12 @@ impl<T: Element, const KEEP: bool> Tree<T, KEEP> {
         self.len = range.len();
         // SAFETY: the caller has host access to the tile; each level reads the sums that the one before wrote.
         unsafe {
-            for step in steps(self.len, tile_len::<T>(PREFETCH_STEP_BYTES)) {
-                prefetch(step.clone());
+            let is_near = KEEP && fits_cache::<T>(input.len());
+            let step_len = if is_near { self.len } else { tile_len::<T>(PREFETCH_STEP_BYTES) };
+            for step in steps(self.len, step_len) {
+                if !is_near {
+                    prefetch(step.clone());
+                }
                 self.up_sweep_level(0, input, range.start, step, op)?;
             }
             for level in 1..=self.len.ilog2() {
@@ -219,7 +223,8 @@ impl<T: Element> ScanTree<T> {
                 output.write(first, before);
                 (first, count) = (first + 1, count - 1);
             }
-            let Some(items) = output.first_place().filter(|_| self.len == self.capacity) else {
+            let is_staged = self.len == self.capacity && !fits_cache::<T>(output.len());
+            let Some(items) = output.first_place().filter(|_| is_staged) else {
                 return self.descend_level(0, 0..count, output, first, before, op);
             };
             // Level 2 is done with, and its area is aligned where the output may not be.
