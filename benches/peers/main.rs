@@ -4,6 +4,7 @@ mod axis;
 mod cliffs;
 mod programs;
 mod rust_peers;
+mod sweep;
 mod transfers;
 #[path = "../workloads/mod.rs"]
 mod workloads;
@@ -49,6 +50,10 @@ enum Side {
     GpuAxis,
     /// The same beside ndarray
     CpuAxis,
+    /// Every family over skewed, constant, sorted and misaligned inputs [default size: 24]
+    GpuSweep,
+    /// The same on the CPU [default size: 22]
+    CpuSweep,
     /// Copies between the host and the GPU [default size: 30]
     Transfers,
     /// The first GPU call of each case, which compiles its kernel or reads it from the disk cache
@@ -196,6 +201,8 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
             time_cliffs(par, seq, CPU, &lengths(&[26]), &only)?;
             lengths(&[26]).into_iter().try_for_each(|len| axis::time_ndarray(len, &only))?;
         }
+        Side::GpuSweep => sweep::time(&CudaPar::new(0)?, &lengths(&[24]), &only)?,
+        Side::CpuSweep => sweep::time(&Par::new(), &lengths(&[22]), &only)?,
         Side::Transfers => {
             let gpu = CudaPar::new(0)?;
             println!("# {gpu:?}\ncase,n,peer,median_us");
