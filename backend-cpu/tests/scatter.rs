@@ -122,3 +122,24 @@ fn a_place_that_is_named_often_gets_one_of_its_values() -> Result<()> {
     }
     Ok(())
 }
+
+/// The skewed spreads wrap their bytes many times, and the first key lies outside the range.
+#[test]
+fn counts_in_bytes_carry_into_words() -> Result<()> {
+    let pools = [par(1), par(3), par(5)];
+    let few = [(16_383, 8192), (16_384, 8192), (70_001, 8191), (70_001, 8192), (70_001, 10_001)];
+    let many = [((1 << 19) - 1, 1 << 20), (1 << 20, 1 << 20), (1 << 20, (1 << 20) + 1)];
+    for (len, bins) in few.into_iter().chain(many) {
+        for mut keys in spreads(len, bins) {
+            let mut expected = vec![0u32; bins as usize];
+            keys[0] = bins as u32;
+            keys[1..].iter().for_each(|&key| expected[key as usize] += 1);
+            for par in &pools {
+                let mut counts = vec![7; bins as usize];
+                par.histogram_even(&keys, &mut counts, 0..bins as u32)?;
+                assert!(counts == expected, "{len} keys in {bins} bins");
+            }
+        }
+    }
+    Ok(())
+}

@@ -58,6 +58,7 @@ unsafe impl Backend for Par {
         raw_expand => host::segments::expand,
         raw_scatter => scatter::scatter,
         raw_scatter_reduce => scatter_reduce::scatter_reduce,
+        raw_count => scatter_reduce::count,
         raw_sort => sort::sort,
         raw_sort_segments => sort::sort_segments,
         raw_merge => merge::merge,

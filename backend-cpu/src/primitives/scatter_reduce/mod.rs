@@ -1,12 +1,14 @@
 //! `scatter_reduce` for an exact operator, with no atomics. Where the places are few, each thread folds
 //! into a table of its own. Where they are many, each move is routed to the one thread that has its place.
 
+mod count;
 mod routed;
 
 use std::slice;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use count::count;
 use impel_core::backend::{BadIndex, Sink, View};
 use impel_core::host::scatter::folded_task_len;
 use impel_core::host::{self, SharedScratch, Workers, nth_range};
