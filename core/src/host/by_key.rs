@@ -190,17 +190,16 @@ pub(super) unsafe fn scan<T: Element>(
     op: &impl BinaryOp<T>,
 ) -> Result<()> {
     let write = |tile: DownSweep<T>| {
-        let open = match tile.lasts.last() {
-            Some(&last) => (tile.end_of(last)..tile.range.end, None),
-            None => (tile.range.clone(), tile.before.open),
-        };
-        tile.closed_runs().chain([open]).filter(|(run, _)| !run.is_empty()).try_for_each(
-            |(run, before)| {
-                values.prefetch(run.end + AHEAD_BYTES / size_of::<T>(), run.len());
-                // SAFETY: the caller has host access to both views, and the run lies in this thread's tile.
-                unsafe { run::scan(values, output, run, (before, tile.whole), init, op) }
-            },
-        )
+        let (mut start, mut before) = (tile.range.start, tile.before.open);
+        // The last is the run that stays open. One loop keeps the scan of a short run from costing a call.
+        for number in 0..=tile.lasts.len() {
+            let end = tile.lasts.get(number).map_or(tile.range.end, |&last| tile.end_of(last));
+            let (run, before) = (std::mem::replace(&mut start, end)..end, before.take());
+            values.prefetch(run.end + AHEAD_BYTES / size_of::<T>(), run.len());
+            // SAFETY: the caller has host access to both views, and the run lies in this thread's tile.
+            unsafe { run::scan(values, output, run, (before, tile.whole), init, op)? };
+        }
+        Ok(())
     };
     workers.run_tiles(&Job { cuts, tile_len, values, op, write })
 }

@@ -12,6 +12,8 @@ use crate::view::{Sink, View};
 
 /// A run rises through the sizes of block up to a tile's, and falls through them.
 const MAX_BLOCKS: usize = 32;
+/// Eight wider items would not stay in registers.
+pub(super) const MAX_BYTES_IN_EIGHTS: usize = 64;
 
 /// The prefix that ends after `next`.
 ///
@@ -105,7 +107,37 @@ unsafe fn large_block_total<V: View>(
     }
 }
 
-/// Scans a range, which is not empty, from the prefix before it. With `init` it is exclusive.
+/// Reads an aligned block of eight items, gives `write` the prefix after each count of them from one to
+/// seven, and gives their total.
+///
+/// # Safety
+/// The caller has [host access](crate::host#host-access).
+#[inline(always)]
+pub(super) unsafe fn scan_eight<V: View>(
+    values: &V,
+    first: usize,
+    before: V::Item,
+    op: &impl BinaryOp<V::Item>,
+    write: impl Fn(usize, V::Item),
+) -> Result<V::Item, BadIndex> {
+    // SAFETY: the caller has host access to the items, and to what the operator captures.
+    let (item, add) = unsafe { (|at: usize| values.read(first + at), |a, b| op.apply((a, b))) };
+    let x = [item(0)?, item(1)?, item(2)?, item(3)?, item(4)?, item(5)?, item(6)?, item(7)?];
+    let pairs = [add(x[0], x[1]), add(x[2], x[3]), add(x[4], x[5]), add(x[6], x[7])];
+    let half = add(pairs[0], pairs[1]);
+    let (two, four) = (add(before, pairs[0]), add(before, half));
+    let six = add(four, pairs[2]);
+    write(1, add(before, x[0]));
+    write(2, two);
+    write(3, add(two, x[2]));
+    write(4, four);
+    write(5, add(four, x[4]));
+    write(6, six);
+    write(7, add(six, x[6]));
+    Ok(add(half, add(pairs[2], pairs[3])))
+}
+
+/// Scans a range from the prefix before it. With `init` it is exclusive.
 /// `last` is the prefix of the last item, if the tiles above decide that.
 ///
 /// # Safety
@@ -121,17 +153,29 @@ pub(super) unsafe fn scan<V: View, F: BinaryOp<V::Item>>(
 ) -> Result<(), BadIndex> {
     // Each block's total, and the prefix before it.
     let mut blocks = [MaybeUninit::<(V::Item, Option<V::Item>)>::uninit(); MAX_BLOCKS];
-    let (mut depth, mut prefix) = (0, before);
-    for at in range.clone() {
-        // SAFETY: the caller has host access to the range. A block that lies within the range has its left
-        // half on top of the stack.
+    let (mut depth, mut prefix, mut at) = (0, before, range.start);
+    let takes_eights = const { F::EXACT.is_none() && size_of::<V::Item>() <= MAX_BYTES_IN_EIGHTS };
+    while at < range.end {
+        // SAFETY: the caller has host access to the range, and each item is read before its place is written.
+        // A block that lies within the range has its left half on top of the stack.
         unsafe {
-            let (mut total, mut before_block) = (values.read(at)?, prefix);
+            let (first, mut before_block) = (at, prefix);
+            let (mut total, level) = match prefix {
+                Some(before) if takes_eights && range.end - at >= 8 && at % 8 == 0 => {
+                    at += 7;
+                    let write = |count: usize, it| match init {
+                        Some(init) => output.write(first + count, op.apply((init, it))),
+                        None => output.write(first + count - 1, it),
+                    };
+                    (scan_eight(values, first, before, op, write)?, 3)
+                }
+                _ => (values.read(at)?, 0),
+            };
             if let Some(init) = init {
-                output.write(at, prefix.map_or(init, |prefix| op.apply((init, prefix))));
+                output.write(first, prefix.map_or(init, |prefix| op.apply((init, prefix))));
             }
             if const { F::EXACT.is_none() } {
-                for _ in 0..at.trailing_ones().min((at + 1 - range.start).ilog2()) {
+                for _ in level..at.trailing_ones().min((at + 1 - range.start).ilog2()) {
                     depth -= 1;
                     let (left, before_left) = blocks[depth].assume_init();
                     (total, before_block) = (op.apply((left, total)), before_left);
@@ -147,6 +191,7 @@ pub(super) unsafe fn scan<V: View, F: BinaryOp<V::Item>>(
             }
             prefix = Some(through);
         }
+        at += 1;
     }
     Ok(())
 }

@@ -3,15 +3,15 @@
 
 use std::mem::MaybeUninit;
 
-use super::run::extend;
+use super::run::{MAX_BYTES_IN_EIGHTS, extend, scan_eight};
 use crate::error::BadIndex;
 use crate::primitive::ScanKind;
 use crate::view::{Sink, View};
 use crate::{BinaryOp, Element};
 
-/// Narrower items and fields do better in the tree's vectors, and wider items would not stay in registers.
+/// Narrower items and fields do better in the tree's vectors.
 pub const fn suits<T>() -> bool {
-    matches!(size_of::<T>(), 12..=64) && align_of::<T>() >= 4
+    matches!(size_of::<T>(), 12..=MAX_BYTES_IN_EIGHTS) && align_of::<T>() >= 4
 }
 
 /// # Safety
@@ -43,32 +43,10 @@ pub unsafe fn scan<T: Element>(
         loop {
             if let Some(before) = prefix.as_mut().filter(|_| at % 8 == 0) {
                 while len - at >= 8 {
-                    let item = |offset: usize| input.read(at + offset);
                     let write =
                         |count, it| output.write(at + count - usize::from(!is_exclusive), it);
-                    let x = [
-                        item(0)?,
-                        item(1)?,
-                        item(2)?,
-                        item(3)?,
-                        item(4)?,
-                        item(5)?,
-                        item(6)?,
-                        item(7)?,
-                    ];
-                    let pairs =
-                        [add(x[0], x[1]), add(x[2], x[3]), add(x[4], x[5]), add(x[6], x[7])];
-                    let half = add(pairs[0], pairs[1]);
-                    let (two, four) = (add(*before, pairs[0]), add(*before, half));
-                    let six = add(four, pairs[2]);
-                    write(1, add(*before, x[0]));
-                    write(2, two);
-                    write(3, add(two, x[2]));
-                    write(4, four);
-                    write(5, add(four, x[4]));
-                    write(6, six);
-                    write(7, add(six, x[6]));
-                    let eight = push(add(half, add(pairs[2], pairs[3])), (at / 8).trailing_ones());
+                    let total = scan_eight(input, at, *before, op, write)?;
+                    let eight = push(total, (at / 8).trailing_ones());
                     if is_exclusive {
                         write(0, *before)
                     } else {
