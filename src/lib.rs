@@ -20,7 +20,7 @@ struct ClustersPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
-    Axis, BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Host,
+    Axis, BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Float, Host,
     IndexType, Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output,
     Ptr, Result, Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector,
     assign_value, atomic, backend, copy, ops, placeholders, random, select_system, view,
@@ -54,9 +54,9 @@ pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Auto, AutoSystem, Axis, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource,
-        Num, OpOn, Ordered, Output, Seq, System, Vector, assign_value, copy, device, device_free,
-        device_malloc, op, select_system,
+        Auto, AutoSystem, Axis, Element, ExecutionPolicy, Float, Host, IndexType, Input,
+        MemoryResource, Num, OpOn, Ordered, Output, Seq, System, Vector, assign_value, copy,
+        device, device_free, device_malloc, op, select_system,
     };
     #[cfg(feature = "cuda-unversioned")]
     pub use crate::{Cuda, CudaPar, PinnedVector};

@@ -30,7 +30,7 @@ mod trace;
 pub mod view;
 
 pub use container::{Ptr, TaggedAllocator, Vector, assign_value};
-pub use element::{Element, IndexType, Integer, Num, Ordered, Scalar};
+pub use element::{Element, Float, IndexType, Integer, Num, Ordered, Scalar};
 pub use error::{Error, Result};
 pub use host::Seq;
 pub use impel_macros::{CoreElement as Element, core_device as device, core_op as op};
@@ -48,8 +48,8 @@ pub mod prelude {
     pub use crate::ops::{Max, Min, Minus, Plus, Times};
     pub use crate::view::{Sequence, SinkExt, ViewExt, constant, counting, discard, gather, zip};
     pub use crate::{
-        Axis, Element, ExecutionPolicy, Host, IndexType, Input, MemoryResource, Num, OpOn, Ordered,
-        Output, Seq, System, Vector, assign_value, copy, device, op, select_system,
+        Axis, Element, ExecutionPolicy, Float, Host, IndexType, Input, MemoryResource, Num, OpOn,
+        Ordered, Output, Seq, System, Vector, assign_value, copy, device, op, select_system,
     };
 }
 

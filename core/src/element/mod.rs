@@ -1,11 +1,13 @@
 //! The types that vectors store and operators pass around.
 
+mod float;
 pub mod local;
 mod order;
 mod scalar;
 
 use std::alloc::Layout;
 
+pub use float::Float;
 use impel_ir::{Field, Ty};
 pub use order::Ordered;
 pub use scalar::{IndexType, Integer, Num, Scalar};

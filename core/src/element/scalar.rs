@@ -1,5 +1,6 @@
 //! The primitive elements.
 
+use std::convert::identity;
 use std::fmt::Debug;
 use std::ops::{
     Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Mul, MulAssign, Not, Rem, RemAssign,
@@ -58,14 +59,16 @@ pub trait Num:
     fn __times(self, other: Self) -> Self;
     #[doc(hidden)]
     fn __negate(self) -> Self;
-    /// `value as Self`, between integers or to `f64`.
+    /// `self as U`. A 16-bit float converts to and from other types through `f32`.
+    fn cast<U: Num>(self) -> U;
+
+    // Every number widens exactly to one of these.
     #[doc(hidden)]
-    fn __cast<T: Num>(value: T) -> Self;
-    /// `self as u128`.
+    fn __from_u128(value: u128) -> Self;
     #[doc(hidden)]
-    fn __widen(self) -> u128;
+    fn __from_i128(value: i128) -> Self;
     #[doc(hidden)]
-    fn __to_f64(self) -> f64;
+    fn __from_f64(value: f64) -> Self;
 }
 
 /// A signed or unsigned integer. Sealed.
@@ -94,7 +97,7 @@ pub trait IndexType: Integer {
     #[doc(hidden)]
     #[inline]
     fn __to_usize(self) -> usize {
-        self.__widen() as usize
+        self.cast()
     }
 }
 
@@ -147,7 +150,7 @@ macro_rules! scalar {
 }
 
 macro_rules! arithmetic {
-    ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr, $($conversions:item)+) => {
+    ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr, $widen:ident, $Via:ty, $narrow:expr) => {
         impl Num for $t {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
@@ -170,8 +173,38 @@ macro_rules! arithmetic {
             fn __negate(self) -> Self {
                 $negate(self)
             }
-            $(#[inline] $conversions)+
+            #[inline]
+            fn cast<U: Num>(self) -> U {
+                $widen!(self)
+            }
+
+            #[inline]
+            fn __from_u128(value: u128) -> Self {
+                $narrow(value as $Via)
+            }
+
+            #[inline]
+            fn __from_i128(value: i128) -> Self {
+                $narrow(value as $Via)
+            }
+
+            #[inline]
+            fn __from_f64(value: f64) -> Self {
+                $narrow(value as $Via)
+            }
         }
+    };
+}
+
+macro_rules! widen_integer {
+    ($value:expr) => {
+        if Self::MIN == 0 { U::__from_u128($value as u128) } else { U::__from_i128($value as i128) }
+    };
+}
+
+macro_rules! widen_float {
+    ($value:expr) => {
+        U::__from_f64($value.into())
     };
 }
 
@@ -179,11 +212,8 @@ macro_rules! integers {
     ($($t:ty),+) => {$(
         scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 },
             |it| (it ^ <$t>::MIN) as u128 & u128::MAX >> (128 - <$t>::BITS));
-        arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg,
-            fn __cast<T: Num>(value: T) -> Self { value.__widen() as Self }
-            fn __widen(self) -> u128 { self as u128 }
-            fn __to_f64(self) -> f64 { self as f64 }
-        );
+        arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg, widen_integer, $t, identity);
+
         impl Integer for $t {
             #[inline]
             fn __shift_left(self, by: u32) -> Self {
@@ -198,29 +228,25 @@ macro_rules! integers {
 }
 
 macro_rules! float {
-    ($t:ty, $ty:ident, $zero:expr, $one:expr, $from_f64:expr) => {
+    ($t:ty, $ty:ident, $zero:expr, $one:expr, $Via:ty, $narrow:expr) => {
         scalar!($t, ScalarTy::$ty, |it| {
             // Each number lies its magnitude from the middle, where both zeros are.
             let (bits, middle) = (it.to_bits(), 1 << (8 * size_of::<$t>() - 1));
             let number = if bits < middle { bits | middle } else { bits.wrapping_neg() };
             if it.is_nan() { !0 } else { number }.into()
         });
-        arithmetic! { $t, $zero, $one, add, sub, mul, std::ops::Neg::neg,
-            fn __cast<T: Num>(value: T) -> Self { $from_f64(value.__to_f64()) }
-            fn __widen(self) -> u128 { self.__to_f64() as u128 }
-            fn __to_f64(self) -> f64 { self.into() }
-        }
+        arithmetic!($t, $zero, $one, add, sub, mul, std::ops::Neg::neg, widen_float, $Via, $narrow);
     };
 }
 
 scalar!(bool, ScalarTy::Bool, |it| it.into());
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-float!(f32, F32, 0.0, 1.0, |wide| wide as f32);
-float!(f64, F64, 0.0, 1.0, std::convert::identity);
+float!(f32, F32, 0.0, 1.0, f32, identity);
+float!(f64, F64, 0.0, 1.0, f64, identity);
 #[cfg(feature = "half")]
-float!(half::f16, F16, half::f16::ZERO, half::f16::ONE, half::f16::from_f64);
+float!(half::f16, F16, half::f16::ZERO, half::f16::ONE, f32, half::f16::from_f32);
 #[cfg(feature = "half")]
-float!(half::bf16, Bf16, half::bf16::ZERO, half::bf16::ONE, half::bf16::from_f64);
+float!(half::bf16, Bf16, half::bf16::ZERO, half::bf16::ONE, f32, half::bf16::from_f32);
 
 impl IndexType for u8 {}
 impl IndexType for u16 {}

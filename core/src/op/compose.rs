@@ -176,7 +176,7 @@ impl<T: Num, U: Num> Op<(T,)> for Cast<U> {
 
     #[inline(always)]
     unsafe fn apply(&self, (x,): (T,)) -> U {
-        U::__cast(x)
+        x.cast()
     }
 
     fn trace(&self, builder: &Builder, only: Sym<(T,)>) -> Sym<U> {

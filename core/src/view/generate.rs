@@ -11,7 +11,7 @@ use crate::memory::Visitor;
 use crate::sealed::Sealed;
 use crate::system::On;
 use crate::trace::Builder;
-use crate::{Element, Error, Integer, Result};
+use crate::{Element, Error, Integer, Num, Result};
 
 /// The view of [`counting`].
 #[derive(Clone, Copy)]
@@ -31,8 +31,11 @@ pub struct Counting<T> {
 /// ```
 #[doc(alias = "counting_iterator", alias = "sequence", alias = "tabulate", alias = "generate")]
 pub fn counting<T: Integer>(range: Range<T>) -> Counting<T> {
-    let len =
-        if range.is_empty() { 0 } else { range.end.__widen().wrapping_sub(range.start.__widen()) };
+    let len = if range.is_empty() {
+        0
+    } else {
+        range.end.cast::<u128>().wrapping_sub(range.start.cast())
+    };
     Counting { start: range.start, len: len.try_into().ok() }
 }
 
@@ -63,7 +66,7 @@ impl<T: Integer> View for Counting<T> {
 
     #[inline(always)]
     unsafe fn read(&self, index: usize) -> Result<T, BadIndex> {
-        Ok(self.start.__plus(T::__cast(index)))
+        Ok(self.start.__plus(index.cast()))
     }
 }
 

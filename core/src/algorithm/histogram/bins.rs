@@ -182,13 +182,13 @@ impl<T: Num> Even<T> {
             sample: PhantomData,
         };
         if T::__IS_INTEGER {
-            let (lo, bins) = (u128::__cast(lo), bins as u64);
-            let last = u128::__cast(hi).wrapping_sub(lo) - u128::from(!holds_hi);
+            let (lo, bins) = (lo.cast::<u128>(), bins as u64);
+            let last = hi.cast::<u128>().wrapping_sub(lo) - u128::from(!holds_hi);
             let ratio = (u128::from(bins) << 64) / last.saturating_add(1);
             even.integers =
                 IntegerBins { lo, last, bins, whole: (ratio >> 64) as u64, fraction: ratio as u64 };
         } else {
-            let (lo, hi) = (f64::__cast(lo), f64::__cast(hi));
+            let (lo, hi) = (lo.cast::<f64>(), hi.cast::<f64>());
             if lo.is_infinite() || hi.is_infinite() {
                 return Err(Error::BadBins("the range is too wide: an end is infinite"));
             }

@@ -187,7 +187,7 @@ macro_rules! shift {
 
             #[inline(always)]
             unsafe fn apply(&self, (value, by): (T, By)) -> T {
-                value.$method(by.__widen() as u32)
+                value.$method(by.cast())
             }
 
             fn trace(&self, builder: &Builder, pair: Sym<(T, By)>) -> Sym<T> {
