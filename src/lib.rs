@@ -21,15 +21,15 @@ struct ClustersPage;
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
     Axis, BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Float, Host,
-    IndexType, Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Ordered, Output,
-    Ptr, Result, Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector,
-    assign_value, atomic, backend, copy, ops, placeholders, random, select_system, view,
+    IndexType, Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Output, Ptr, Result,
+    Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value,
+    atomic, backend, copy, ops, placeholders, random, select_system, view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;
 #[cfg(feature = "cuda-unversioned")]
 pub use impel_cuda::{Cuda, CudaPar, PinnedVector};
-pub use impel_macros::{Element, device, op};
+pub use impel_macros::{Element, Ordered, device, op};
 #[cfg(feature = "mpi")]
 pub use impel_mpi::{Cluster, Communicator, mpi_0_8};
 
@@ -41,9 +41,9 @@ pub mod cuda {
 
 #[doc(hidden)]
 pub use impel_core::__private;
-// The trait alone: `impel_core::Element` also names that crate's derive macro.
+// The traits alone: in `impel_core` these names are also those of its derive macros.
 #[doc(inline)]
-pub use impel_core::__private::Element;
+pub use impel_core::__private::{Element, Ordered};
 
 /// The names that most programs use.
 pub mod prelude {

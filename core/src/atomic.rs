@@ -8,7 +8,7 @@ use impel_ir::Ty;
 
 use crate::Scalar;
 use crate::element::DeviceValue;
-use crate::element::local::{AnyAtomicFloat, AnyAtomicInt};
+use crate::element::layout::Contents;
 
 /// A number that has an atomic type: a 32 or 64-bit integer or float. Sealed.
 #[diagnostic::on_unimplemented(
@@ -21,23 +21,28 @@ pub trait HasAtomic: Scalar {
 }
 
 macro_rules! atomics {
-    ($StandIn:ty: $($T:ident $Atomic:ident),+) => {$(
+    ($($T:ident $Atomic:ident),+) => {$(
         impl HasAtomic for $T {
             type Atomic = $Atomic;
         }
 
         // SAFETY: an atomic is laid out as its number is.
         unsafe impl DeviceValue for $Atomic {
-            type Peeled = $StandIn;
+            type Peeled = Self;
+            type Itself = Self;
 
             fn ty() -> Ty {
                 $T::ty()
             }
+
+            fn contents(&self) -> Contents {
+                Contents::Shared
+            }
         }
     )+};
 }
-atomics!(AnyAtomicInt: u32 AtomicU32, u64 AtomicU64, usize AtomicUsize, i32 AtomicI32, i64 AtomicI64, isize AtomicIsize);
-atomics!(AnyAtomicFloat: f32 AtomicF32, f64 AtomicF64);
+atomics!(u32 AtomicU32, u64 AtomicU64, usize AtomicUsize, i32 AtomicI32, i64 AtomicI64, isize AtomicIsize);
+atomics!(f32 AtomicF32, f64 AtomicF64);
 
 macro_rules! float {
     ($Atomic:ident, $T:ident, $Bits:ty) => {

@@ -27,13 +27,17 @@ pub mod random;
 mod system;
 #[doc(hidden)]
 mod trace;
+#[doc(hidden)]
+mod twins;
 pub mod view;
 
 pub use container::{Ptr, TaggedAllocator, Vector, assign_value};
 pub use element::{Element, Float, IndexType, Integer, Num, Ordered, Scalar};
 pub use error::{Error, Result};
 pub use host::Seq;
-pub use impel_macros::{CoreElement as Element, core_device as device, core_op as op};
+pub use impel_macros::{
+    CoreElement as Element, CoreOrdered as Ordered, core_device as device, core_op as op,
+};
 pub use memory::{
     Contiguous, ContiguousMut, LimitedResource, MemoryResource, SharedResource, Usage, copy,
     select_system,
@@ -58,16 +62,37 @@ pub mod prelude {
 pub mod __private {
     pub use impel_ir::{BinOp, Ty, UnOp};
 
-    pub use crate::element::local::{Castable, Comparable};
-    pub use crate::element::{DeviceValue, Element, Spread, record};
-    pub use crate::op::capture::{AnyVariable, Variable};
-    pub use crate::op::lambda::{DeviceFn, Signature};
-    pub use crate::trace::{
-        Builder, Callee, Member, Passing, Probe, Receiver, Sym, builtin, shadowing,
+    pub use crate::element::layout::{Contents, element_enum, local_enum, record};
+    pub use crate::element::local::Castable;
+    pub use crate::element::relation::{Compare, Relation};
+    pub use crate::element::{
+        DeviceValue, Element, Num, Ordered, Owned, Spread, append_order_bits,
     };
+    pub use crate::op::Borrowed;
+    pub use crate::op::capture::Variable;
+    pub use crate::op::lambda::{DeviceFn, Signature};
+    pub use crate::sealed::Sealed;
+    pub use crate::trace::overload::{self, Overload, which};
+    pub use crate::trace::{
+        Builder, Builtin, Callee, Closure, Hook, Member, Probed, Sym, Tracer, builtin, shadowing,
+    };
+    pub use crate::twins::intrinsic;
+
+    /// The traits through which an `op!` captures a variable.
+    pub mod capturing {
+        pub use crate::op::capture::AnyVariable as _;
+        pub use crate::op::evaluated::{ElementVariable as _, OtherVariable as _};
+    }
+
+    /// The traits that traced code has in scope.
+    pub mod tracing {
+        pub use crate::trace::Probe as _;
+        pub use crate::trace::overload::AnySides as _;
+        pub use crate::twins::traits::*;
+    }
 }
 
 mod sealed {
-    /// No other crate can name this type, and so none can implement a trait that asks for one.
+    /// Only the macros name this type in other crates, so nothing else there implements a trait that asks for one.
     pub struct Sealed;
 }

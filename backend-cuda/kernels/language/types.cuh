@@ -64,6 +64,9 @@ template <class T> struct Slice {
 
 // Rust has checked which places may be written, so C++'s `const` is dropped.
 template <class T> INLINE T* address_of(const T& place) { return const_cast<T*>(&place); }
+template <class T, class Enum> INLINE T& payload(const Enum& whole, u64 offset) {
+  return *reinterpret_cast<T*>(reinterpret_cast<u8*>(address_of(whole)) + offset);
+}
 template <class T> INLINE Slice<T> subslice(const T* items, u64 start, u64 len) { return {const_cast<T*>(items) + start, len}; }
 
 template <class To, class From> INLINE To bit_cast(From from) {

@@ -197,6 +197,10 @@ impl Printer<'_> {
                 )
             }
             Operand::Field(whole, field) => format!("{}.field{field}", self.operand(whole)),
+            Operand::Payload(whole, field) => {
+                let ty = self.types.name(&field.ty);
+                format!("payload<{ty}>({}, {})", self.operand(whole), field.offset)
+            }
             Operand::Item(items, index) => {
                 format!("{}.item[{}]", self.operand(items), self.operand(index))
             }

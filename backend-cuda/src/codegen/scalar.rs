@@ -80,7 +80,7 @@ pub fn binary(op: BinOp, ty: ScalarTy, a: &str, b: &str) -> String {
 pub fn cast(from: ScalarTy, to: ScalarTy, x: &str) -> String {
     let name = name(to);
     match (from, to) {
-        // Only `from` reaches a 16-bit float, and it loses nothing.
+        // The tracer takes a 16-bit float to and from `f32` alone.
         (ScalarTy::F16 | ScalarTy::Bf16, _) => format!("{name}({x}.wide())"),
         (_, ScalarTy::F16 | ScalarTy::Bf16) => format!("{name}::round(f32({x}))"),
         _ if from.is_float() && !to.is_float() => format!("saturate<{name}>({x})"),

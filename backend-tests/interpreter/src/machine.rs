@@ -115,6 +115,7 @@ impl Compiler<'_> {
             Operand::Var(var) => at(self.vars[*var]),
             Operand::Param(param) => at(self.params[*param]),
             Operand::Field(whole, field) => self.find(whole).part(self.ty(whole).part(*field)),
+            Operand::Payload(whole, field) => self.find(whole).part((field.offset, &field.ty)),
             Operand::Len(slice) => self.find(slice).part((8, &ty)),
             Operand::Item(items, index) => found(Rc::new(self.item(items, index))),
             Operand::Subslice(of) => slice(Box::new(self.item(&of[0], &of[1])), self.find(&of[2])),

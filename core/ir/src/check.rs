@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Argument, AtomicOp, BinOp, Class, Computation, Fault, Function, FunctionId, Label, Module,
-    Neighbour, Node, Operand, ParamId, ScalarTy, Stmt, Ty, UnOp,
+    Argument, AtomicOp, BinOp, Class, Computation, Fault, Field, Function, FunctionId, Label,
+    Module, Neighbour, Node, Operand, ParamId, ScalarTy, Stmt, Ty, UnOp,
 };
 
 /// What is wrong with a module.
@@ -63,6 +63,14 @@ fn well_formed(ty: &Ty) -> Result {
                 end = offset + field.size();
             }
             require!(end <= ty.size(), "a field of {ty:?} lies past its end");
+            for Field { offset, ty: field, .. } in ty.variants().iter().flat_map(|it| &it.fields) {
+                well_formed(field)?;
+                let is_aligned = offset % field.align() == 0 && field.align() <= ty.align();
+                require!(
+                    is_aligned && offset + field.size() <= ty.size(),
+                    "a variant of {ty:?} is misplaced"
+                );
+            }
         }
         Ty::Unit | Ty::Scalar(_) => {}
     }
@@ -174,6 +182,12 @@ impl Module {
                 Ty::Record(record) => nth(&record.fields, *field, "field")?.ty.clone(),
                 other => return Err(TypeError(format!("{other:?} has no fields"))),
             },
+            Operand::Payload(whole, field) => {
+                let whole = type_of(whole)?;
+                let has = whole.variants().iter().any(|variant| variant.fields.contains(field));
+                require!(has && whole.is_element(), "{whole:?} has no {field:?}");
+                field.ty.clone()
+            }
             Operand::Item(items, index) => {
                 same(&type_of(index)?, &Ty::USIZE).and(item_of(items))?
             }
@@ -218,7 +232,9 @@ impl Module {
             {
                 Some(place)
             }
-            Operand::Field(whole, _) | Operand::Item(whole, _) => self.root(function, whole),
+            Operand::Field(whole, _) | Operand::Payload(whole, _) | Operand::Item(whole, _) => {
+                self.root(function, whole)
+            }
             _ => None,
         }
     }

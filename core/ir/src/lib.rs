@@ -24,7 +24,7 @@ pub use module::{
     Argument, AtomicOp, BinOp, Computation, Fault, FaultSite, Function, Label, Module, Operand,
     Stmt, UnOp, Var,
 };
-pub use ty::{Field, Record, ScalarTy, Ty};
+pub use ty::{Field, Record, ScalarTy, Ty, Variant};
 pub use view::{Neighbour, Node};
 
 /// A position in [`Module::functions`].

@@ -1,6 +1,6 @@
 use std::sync::atomic::Ordering;
 
-use crate::{FunctionId, Method, Node, ParamId, ScalarTy, Ty};
+use crate::{Field, FunctionId, Method, Node, ParamId, ScalarTy, Ty};
 
 /// A position in [`Function::vars`].
 pub type Var = usize;
@@ -94,6 +94,8 @@ pub enum Operand {
     Table(usize),
     /// A record's field, numbered in declaration order.
     Field(Box<Operand>, usize),
+    /// A field of one [variant](crate::Record::variants) of an enum that is an element.
+    Payload(Box<Operand>, Box<Field>),
     /// An item of an array or slice. The index has been checked.
     Item(Box<Operand>, Box<Operand>),
     /// The length of a slice.
@@ -113,6 +115,7 @@ macro_rules! inner_operands {
     ($operand:expr, $iter:ident) => {
         match $operand {
             Operand::Field(inner, _)
+            | Operand::Payload(inner, _)
             | Operand::Len(inner)
             | Operand::Address(inner)
             | Operand::Deref(inner) => vec![inner],

@@ -47,7 +47,7 @@ pub enum Ty {
     Scalar(ScalarTy),
     /// So many items, side by side.
     Array(Box<Ty>, usize),
-    /// A tuple, a struct, an `Option` or a range.
+    /// A tuple, a struct, an enum with fields or a range.
     Record(Record),
     /// The address of some items, and then their number.
     Slice(Box<Ty>),
@@ -65,6 +65,20 @@ pub struct Record {
     /// Whether the layout is Rust's own, which a backend must keep. Any other record never leaves
     /// a kernel, so its layout is only a proposal.
     pub is_element: bool,
+    /// Those of an enum, whose tag is the first of `fields`. An element's variants overlap in the bytes of its
+    /// other field. Any other enum has each variant's fields among its own, and those not in use are zero.
+    pub variants: Vec<Variant>,
+}
+
+/// One form of an enum.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// As the user wrote it.
+    pub name: &'static str,
+    /// The bits of its tag.
+    pub tag: u128,
+    /// With their offsets from the start of the enum.
+    pub fields: Vec<Field>,
 }
 
 /// A part of a [`Record`].
@@ -87,7 +101,7 @@ impl Ty {
     /// A record with Rust's layout, if all its fields are elements, and otherwise a local one.
     pub fn record(layout: Layout, fields: Vec<Field>) -> Self {
         if fields.iter().all(|field| field.ty.is_element()) {
-            return Self::Record(Record { layout, fields, is_element: true });
+            return Self::Record(Record { layout, fields, is_element: true, variants: Vec::new() });
         }
         Self::local(fields.into_iter().map(|field| (field.name, field.ty)).collect())
     }
@@ -97,7 +111,7 @@ impl Ty {
         let (layout, offsets) = Self::in_sequence(fields.iter().map(|(_, ty)| ty));
         let place = |((name, ty), offset)| Field { name, offset, ty };
         let fields = fields.into_iter().zip(offsets).map(place).collect();
-        Self::Record(Record { layout, fields, is_element: false })
+        Self::Record(Record { layout, fields, is_element: false, variants: Vec::new() })
     }
 
     /// The layout of a C struct with fields of these types, and their offsets.
@@ -167,6 +181,14 @@ impl Ty {
         match self {
             Self::Scalar(scalar) => *scalar,
             _ => panic!("{self:?} is no scalar"),
+        }
+    }
+
+    /// Those of an enum with fields. Other types have none.
+    pub fn variants(&self) -> &[Variant] {
+        match self {
+            Self::Record(record) => &record.variants,
+            _ => &[],
         }
     }
 

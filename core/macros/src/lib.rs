@@ -3,11 +3,14 @@
 //! A procedural macro cannot tell which of those crates exported it, so each has a twin that
 //! names the other.
 
+mod derived;
 mod device;
 mod element;
+mod enums;
 mod fragments;
 mod lower;
 mod op;
+mod ordered;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
@@ -44,8 +47,8 @@ pub fn op(input: TokenStream) -> TokenStream {
     expand(quote!(::impel), input, op::expand)
 }
 
-/// Lets operators call a function, or those of an `impl` block, on every backend. They stay ordinary
-/// functions for the host.
+/// Lets operators use a function, an `impl` block, a trait or an enum on every backend. It stays an ordinary
+/// item for the host.
 ///
 /// ```
 /// use impel::prelude::*;
@@ -69,7 +72,8 @@ pub fn device(arguments: TokenStream, input: TokenStream) -> TokenStream {
 
 /// Makes a `Copy` struct whose fields are elements an element. It needs no `repr`.
 ///
-/// A field-less enum can be one too, given an integer `repr` and a variant equal to 0.
+/// An enum can be one too, given an integer `repr` and a variant whose discriminant is 0. Device code has the
+/// comparisons and the `Default` that are derived beside this.
 ///
 /// ```
 /// use impel::prelude::*;
@@ -86,6 +90,27 @@ pub fn device(arguments: TokenStream, input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Element)]
 pub fn element(input: TokenStream) -> TokenStream {
     expand(quote!(::impel), input, element::expand)
+}
+
+/// Orders an element by its fields, the first one first, or a field-less enum by its discriminants. It then
+/// sorts as a tuple of them does.
+///
+/// ```
+/// use impel::prelude::*;
+///
+/// #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element, Ordered)]
+/// struct Hit {
+///     distance: f32,
+///     object: u32,
+/// }
+///
+/// let hits = [Hit { distance: 2.5, object: 1 }, Hit { distance: 0.5, object: 7 }];
+/// assert_eq!(Seq.reduce_unseeded(&hits, Min)?, Some(hits[1]));
+/// # Ok::<(), impel::Error>(())
+/// ```
+#[proc_macro_derive(Ordered)]
+pub fn ordered(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel), input, ordered::expand)
 }
 
 /// `op!` for a crate that depends on `impel-core` alone.
@@ -105,4 +130,17 @@ pub fn core_device(arguments: TokenStream, input: TokenStream) -> TokenStream {
 #[proc_macro_derive(CoreElement)]
 pub fn core_element(input: TokenStream) -> TokenStream {
     expand(quote!(::impel_core), input, element::expand)
+}
+
+/// `derive(Ordered)` for a crate that depends on `impel-core` alone.
+#[proc_macro_derive(CoreOrdered)]
+pub fn core_ordered(input: TokenStream) -> TokenStream {
+    expand(quote!(::impel_core), input, ordered::expand)
+}
+
+/// For impel-core's own `twins`: `#[device]` with the host's copy left out.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn twins(_: TokenStream, input: TokenStream) -> TokenStream {
+    expand(quote!(::impel_core), input, device::expand_twins)
 }

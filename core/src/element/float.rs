@@ -1,5 +1,6 @@
 //! The bound for code that is generic over `f32` and `f64`.
 
+use std::iter::{Product, Sum};
 use std::ops::Neg;
 
 use super::Num;
@@ -13,7 +14,7 @@ macro_rules! float {
         $($parameters:tt -> $Result:ty: $($method:ident)+;)+
     ) => {
         $(#[$docs])*
-        pub trait Float: Num + Neg<Output = Self> {
+        pub trait Float: Num + Neg<Output = Self> + Sum + Product + for<'a> Sum<&'a Self> + for<'a> Product<&'a Self> {
             $(#[doc = concat!("As [`f32::", stringify!($LIMIT), "`].")] const $LIMIT: Self;)+
             $(#[doc = concat!("As [`std::f32::consts::", stringify!($CONSTANT), "`].")] const $CONSTANT: Self;)+
             $($(method!($method $parameters -> $Result);)+)+

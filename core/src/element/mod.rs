@@ -1,15 +1,17 @@
 //! The types that vectors store and operators pass around.
 
 mod float;
+pub mod layout;
 pub mod local;
 mod order;
+#[doc(hidden)]
+pub mod relation;
 mod scalar;
 
-use std::alloc::Layout;
-
 pub use float::Float;
-use impel_ir::{Field, Ty};
-pub use order::Ordered;
+use impel_ir::Ty;
+use layout::{Contents, record};
+pub use order::{Ordered, append_order_bits};
 pub use scalar::{IndexType, Integer, Num, Scalar};
 
 /// Anything that device code can hold: an element, or a local such as a reference or an `Option`.
@@ -18,22 +20,38 @@ pub use scalar::{IndexType, Integer, Num, Scalar};
 /// `ty` describes the type truly.
 #[diagnostic::on_unimplemented(
     message = "device code cannot hold a `{Self}`",
-    note = "it takes numbers, `bool`, tuples, arrays, `Option`, references, and types with `#[derive(Element)]`"
+    note = "it takes numbers, `bool`, tuples, arrays, `Option`, references, types with `#[derive(Element)]`, and enums with `#[device]`"
 )]
 #[doc(hidden)]
 pub unsafe trait DeviceValue {
-    /// What its methods and patterns apply to: itself for an element, and for a reference, that
-    /// of its target. Other locals have a stand-in.
-    type Peeled: Element;
+    /// What its methods and patterns apply to: itself, or for a reference, that of its target.
+    type Peeled: ?Sized;
+
+    /// `Self`. A bound on this waits until a literal's type is settled, and so cannot sway it.
+    type Itself;
+
+    /// Whether it, or a part of it, is an enum with fields, whose padding depends on its value.
+    const HOLDS_VARIANTS: bool = false;
 
     /// Whether the value is one machine word, with no padding, that can be stored atomically.
     const ONE_WORD: bool = false;
 
     fn ty() -> Ty;
+
+    /// What a constant of this type is made of.
+    fn contents(&self) -> Contents {
+        Contents::of_element(self)
+    }
 }
 
-/// A type that a [`Vector`](crate::Vector) can store on any system: `bool`, the integers and
-/// floats, tuples of up to 12 elements, arrays, and structs and field-less enums with
+/// A value that is no reference, as a device function's type parameters must be.
+#[doc(hidden)]
+pub trait Owned: DeviceValue<Peeled = Self, Itself = Self> + Sized {}
+
+impl<T: DeviceValue<Peeled = T, Itself = T>> Owned for T {}
+
+/// A type that a [`Vector`](crate::Vector) can store on any system: `bool`, `char`, the integers
+/// and floats, `Wrapping` integers, tuples of up to 12 elements, arrays, and structs and enums with
 /// `#[derive(Element)]`, nested freely. `f16` and `bf16` need the feature `half`.
 ///
 /// An element takes at least one byte, holds no pointer, and is valid when all its bytes are zero.
@@ -54,7 +72,10 @@ pub unsafe trait DeviceValue {
     message = "`{Self}` is not an impel element",
     note = "elements are numbers, `bool`, tuples, arrays and structs with `#[derive(Element)]`"
 )]
-pub unsafe trait Element: DeviceValue<Peeled = Self> + Copy + Send + Sync + 'static {}
+pub unsafe trait Element:
+    DeviceValue<Peeled = Self, Itself = Self> + Copy + Send + Sync + 'static
+{
+}
 
 /// The arguments that placeholders stand for when this is the only one: a tuple's fields, or itself.
 #[doc(hidden)]
@@ -65,20 +86,6 @@ pub trait Spread: Element {
     fn spread(self) -> Self::Arguments;
 }
 
-/// The name, offset and type of a field.
-type FieldOf = (&'static str, usize, fn() -> Ty);
-
-/// The type of a tuple or struct.
-#[doc(hidden)]
-#[inline]
-pub fn record<T>(fields: &[FieldOf]) -> Ty {
-    fn with_layout(layout: Layout, fields: &[FieldOf]) -> Ty {
-        let fields = fields.iter().map(|&(name, offset, ty)| Field { name, offset, ty: ty() });
-        Ty::record(layout, fields.collect())
-    }
-    with_layout(Layout::new::<T>(), fields)
-}
-
 /// Fails the build for an element of no size, which C++ cannot lay out.
 pub(crate) const fn assert_sized<T>() {
     const { assert!(size_of::<T>() > 0, "an impel element must take at least one byte") }
@@ -86,11 +93,17 @@ pub(crate) const fn assert_sized<T>() {
 
 // SAFETY: `Ty::Array` is this type.
 unsafe impl<T: DeviceValue, const N: usize> DeviceValue for [T; N] {
-    type Peeled = [T::Peeled; N];
+    type Peeled = Self;
+    type Itself = Self;
+    const HOLDS_VARIANTS: bool = T::HOLDS_VARIANTS;
 
     fn ty() -> Ty {
         assert_sized::<Self>();
         Ty::Array(Box::new(T::ty()), N)
+    }
+
+    fn contents(&self) -> Contents {
+        Contents::of_items(self)
     }
 }
 // SAFETY: an array has the properties of its items.
@@ -128,10 +141,16 @@ macro_rules! tuple {
     ($($T:ident $i:tt),+) => {
         // SAFETY: the compiler supplies the offsets.
         unsafe impl<$($T: DeviceValue),+> DeviceValue for ($($T,)+) {
-            type Peeled = ($($T::Peeled,)+);
+            type Peeled = Self;
+            type Itself = Self;
+            const HOLDS_VARIANTS: bool = $($T::HOLDS_VARIANTS)||+;
 
             fn ty() -> Ty {
                 record::<Self>(&[$((stringify!($i), std::mem::offset_of!(Self, $i), $T::ty)),+])
+            }
+
+            fn contents(&self) -> Contents {
+                Contents::Parts(vec![$(self.$i.contents()),+])
             }
         }
         // SAFETY: a tuple has the properties of its fields.

@@ -1,10 +1,12 @@
+use super::relation::{Compare, which};
 use super::{Element, for_each_tuple};
 use crate::sealed::Sealed;
 
-/// An element with impel's one order: a scalar, or a tuple or array of ordered elements. Sealed.
+/// An element with impel's one order: a scalar, a `char`, a tuple or array of ordered elements, or a
+/// type with `#[derive(Ordered)]`. Sealed.
 ///
 /// Floats order as NumPy sorts them: the two zeros tie, and NaNs of either sign tie after every
-/// number. Tuples and arrays order lexicographically.
+/// number. Tuples, arrays and structs order lexicographically.
 ///
 /// ```
 /// # use impel_core::{self as impel, prelude::*};
@@ -17,9 +19,11 @@ use crate::sealed::Sealed;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no built-in order",
-    note = "scalars, tuples and arrays have one; compare other types in an operator of your own"
+    note = "scalars, tuples and arrays have one, and a struct may derive `Ordered`; or compare in an operator of your own"
 )]
-pub trait Ordered: Element + PartialOrd {
+pub trait Ordered:
+    Element + PartialOrd + Compare<which::PartialEq> + Compare<which::PartialOrd>
+{
     #[doc(hidden)]
     const SEALED: Sealed;
 
@@ -40,8 +44,9 @@ pub trait Ordered: Element + PartialOrd {
     fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool;
 }
 
+#[doc(hidden)]
 #[inline(always)]
-fn append<T: Ordered>(bits: u128, part: T) -> u128 {
+pub fn append_order_bits<T: Ordered>(bits: u128, part: T) -> u128 {
     bits.unbounded_shl(8 * T::__ORDER_BYTES.min(16) as u32) | part.__order_bits()
 }
 
@@ -68,7 +73,7 @@ impl<T: Ordered, const N: usize> Ordered for [T; N] {
             }
             return u128::from_be_bytes(bytes).unbounded_shr(8 * 16usize.saturating_sub(N) as u32);
         }
-        self.into_iter().fold(0, append)
+        self.into_iter().fold(0, append_order_bits)
     }
 
     #[inline]
@@ -89,7 +94,7 @@ macro_rules! tuple {
             #[inline(always)]
             fn __order_bits(self) -> u128 {
                 let bits = 0;
-                $(let bits = append(bits, self.$i);)+
+                $(let bits = append_order_bits(bits, self.$i);)+
                 bits
             }
 

@@ -2,6 +2,8 @@
 
 use std::convert::identity;
 use std::fmt::Debug;
+use std::iter::{Product, Sum};
+use std::num::Wrapping;
 use std::ops::{
     Add, AddAssign, BitAnd, BitOr, BitXor, Div, DivAssign, Mul, MulAssign, Not, Rem, RemAssign,
     Sub, SubAssign,
@@ -9,13 +11,11 @@ use std::ops::{
 
 use impel_ir::{ScalarTy, Ty};
 
+use super::layout::record;
+use super::relation::{Compare, which};
 use super::{DeviceValue, Element, Ordered, Spread};
 
 /// `bool`, an integer or a float. Sealed.
-#[diagnostic::on_unimplemented(
-    message = "device code has this operation for `bool`, integers and floats, not for `{Self}`",
-    note = "write it as a `#[device] fn`"
-)]
 pub trait Scalar: Ordered + Debug + Default + Spread<Arguments = (Self,)> {}
 
 /// An integer or a float. Sealed.
@@ -75,6 +75,11 @@ pub trait Num:
 pub trait Integer:
     Num
     + Ord
+    + Compare<which::Ord>
+    + Sum
+    + Product
+    + for<'a> Sum<&'a Self>
+    + for<'a> Product<&'a Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
     + BitXor<Output = Self>
@@ -101,11 +106,12 @@ pub trait IndexType: Integer {
     }
 }
 
-macro_rules! scalar {
+macro_rules! primitive {
     ($t:ty, $ty:expr, |$it:ident| $order_bits:expr) => {
         // SAFETY: `$ty` names this type, which has no padding.
         unsafe impl DeviceValue for $t {
             type Peeled = Self;
+            type Itself = Self;
 
             const ONE_WORD: bool = size_of::<$t>() <= 8;
 
@@ -115,7 +121,7 @@ macro_rules! scalar {
         }
         // SAFETY: zero bytes are zero, or `false`.
         unsafe impl Element for $t {}
-        impl Scalar for $t {}
+        impl<W> Compare<W> for $t {}
         impl Spread for $t {
             type Arguments = (Self,);
 
@@ -151,6 +157,8 @@ macro_rules! scalar {
 
 macro_rules! arithmetic {
     ($t:ty, $zero:expr, $one:expr, $plus:ident, $minus:ident, $times:ident, $negate:expr, $widen:ident, $Via:ty, $narrow:expr) => {
+        impl Scalar for $t {}
+
         impl Num for $t {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
@@ -210,7 +218,7 @@ macro_rules! widen_float {
 
 macro_rules! integers {
     ($($t:ty),+) => {$(
-        scalar!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 },
+        primitive!($t, ScalarTy::Int { bits: <$t>::BITS, signed: <$t>::MIN != 0 },
             |it| (it ^ <$t>::MIN) as u128 & u128::MAX >> (128 - <$t>::BITS));
         arithmetic!($t, 0, 1, wrapping_add, wrapping_sub, wrapping_mul, <$t>::wrapping_neg, widen_integer, $t, identity);
 
@@ -229,7 +237,7 @@ macro_rules! integers {
 
 macro_rules! float {
     ($t:ty, $ty:ident, $zero:expr, $one:expr, $Via:ty, $narrow:expr) => {
-        scalar!($t, ScalarTy::$ty, |it| {
+        primitive!($t, ScalarTy::$ty, |it| {
             // Each number lies its magnitude from the middle, where both zeros are.
             let (bits, middle) = (it.to_bits(), 1 << (8 * size_of::<$t>() - 1));
             let number = if bits < middle { bits | middle } else { bits.wrapping_neg() };
@@ -239,7 +247,10 @@ macro_rules! float {
     };
 }
 
-scalar!(bool, ScalarTy::Bool, |it| it.into());
+impl Scalar for bool {}
+
+primitive!(bool, ScalarTy::Bool, |it| it.into());
+primitive!(char, ScalarTy::unsigned(4), |it| it.into());
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 float!(f32, F32, 0.0, 1.0, f32, identity);
 float!(f64, F64, 0.0, 1.0, f64, identity);
@@ -258,3 +269,40 @@ impl IndexType for i16 {}
 impl IndexType for i32 {}
 impl IndexType for i64 {}
 impl IndexType for isize {}
+
+// SAFETY: it is a transparent struct.
+unsafe impl<T: Integer> DeviceValue for Wrapping<T> {
+    type Peeled = Self;
+    type Itself = Self;
+
+    fn ty() -> Ty {
+        record::<Self>(&[("0", 0, T::ty)])
+    }
+}
+
+// SAFETY: it has the properties of its integer.
+unsafe impl<T: Integer> Element for Wrapping<T> {}
+
+impl<T: Integer> Spread for Wrapping<T> {
+    type Arguments = (Self,);
+
+    #[inline]
+    fn spread(self) -> (Self,) {
+        (self,)
+    }
+}
+
+impl<T: Integer> Ordered for Wrapping<T> {
+    const SEALED: crate::sealed::Sealed = crate::sealed::Sealed;
+    const __ORDER_BYTES: usize = T::__ORDER_BYTES;
+
+    #[inline(always)]
+    fn __order_bits(self) -> u128 {
+        self.0.__order_bits()
+    }
+
+    #[inline]
+    fn __precedes<const NANS_LAST: bool>(self, other: Self) -> bool {
+        self < other
+    }
+}

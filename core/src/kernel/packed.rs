@@ -2,6 +2,7 @@ use std::mem::MaybeUninit;
 
 use super::Named;
 use crate::Element;
+use crate::element::layout::bytes_of;
 use crate::memory::{Access, Span, Visitor};
 
 /// The values of a kernel's parameters.
@@ -41,9 +42,18 @@ impl Packer<'_> {
 impl<'a> Visitor for Packer<'a> {
     #[inline]
     fn value<T: Element>(&mut self, value: &T) {
-        let start = std::ptr::from_ref(value).cast();
+        let start = std::ptr::from_ref(value).cast::<u8>();
+        if T::HOLDS_VARIANTS {
+            // A backend may compare all the bytes that any variant uses.
+            // SAFETY: `T::ty()` describes the value.
+            let bytes = unsafe { bytes_of(&T::ty(), start) }.into_iter().map(MaybeUninit::new);
+            return self.push(&Vec::from_iter(bytes), align_of::<T>());
+        }
         // SAFETY: these are the value's own bytes, and `MaybeUninit` may hold its padding.
-        self.push(unsafe { std::slice::from_raw_parts(start, size_of::<T>()) }, align_of::<T>());
+        self.push(
+            unsafe { std::slice::from_raw_parts(start.cast(), size_of::<T>()) },
+            align_of::<T>(),
+        );
     }
 
     fn buffer(&mut self, span: Span<'_>, len: usize, access: Access) {

@@ -72,7 +72,7 @@ where
     }
 
     fn trace(&self, builder: &Builder, arguments: Sym<(T,)>) {
-        (self.trace)(builder, C::declare(builder), arguments);
+        (self.trace)(builder, self.captures.declare(builder), arguments);
     }
 }
 

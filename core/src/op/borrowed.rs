@@ -5,7 +5,7 @@ use crate::trace::{Builder, Sym};
 
 /// A view or an operator that is lent to a call; see [`Sequence::by_ref`](crate::view::Sequence::by_ref) and [`OpOn::by_ref`].
 #[must_use]
-pub struct Borrowed<'a, T>(pub(crate) &'a T);
+pub struct Borrowed<'a, T>(#[doc(hidden)] pub &'a T);
 
 impl<S, A, F: OpOn<S, A>> OpOn<S, A> for Borrowed<'_, F> {
     const SEALED: Sealed = Sealed;

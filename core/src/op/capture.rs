@@ -1,4 +1,4 @@
-//! What an `op!` takes from its surroundings: a list of elements and borrowed slices.
+//! What an `op!` takes from its surroundings: a list of elements, borrowed slices and operators.
 
 use crate::element::DeviceValue;
 use crate::memory::Visitor;
@@ -6,7 +6,7 @@ use crate::system::On;
 use crate::trace::{Builder, Sym};
 use crate::{Element, Result};
 
-pub trait Capture: Copy + Sync {
+pub trait Capture: Sync {
     /// How the operator's body sees it.
     type Passed: DeviceValue;
 
@@ -20,7 +20,7 @@ pub trait Capture: Copy + Sync {
         Ok(())
     }
 
-    fn declare(builder: &Builder) -> Sym<Self::Passed> {
+    fn declare(&self, builder: &Builder) -> Sym<Self::Passed> {
         builder.captured()
     }
 }
@@ -56,7 +56,7 @@ impl Capture for () {
 
     fn show(&self, _: &mut impl Visitor) {}
 
-    fn declare(builder: &Builder) -> Sym<()> {
+    fn declare(&self, builder: &Builder) -> Sym<()> {
         builder.unit()
     }
 }
@@ -82,8 +82,8 @@ impl<Head: Capture, Tail: Capture> Capture for (Head, Tail) {
         self.0.validate().and(self.1.validate())
     }
 
-    fn declare(builder: &Builder) -> Sym<Self::Passed> {
-        builder.tuple(&[Head::declare(builder).erase(), Tail::declare(builder).erase()])
+    fn declare(&self, builder: &Builder) -> Sym<Self::Passed> {
+        builder.tuple(&[self.0.declare(builder).erase(), self.1.declare(builder).erase()])
     }
 }
 
@@ -94,7 +94,8 @@ impl<S, Head: InBody<S>, Tail: InBody<S>> InBody<S> for (Head, Tail) {}
 #[diagnostic::on_unimplemented(
     message = "device code cannot capture a `{Self}`",
     label = "captured here",
-    note = "it captures elements, and vectors and slices of them; copy what it needs into a variable first"
+    note = "it captures elements, vectors and slices of them, operators that it calls with `eval`, and fields that are any of these",
+    note = "to pass a function, write a closure that calls it"
 )]
 pub trait Capturable<'v> {
     type Capture;

@@ -1,10 +1,11 @@
 //! The named operators that take tuples and arrays field by field.
 
+use std::num::Wrapping;
 use std::ops;
 
 use super::named::{BitAnd, BitOr, BitXor, Minus, Plus, Times};
 use crate::element::for_each_tuple;
-use crate::{Num, Ordered, Scalar};
+use crate::{Integer, Num, Ordered, Scalar};
 
 /// What the operator `O` takes.
 #[diagnostic::on_unimplemented(
@@ -42,6 +43,13 @@ impl<O, T: Fieldwise<O>, const N: usize> Fieldwise<O> for [T; N] {
             a[at] = T::combine(a[at], b[at]);
         }
         a
+    }
+}
+
+impl<O, T: Integer + Fieldwise<O>> Fieldwise<O> for Wrapping<T> {
+    #[inline(always)]
+    fn combine(a: Self, b: Self) -> Self {
+        Self(T::combine(a.0, b.0))
     }
 }
 

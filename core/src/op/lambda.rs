@@ -71,7 +71,7 @@ impl<A: DeviceValue, R: Element, C: Capture, F: Fn(C::Passed, A) -> R + Sync> Op
     }
 
     fn trace(&self, builder: &Builder, arguments: Sym<A>) -> Sym<R> {
-        (self.trace)(builder, C::declare(builder), arguments)
+        (self.trace)(builder, self.captures.declare(builder), arguments)
     }
 }
 

@@ -4,6 +4,8 @@ mod body;
 mod borrowed;
 pub mod capture;
 pub mod compose;
+#[doc(hidden)]
+pub mod evaluated;
 mod fieldwise;
 pub mod lambda;
 pub mod named;

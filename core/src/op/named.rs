@@ -14,6 +14,7 @@ use impel_ir::BinOp;
 
 use super::fieldwise::Fieldwise;
 use crate::Ordered;
+use crate::element::relation::which;
 
 /// Defines an operator on two `T`s by its host form and its trace.
 macro_rules! binary_operator {
@@ -127,5 +128,5 @@ binary_operator! {
 binary_operator! {
     /// `a == b`, so a NaN equals nothing.
     #[doc(alias = "equal_to")]
-    Equal: [Ordered] -> bool, |a, b| a == b, |builder| builder.binary(BinOp::Eq, a, b)
+    Equal: [Ordered] -> bool, |a, b| a == b, |builder| builder.holds(which::PartialEq, BinOp::Eq, a, b)
 }

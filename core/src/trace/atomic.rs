@@ -5,48 +5,20 @@ use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCs
 
 use impel_ir::{AtomicOp, BinOp, Computation, Operand, ScalarTy, Ty, UnOp};
 
-use super::builder::{Constant, Term};
-use super::shadowing::{Places, Shared};
-use super::{Builder, Receiver, Sym};
-use crate::element::DeviceValue;
-use crate::element::local::AnyAtomicInt;
+use super::Builder;
+use super::builder::Term;
 
-/// Device code holds an ordering as its position here.
 const ORDERINGS: [Ordering; 5] = [Relaxed, Release, Acquire, AcqRel, SeqCst];
 
 fn literal(ordering: Ordering) -> Term {
-    let position = ORDERINGS.iter().position(|&known| known == ordering);
-    Term::literal(ScalarTy::unsigned(1), position.unwrap_or(ORDERINGS.len() - 1) as u128)
-}
-
-impl Constant for Ordering {
-    fn trace(self, builder: &Builder) -> Sym<Self> {
-        builder.sym(literal(self))
-    }
-}
-
-/// The macros take any other `swap` for a slice's, which borrows its receiver in another way.
-impl AnyAtomicInt {
-    #[track_caller]
-    pub fn __method_swap<A, R: DeviceValue>(
-        &self,
-        builder: &Builder,
-        receiver: Receiver,
-        arguments: Sym<A>,
-    ) -> Sym<R> {
-        builder.builtin("atomic_swap", Some(receiver), arguments)
-    }
-
-    pub fn __places_swap<R>(&self, receiver: Sym<R>) -> Places<R, Shared> {
-        Places::of(receiver)
-    }
+    Term::literal(ScalarTy::unsigned(1), ordering as u128)
 }
 
 pub(super) fn operation(method: &str) -> Option<AtomicOp> {
     Some(match method {
         "load" => AtomicOp::Load,
         "store" => AtomicOp::Store,
-        "atomic_swap" => AtomicOp::Swap,
+        "swap" => AtomicOp::Swap,
         "fetch_add" | "fetch_sub" => AtomicOp::Add,
         "fetch_and" => AtomicOp::And,
         "fetch_nand" => AtomicOp::Nand,
@@ -101,7 +73,7 @@ impl Builder {
 
     /// One that is at least as strong as the term's. It faults where the host would panic.
     fn ordering(&self, term: &Term, refused: &[Ordering], at: &'static Location) -> Ordering {
-        let known = term.known().map(|position| ORDERINGS[position as usize]);
+        let known = ORDERINGS.into_iter().find(|&it| term.known() == Some(it as u128));
         for &bad in refused.iter().filter(|&&bad| known.is_none_or(|known| known == bad)) {
             let is_bad = self.binary_term(BinOp::Eq, term, &literal(bad));
             self.fault_if(is_bad, "this atomic operation has no such ordering", at);

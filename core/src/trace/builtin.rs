@@ -1,22 +1,18 @@
-//! The types that each of the standard library's methods is traced for. The macros name these as
-//! bounds, so a user's own trait method of the same name is an error, not a different meaning.
-//! A bound lies on the receiver, which errors should name, and asks about what that refers to.
+//! The types that each built-in method is traced for. The macros name these classes as bounds, so a
+//! user's own method of the same name is an error, and not a different meaning.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicIsize, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::{Builder, Callee, Sym};
-use crate::element::local::{
-    AnyAtomicFloat, AnyAtomicInt, AnyOption, AnyRange, AnyResult, AnySharedMut,
-};
-use crate::{Element, Integer, Scalar};
+use crate::atomic::{AtomicF32, AtomicF64};
+use crate::element::DeviceValue;
 
 macro_rules! classes {
     ($($Class:ident: $($member:ty),*;)+) => {$(
-        #[diagnostic::on_unimplemented(
-            message = "device code has no such method or function for `{Self}`",
-            label = "not a device function",
-            note = "mark a type's own `impl` block with `#[device]`; impel's docs/operators.md lists the built-in methods"
-        )]
-        pub trait $Class<Peeled = Self> {}
-        $(#[diagnostic::do_not_recommend] impl<R> $Class<$member> for R {})*
+        /// `Group` keeps apart the implementations for whole groups of types.
+        pub trait $Class<Group> {}
+        $(impl $Class<()> for $member {})*
     )+};
 }
 
@@ -24,63 +20,76 @@ classes! {
     Unsigned: u8, u16, u32, u64, u128, usize;
     Signed: i8, i16, i32, i64, i128, isize;
     Int: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize;
-    SignedOrFloat: i8, i16, i32, i64, i128, isize, f32, f64;
-    IntOrFloat: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64;
-    Float: f32, f64;
-    AnyFloat: f32, f64;
+    SignedOrFloat: i8, i16, i32, i64, i128, isize;
+    IntOrFloat: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize;
+    Bytes: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64;
+    Bits: f32, f64;
+    Float: ;
+    AnyFloat: ;
     Half: ;
-    Number: f32, f64;
-    Bool: bool;
-    Optional: AnyOption;
-    Fallible: AnyResult;
-    Wrapper: AnyOption, AnyResult;
-    Ranged: AnyRange;
+    Number: ;
+    Wrapper: ;
+    Ranged: ;
     Items: ;
-    Counted: AnySharedMut;
-    Unguarded: AnySharedMut;
-    Atomic: AnyAtomicInt, AnyAtomicFloat;
-    AtomicInt: AnyAtomicInt;
-    Primitive: ;
-    Nothing: ;
+    Counted: ;
+    Unguarded: ;
+    Atomic: AtomicF32, AtomicF64, AtomicU32, AtomicU64, AtomicUsize, AtomicI32, AtomicI64, AtomicIsize;
+    AtomicInt: AtomicU32, AtomicU64, AtomicUsize, AtomicI32, AtomicI64, AtomicIsize;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Integer, R> Number<T> for R {}
-#[diagnostic::do_not_recommend]
-impl<T: Element, const N: usize, R> Items<[T; N]> for R {}
-#[diagnostic::do_not_recommend]
-impl<T: Element, const N: usize, R> Counted<[T; N]> for R {}
-#[diagnostic::do_not_recommend]
-impl<T: Scalar, R> Primitive<T> for R {}
+pub struct Integers;
+pub struct Floats;
+
+impl<T: crate::Integer> Number<Integers> for T {}
+impl<T: crate::Float> Number<Floats> for T {}
+impl<T: crate::Float> Float<Floats> for T {}
+impl<T: crate::Float> AnyFloat<Floats> for T {}
+impl<T: crate::Float> SignedOrFloat<Floats> for T {}
+impl<T: crate::Float> IntOrFloat<Floats> for T {}
+
+impl<T> Wrapper<()> for Option<T> {}
+impl<T, E> Wrapper<()> for Result<T, E> {}
+impl<T> Ranged<()> for Range<T> {}
+impl<T> Ranged<()> for RangeInclusive<T> {}
+impl<T> Items<()> for [T] {}
+impl<T, const N: usize> Items<()> for [T; N] {}
+impl<T> Counted<()> for [T] {}
+impl<T, const N: usize> Counted<()> for [T; N] {}
 
 #[cfg(feature = "half")]
 mod halves {
     use half::{bf16, f16};
 
-    use super::{AnyFloat, Half, Number};
+    use super::{AnyFloat, Bits, Half, Number};
 
-    impl<R> AnyFloat<f16> for R {}
-    impl<R> AnyFloat<bf16> for R {}
-    impl<R> Half<f16> for R {}
-    impl<R> Half<bf16> for R {}
-    impl<R> Number<f16> for R {}
-    impl<R> Number<bf16> for R {}
+    impl AnyFloat<()> for f16 {}
+    impl AnyFloat<()> for bf16 {}
+    impl Bits<()> for f16 {}
+    impl Bits<()> for bf16 {}
+    impl Half<()> for f16 {}
+    impl Half<()> for bf16 {}
+    impl Number<()> for f16 {}
+    impl Number<()> for bf16 {}
 }
 
-/// Keeps users' own `impl From` out.
+/// One of the language's own numbers, or `bool`, and no type parameter.
+pub trait Concrete {}
+
+impl<T: Bytes<()>> Concrete for T {}
+impl Concrete for bool {}
+
+/// What a search for a method ends at.
+pub trait Searched {}
+
+impl<T: DeviceValue> Searched for T {}
+impl<T> Searched for [T] {}
+
 #[diagnostic::on_unimplemented(
-    message = "device code has `from` between numbers only",
-    note = "write the conversion as a `#[device] fn`"
+    message = "device code has no such method for `{Self}`",
+    label = "not a device method",
+    note = "put `#[device]` on the `impl` block or the trait that has it; impel's docs/operators.md lists the built-in methods"
 )]
-pub trait FromPrimitive<Arguments> {
-    fn callee() -> Callee;
-}
-#[diagnostic::do_not_recommend]
-impl<T: Scalar, R: From<T>> FromPrimitive<(T,)> for R {
-    fn callee() -> Callee {
-        Callee::of(&<R as From<T>>::from)
-    }
-}
+pub trait HasMethod {}
 
 #[diagnostic::on_unimplemented(
     message = "this function is not marked `#[device]`",
@@ -97,15 +106,3 @@ impl Unmarked {
         unreachable!()
     }
 }
-
-/// Rust evaluates the right side of `+=` first for these, and last for a generic or library type.
-#[diagnostic::on_unimplemented(
-    message = "the two sides of this assignment might affect each other, which device code does not support for `{Self}`",
-    note = "put the index or the right side in a variable first"
-)]
-pub trait RightSideFirst {}
-#[diagnostic::do_not_recommend]
-impl<T: IntOrFloat> RightSideFirst for T {}
-impl RightSideFirst for bool {}
-
-pub fn right_side_first<T: RightSideFirst>(_: Sym<T>) {}

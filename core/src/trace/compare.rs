@@ -1,117 +1,182 @@
-//! Tracing of comparisons, which are lexicographic on tuples and arrays.
+//! Tracing of comparisons, which are lexicographic on all that has parts.
+
+use std::panic::Location;
 
 use impel_ir::{BinOp, Computation, Operand, ScalarTy, Stmt, Ty};
 
 use super::builder::Term;
-use super::{Builder, Member, Sym};
+use super::overload::Trace;
+use super::{Builder, Exit, Sym};
 use crate::element::DeviceValue;
-use crate::element::local::{AnyOption, AnyResult, Comparable};
+use crate::element::relation::{Compare, Relation, UNORDERED};
 
-/// Compares two integer literals.
-fn holds(op: BinOp, a: &Term, b: &Term) -> bool {
-    let ScalarTy::Int { bits, signed } = a.ty.scalar() else {
-        unreachable!("a discriminant is an integer")
-    };
-    let [a, b] =
-        [a, b].map(|literal| literal.known().map(|value| value ^ u128::from(signed) << (bits - 1)));
-    match op {
-        BinOp::Eq => a == b,
-        BinOp::Ne => a != b,
-        BinOp::Lt => a < b,
-        BinOp::Le => a <= b,
-        BinOp::Gt => a > b,
-        _ => a >= b,
+const OUTCOME: ScalarTy = ScalarTy::Int { bits: 8, signed: true };
+
+fn outcome(number: i8) -> Term {
+    Term::literal(OUTCOME, number as u128)
+}
+
+/// Whether its values compare as their scalars do, in order.
+fn is_flat(ty: &Ty) -> bool {
+    match ty {
+        Ty::Ref(_) | Ty::Slice(_) => false,
+        Ty::Array(item, _) => is_flat(item),
+        _ => {
+            (ty.variants().is_empty() || !ty.is_element())
+                && ty.parts().all(|(_, part)| is_flat(part))
+        }
+    }
+}
+
+impl Relation {
+    /// That of an `eq`, `partial_cmp` or `cmp` in device code.
+    pub fn own(trace: Trace) -> Self {
+        Self::Own(Box::new(trace))
     }
 }
 
 impl Builder {
     /// Compares a value, or what it refers to, with a pattern's constant.
-    pub fn test<T: DeviceValue>(&self, op: BinOp, value: Sym<T>, constant: T::Peeled) -> Sym<bool> {
-        self.binary(op, value, self.constant(constant))
-    }
-
-    pub fn is_some<T: DeviceValue<Peeled = AnyOption>>(
-        &self,
-        option: Sym<T>,
-        wanted: bool,
-    ) -> Sym<bool> {
-        self.test(BinOp::Eq, self.member::<T, bool>(option, Member::Nth(0)), wanted)
-    }
-
-    pub fn is_ok<T: DeviceValue<Peeled = AnyResult>>(
-        &self,
-        result: Sym<T>,
-        wanted: bool,
-    ) -> Sym<bool> {
-        self.test(BinOp::Eq, self.member::<T, bool>(result, Member::Nth(0)), wanted)
-    }
-
-    /// `==` or `!=`.
-    pub fn equate<T: Comparable + PartialEq>(
+    pub fn test<T: DeviceValue<Peeled: DeviceValue + Sized>>(
         &self,
         op: BinOp,
-        left: Sym<T>,
-        right: Sym<T>,
+        value: Sym<T>,
+        constant: T::Peeled,
     ) -> Sym<bool> {
-        self.compare_as(op, left, right, if op == BinOp::Eq { T::eq } else { T::ne })
+        self.test_erased(op, value.erase(), self.constant(constant).erase()).retype()
     }
 
-    /// `<`, `<=`, `>` or `>=`.
-    pub fn order<T: Comparable + PartialOrd>(
-        &self,
-        op: BinOp,
-        left: Sym<T>,
-        right: Sym<T>,
-    ) -> Sym<bool> {
-        let real = match op {
-            BinOp::Lt => T::lt,
-            BinOp::Le => T::le,
-            BinOp::Gt => T::gt,
-            _ => T::ge,
-        };
-        self.compare_as(op, left, right, real)
+    /// `==`, `<` and the rest, as the trait `Which` has them.
+    #[inline]
+    pub fn holds<Which, A, B>(&self, _: Which, op: BinOp, left: Sym<A>, right: Sym<B>) -> Sym<bool>
+    where
+        A: DeviceValue<Peeled: Compare<Which, B::Peeled>>,
+        B: DeviceValue,
+    {
+        self.holds_by(&A::Peeled::relation(Some(op)), op, left.erase(), right.erase()).retype()
     }
 
-    /// An enum's `PartialEq` or `PartialOrd` may be its author's own, and not the derived one. So
-    /// the `real` comparison is asked about every pair of variants, here and now.
-    fn compare_as<T: Comparable>(
-        &self,
-        op: BinOp,
-        left: Sym<T>,
-        right: Sym<T>,
-        real: fn(&T, &T) -> bool,
-    ) -> Sym<bool> {
-        // SAFETY: only an enum has variants, and it is an element.
-        let variants = T::VARIANTS.iter().map(|variant| unsafe {
-            self.constant_at(T::ty(), std::ptr::from_ref(variant).cast())
-        });
-        let real = |a: usize, b: usize| real(&T::VARIANTS[a], &T::VARIANTS[b]);
-        self.compare_variants(op, left.erase(), right.erase(), &Vec::from_iter(variants), &real)
-            .retype()
+    /// The `Ordering` of two values as a number, or else `UNORDERED`.
+    pub(crate) fn order(&self, relation: &Relation, pair: Sym<()>) -> Sym<i8> {
+        let pair = self.unpack(pair);
+        self.sym(self.relate(relation, &pair[0], &pair[1], true))
     }
 
-    /// Compares discriminants, and corrects the result for each pair on which `real` disagrees.
-    fn compare_variants(
-        &self,
-        op: BinOp,
-        left: Sym<()>,
-        right: Sym<()>,
-        variants: &[Term],
-        real: &dyn Fn(usize, usize) -> bool,
-    ) -> Sym<()> {
-        let (left, right) = (self.term(left), self.term(right));
-        let mut verdict = self.compare(op, &left, &right);
-        for (i, a) in variants.iter().enumerate() {
-            for (_, b) in
-                variants.iter().enumerate().filter(|&(j, b)| real(i, j) != holds(op, a, b))
-            {
-                let is_a = self.compare(BinOp::Eq, &left, a);
-                let is_b = self.compare(BinOp::Eq, &right, b);
-                let is_pair = self.binary_term(BinOp::BitAnd, &is_a, &is_b);
-                verdict = self.binary_term(BinOp::BitXor, &verdict, &is_pair);
+    fn test_erased(&self, op: BinOp, value: Sym<()>, constant: Sym<()>) -> Sym<()> {
+        let known = self.term(constant);
+        let mut variants = known.ty.variants().iter();
+        match variants
+            .find(|variant| variant.fields.is_empty() && known.part(0).known() == Some(variant.tag))
+        {
+            Some(variant) => self.sym(self.is_variant(&self.peel(self.term(value)), variant)),
+            None => self.holds_by(&Relation::Structural, op, value, constant),
+        }
+    }
+
+    fn holds_by(&self, relation: &Relation, op: BinOp, left: Sym<()>, right: Sym<()>) -> Sym<()> {
+        let [left, right] = [left, right].map(|side| self.peel(self.term(side)));
+        if matches!(relation, Relation::Structural) && left.ty == right.ty && is_flat(&left.ty) {
+            return self.sym(self.compare(op, &left, &right));
+        }
+        let found = self.relate(relation, &left, &right, !matches!(op, BinOp::Eq | BinOp::Ne));
+        let is = |op, number| self.binary_term(op, &found, &outcome(number));
+        self.sym(match op {
+            BinOp::Gt => is(BinOp::Eq, 1),
+            BinOp::Ge => self.binary_term(BinOp::BitOr, &is(BinOp::Eq, 0), &is(BinOp::Eq, 1)),
+            _ => is(op, 0),
+        })
+    }
+
+    /// Unless they are to be `ordered`, it tells only whether they are equal.
+    fn relate(&self, relation: &Relation, left: &Term, right: &Term, ordered: bool) -> Term {
+        let [left, right] = &[left, right].map(|side| self.peel(side.clone()));
+        match relation {
+            Relation::Own(trace) => {
+                let trace: &Trace = trace.downcast_ref().expect("`Relation::own` made it");
+                let found = self.term(trace(
+                    self,
+                    &[left, right].map(|side| self.sym(side.clone())),
+                    Location::caller(),
+                ));
+                match found.ty {
+                    Ty::BOOL => self.select_term(found, outcome(0), outcome(UNORDERED)),
+                    Ty::Record(_) => {
+                        self.select_term(found.part(0), found.part(1), outcome(UNORDERED))
+                    }
+                    _ => found,
+                }
+            }
+            Relation::Except(pairs) => {
+                let is = |side: &Term, tag| {
+                    self.binary_term(BinOp::Eq, side, &Term::literal(side.ty.scalar(), tag))
+                };
+                pairs.iter().fold(
+                    self.relate(&Relation::Structural, left, right, ordered),
+                    |so_far, &(a, b, own)| {
+                        let is_pair = self.binary_term(BinOp::BitAnd, &is(left, a), &is(right, b));
+                        self.select_term(is_pair, outcome(own), so_far)
+                    },
+                )
+            }
+            Relation::Structural if left.ty == right.ty && is_flat(&left.ty) => {
+                let cases = [(BinOp::Eq, 0), (BinOp::Lt, -1), (BinOp::Gt, 1)];
+                cases.into_iter().take(if ordered { 3 } else { 1 }).fold(
+                    outcome(UNORDERED),
+                    |so_far, (op, own)| {
+                        self.select_term(self.compare(op, left, right), outcome(own), so_far)
+                    },
+                )
+            }
+            _ => {
+                let (found, done) = (self.copy_of(outcome(0), false), self.begin_block());
+                self.relate_parts(relation, [left, right], ordered, &found, done);
+                self.end_block(done, self.unit());
+                found
             }
         }
-        self.sym(verdict)
+    }
+
+    /// Leaves `done` at the first parts that differ, with their outcome in `found`.
+    fn relate_parts(
+        &self,
+        relation: &Relation,
+        [left, right]: [&Term; 2],
+        ordered: bool,
+        found: &Term,
+        done: Exit<()>,
+    ) {
+        let step = |relation: &Relation, a: Term, b: Term| {
+            self.emit(Stmt::Assign(
+                found.operand.clone(),
+                self.relate(relation, &a, &b, ordered).operand,
+            ));
+            self.leave_unless(self.sym(self.binary_term(BinOp::Eq, found, &outcome(0))), done);
+        };
+        if let Ty::Array(..) | Ty::Slice(_) = left.ty {
+            let (a, b) = (left.len(), right.len());
+            if !ordered {
+                step(&Relation::Structural, a.clone(), b.clone());
+            }
+            let shared = if a.operand == b.operand { a.clone() } else { self.least(&a, &b) };
+            self.for_each_index(&shared, &mut |at| {
+                step(relation.part(0), left.item(at), right.item(at))
+            });
+            return step(&Relation::Structural, a, b);
+        }
+        if left.ty.variants().is_empty() {
+            return (0..left.ty.part_count())
+                .for_each(|at| step(relation.part(at), left.part(at), right.part(at)));
+        }
+        step(&Relation::Structural, left.part(0), right.part(0));
+        let mut positions = 0..;
+        for variant in left.ty.variants() {
+            let other = self.begin_block();
+            self.leave_unless(self.sym(self.is_variant(left, variant)), other);
+            for (field, at) in variant.fields.iter().zip(&mut positions) {
+                step(relation.part(at), left.payload(field), right.payload(field));
+            }
+            self.end_block(other, self.unit());
+        }
     }
 
     /// The twin of `Ordered::__precedes`.
@@ -140,7 +205,7 @@ impl Builder {
         self.sym(self.by_first_difference(&first, &second, &differ, &precedes, false))
     }
 
-    /// Rust's `==`, `<` and the rest.
+    /// `op` of two flat values, with no branch.
     pub(super) fn compare(&self, op: BinOp, left: &Term, right: &Term) -> Term {
         let differ = |a: &Term, b: &Term| self.binary_term(BinOp::Ne, a, b);
         let decide = |a: &Term, b: &Term| self.binary_term(op, a, b);
@@ -181,7 +246,7 @@ impl Builder {
         if are_small && len <= 16 {
             return (0..len).rev().for_each(|index| step(&Term::usize(index)));
         }
-        self.for_each_index(len, &mut |done| {
+        self.for_each_index(&Term::usize(len), &mut |done| {
             step(&self.binary_term(BinOp::Sub, &Term::usize(len - 1), done))
         });
     }

@@ -15,6 +15,8 @@ pub struct Exit<T> {
     result: Sym<T>,
 }
 
+pub struct Deferred(Vec<Stmt>);
+
 impl<T> Clone for Exit<T> {
     fn clone(&self) -> Self {
         *self
@@ -78,6 +80,20 @@ impl Builder {
         result
     }
 
+    /// Starts statements whose place in the order is not known yet.
+    pub fn begin_deferred(&self) {
+        self.open_list();
+    }
+
+    pub fn end_deferred(&self) -> Deferred {
+        Deferred(self.close_list())
+    }
+
+    pub fn in_order(&self, mut both: [Deferred; 2], are_swapped: bool) {
+        both.rotate_left(are_swapped.into());
+        both.into_iter().flat_map(|list| list.0).for_each(|stmt| self.emit(stmt));
+    }
+
     /// Where the host panics.
     #[track_caller]
     pub fn fault(&self, cause: &'static str) {
@@ -89,12 +105,16 @@ impl Builder {
     }
 
     /// Emits a loop over `0..len`.
-    pub(super) fn for_each_index(&self, len: usize, body: &mut dyn FnMut(&Term)) {
+    pub(super) fn for_each_index(&self, len: &Term, body: &mut dyn FnMut(&Term)) {
         let index = self.local(Ty::USIZE);
         self.emit(Stmt::Assign(index.operand.clone(), Term::usize(0).operand));
         let done = self.begin_block();
-        self.begin_fixed_loop();
-        self.leave_unless(self.sym(self.binary_term(BinOp::Lt, &index, &Term::usize(len))), done);
+        if len.known().is_some() {
+            self.begin_fixed_loop()
+        } else {
+            self.begin_loop()
+        }
+        self.leave_unless(self.sym(self.binary_term(BinOp::Lt, &index, len)), done);
         body(&index);
         let next = self.binary_term(BinOp::Add, &index, &Term::usize(1));
         self.emit(Stmt::Assign(index.operand, next.operand));

@@ -19,6 +19,7 @@ pub struct Iteration {
     rule: Rule,
 }
 
+#[derive(Clone)]
 enum Rule {
     /// `start + stride * round`, wrapping.
     Count {
@@ -28,6 +29,12 @@ enum Rule {
     Item {
         items: Term,
         index: Box<Rule>,
+    },
+    /// Up to `size` items from an index.
+    Run {
+        items: Term,
+        index: Box<Rule>,
+        size: Term,
     },
     Pair(Box<[Rule; 2]>),
 }
@@ -46,7 +53,7 @@ impl Rule {
     fn for_each_count(&mut self, change: &mut dyn FnMut(&mut Term, &mut Term)) {
         match self {
             Self::Count { start, stride } => change(start, stride),
-            Self::Item { index, .. } => index.for_each_count(change),
+            Self::Item { index, .. } | Self::Run { index, .. } => index.for_each_count(change),
             Self::Pair(rules) => rules.iter_mut().for_each(|rule| rule.for_each_count(change)),
         }
     }
@@ -66,13 +73,66 @@ impl Builder {
         iteration
     }
 
+    pub fn take(&self, iteration: Iteration, count: Sym<usize>) -> Iteration {
+        let limit = self.count(Term::usize(0), &self.term(count.erase()), false);
+        let rule = iteration.rule.clone();
+        Iteration { rule, ..self.zip(iteration, limit) }
+    }
+
+    pub fn skip(&self, mut iteration: Iteration, count: Sym<usize>) -> Iteration {
+        let [last, count] = self.in_one_width(&iteration.last, &self.term(count.erase()));
+        let some_are_left = self.binary_term(BinOp::Le, &count, &last);
+        iteration.has_rounds =
+            self.binary_term(BinOp::BitAnd, &iteration.has_rounds, &some_are_left);
+        iteration.last = self
+            .cast_term(&self.binary_term(BinOp::Sub, &last, &count), iteration.last.ty.scalar());
+        iteration
+            .rule
+            .for_each_count(&mut |start, stride| *start = self.nth(start, stride, &count));
+        iteration
+    }
+
     #[track_caller]
-    pub fn step_by(&self, mut iteration: Iteration, step: Sym<usize>) -> Iteration {
-        let step = self.term(step.erase());
-        if step.known().is_none_or(|step| step == 0) {
-            let is_zero = self.binary_term(BinOp::Eq, &step, &Term::usize(0));
-            self.fault_if(is_zero, "the step is zero", Location::caller());
+    pub fn windows(&self, items: Iteration, size: Sym<usize>) -> Iteration {
+        let spare = self.binary_term(BinOp::Sub, &self.term(size.erase()), &Term::usize(1));
+        self.runs(self.rev(self.skip(self.rev(items), self.sym(spare))), size, Location::caller())
+    }
+
+    #[track_caller]
+    pub fn chunks(&self, items: Iteration, size: Sym<usize>) -> Iteration {
+        self.stride(self.runs(items, size, Location::caller()), self.term(size.erase()))
+    }
+
+    #[track_caller]
+    pub fn chunks_exact(&self, items: Iteration, size: Sym<usize>) -> Iteration {
+        self.stride(self.windows(items, size), self.term(size.erase()))
+    }
+
+    #[track_caller]
+    pub fn step_by(&self, iteration: Iteration, step: Sym<usize>) -> Iteration {
+        self.stride(iteration, self.nonzero(step, "the step is zero", Location::caller()))
+    }
+
+    fn nonzero(&self, number: Sym<usize>, cause: &'static str, at: &'static Location) -> Term {
+        let number = self.term(number.erase());
+        if number.known().is_none_or(|number| number == 0) {
+            self.fault_if(self.binary_term(BinOp::Eq, &number, &Term::usize(0)), cause, at);
         }
+        number
+    }
+
+    /// Gives the slice that starts at each of some items, in place of the item.
+    fn runs(&self, iteration: Iteration, size: Sym<usize>, at: &'static Location) -> Iteration {
+        let Rule::Item { items, index } = iteration.rule else {
+            unreachable!("only a slice has runs")
+        };
+        Iteration {
+            rule: Rule::Run { items, index, size: self.nonzero(size, "the size is zero", at) },
+            ..iteration
+        }
+    }
+
+    fn stride(&self, mut iteration: Iteration, step: Term) -> Iteration {
         let [last, divisor] = self.in_one_width(&iteration.last, &step);
         iteration.last = self
             .cast_term(&self.binary_term(BinOp::Div, &last, &divisor), iteration.last.ty.scalar());
@@ -91,11 +151,10 @@ impl Builder {
     }
 
     pub fn zip(&self, first: Iteration, second: Iteration) -> Iteration {
-        let [a, b] = self.in_one_width(&first.last, &second.last);
         Iteration {
             has_rounds: self.binary_term(BinOp::BitAnd, &first.has_rounds, &second.has_rounds),
             is_fixed: first.is_fixed || second.is_fixed,
-            last: self.select_term(self.binary_term(BinOp::Lt, &a, &b), a, b),
+            last: self.least(&first.last, &second.last),
             rule: Rule::Pair(Box::new([first.rule, second.rule])),
         }
     }
@@ -158,16 +217,17 @@ impl Builder {
         self.binary_term(BinOp::Add, start, &offset)
     }
 
-    fn in_one_width(&self, a: &Term, b: &Term) -> [Term; 2] {
-        [a, b].map(|term| self.cast_term(term, ScalarTy::unsigned(a.ty.size().max(b.ty.size()))))
-    }
-
     /// The item's type says whether items are borrowed or copied.
     fn apply(&self, rule: &Rule, round: &Term, ty: &Ty) -> Term {
         match rule {
             Rule::Count { start, stride } => self.nth(start, stride, round),
             Rule::Item { items, index } => self
                 .coerce(self.address(items.item(&self.apply(index, round, &Ty::USIZE)), false), ty),
+            Rule::Run { items, index, size } => {
+                let start = self.apply(index, round, &Ty::USIZE);
+                let len = self.least(size, &self.binary_term(BinOp::Sub, &items.len(), &start));
+                self.slice(items, start, len)
+            }
             Rule::Pair(rules) => {
                 let fields =
                     [0, 1].map(|index| self.apply(&rules[index], round, ty.part(index).1).operand);

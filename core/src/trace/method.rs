@@ -1,10 +1,12 @@
 //! Tracing of method calls: the passing of a receiver, and the standard library's own methods.
 
+use std::marker::PhantomData;
 use std::panic::Location;
 
 use impel_ir::{BinOp, Computation, Method, Operand, Role, ScalarTy, Stmt, Ty, UnOp};
 
 use super::builder::Term;
+use super::shadowing::{Passing, Places, Takes};
 use super::{Builder, Member, Sym, atomic};
 use crate::element::DeviceValue;
 
@@ -16,11 +18,89 @@ pub struct Receiver {
     value: Sym<()>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Passing {
-    ByValue,
-    Shared,
-    Exclusive,
+/// A method call, with its types erased.
+pub struct Call {
+    name: &'static str,
+    passing: Passing,
+    receiver: Receiver,
+    arguments: Sym<()>,
+    result: Ty,
+    at: &'static Location<'static>,
+}
+
+/// What a method call finds by its receiver's type: a method that takes the receiver as `P` says and the tuple `A`, and gives
+/// `R`. The search is in code that never runs, so it needs no real receiver, and all that it finds is in this type.
+pub struct Hook<P, A, R, T>(PhantomData<Sym<(P, A, R, T)>>);
+
+pub trait Tracer {
+    fn trace(builder: &Builder, call: Call) -> Sym<()>;
+}
+
+/// Traces the standard library's methods that are no device code.
+pub struct Builtin;
+
+impl Tracer for Builtin {
+    fn trace(
+        builder: &Builder,
+        Call { name, receiver, arguments, result, at, .. }: Call,
+    ) -> Sym<()> {
+        let (place, mut operands) = (builder.term(receiver.place), builder.unpack(arguments));
+        if let (Some(op), Ty::Scalar(_)) = (atomic::operation(name), &place.ty) {
+            return builder.sym(builder.atomic((name, op), &place, &operands, result, at));
+        }
+        operands.insert(0, if name == "swap" { place } else { builder.term(receiver.value) });
+        builder.builtin_erased(name, &operands, result, at)
+    }
+}
+
+/// A closure that takes all the arguments, `self` first.
+impl<F: Fn(&Builder, Sym<()>) -> Sym<()> + Copy> Tracer for F {
+    #[inline]
+    fn trace(builder: &Builder, call: Call) -> Sym<()> {
+        const { assert!(size_of::<F>() == 0) }
+        // SAFETY: the macros give only closures that capture nothing, and so have one value.
+        let trace: F = unsafe { std::mem::zeroed() };
+        trace(builder, builder.with_receiver(call))
+    }
+}
+
+impl<P: Takes, A, R, T> Hook<P, A, R, T> {
+    pub const UNKNOWN: Self = Self(PhantomData);
+
+    pub fn of(_: T) -> Self
+    where
+        T: Fn(&Builder, Sym<()>) -> Sym<()>,
+    {
+        Self::UNKNOWN
+    }
+
+    /// `uses` has told the receiver's place how it is used.
+    pub fn places<Own>(&self, receiver: Sym<Own>, _uses: Sym<P>) -> Places<Own, P> {
+        Places::of(receiver)
+    }
+
+    pub fn takes(&self, _: Sym<A>) {}
+
+    #[inline]
+    #[track_caller]
+    pub fn call(
+        &self,
+        builder: &Builder,
+        name: &'static str,
+        receiver: Receiver,
+        arguments: Sym<A>,
+    ) -> Sym<R>
+    where
+        R: DeviceValue,
+        T: Tracer,
+    {
+        let (arguments, at) = (arguments.erase(), Location::caller());
+        T::trace(
+            builder,
+            Call { name, passing: P::PASSING, receiver, arguments, result: R::ty(), at },
+        )
+        .retype()
+    }
 }
 
 impl Builder {
@@ -29,32 +109,12 @@ impl Builder {
         self.receiver_erased(place.erase(), arguments_may_assign)
     }
 
-    /// The arguments of a device method, `self` first.
-    pub fn with_receiver<A, All: DeviceValue>(
-        &self,
-        receiver: Receiver,
-        passing: Passing,
-        arguments: Sym<A>,
-    ) -> Sym<All> {
-        let first = match passing {
-            Passing::ByValue => self.read(receiver.value),
-            Passing::Shared => self.sym(self.address(self.term(receiver.place), false)),
-            Passing::Exclusive => self.sym(self.address(self.term(receiver.place), true)),
-        };
-        let rest = self.fields(arguments.erase()).into_iter().map(|field| self.sym(field));
-        self.tuple(&Vec::from_iter(std::iter::once(first).chain(rest)))
-    }
-
-    /// A method or associated function of the standard library.
+    /// A function of the standard library, called by its path.
     #[inline]
     #[track_caller]
-    pub fn builtin<A, R: DeviceValue>(
-        &self,
-        name: &'static str,
-        receiver: Option<Receiver>,
-        arguments: Sym<A>,
-    ) -> Sym<R> {
-        self.builtin_erased(name, receiver, arguments.erase(), R::ty, Location::caller()).retype()
+    pub fn builtin<A, R: DeviceValue>(&self, name: &'static str, arguments: Sym<A>) -> Sym<R> {
+        self.builtin_erased(name, &self.unpack(arguments.erase()), R::ty(), Location::caller())
+            .retype()
     }
 
     fn receiver_erased(&self, place: Sym<()>, arguments_may_assign: bool) -> Receiver {
@@ -62,28 +122,24 @@ impl Builder {
         Receiver { place, value: if arguments_may_assign { self.read(place) } else { place } }
     }
 
-    fn fields(&self, tuple: Sym<()>) -> Vec<Term> {
-        let tuple = self.term(tuple);
-        Vec::from_iter((0..tuple.ty.part_count()).map(|index| tuple.part(index)))
+    fn with_receiver(&self, Call { passing, receiver, arguments, .. }: Call) -> Sym<()> {
+        let first = match passing {
+            Passing::ByValue => self.snapshot(self.term(receiver.value)),
+            Passing::Shared => self.address(self.term(receiver.place), false),
+            Passing::Exclusive => self.address(self.term(receiver.place), true),
+        };
+        self.pack([vec![first], self.unpack(arguments)].concat())
     }
 
     fn builtin_erased(
         &self,
         name: &'static str,
-        receiver: Option<Receiver>,
-        arguments: Sym<()>,
-        ty: fn() -> Ty,
+        operands: &[Term],
+        ty: Ty,
         at: &'static Location,
     ) -> Sym<()> {
-        let mut operands = self.fields(arguments);
-        if let Some(Receiver { place, value }) = receiver {
-            if let Some(op) = atomic::operation(name) {
-                return self.sym(self.atomic((name, op), &self.term(place), &operands, ty(), at));
-            }
-            operands.insert(0, self.term(if name == "swap" { place } else { value }));
-        }
         let result =
-            self.standard_method(name, &self.peel(operands[0].clone()), &operands[1..], ty(), at);
+            self.standard_method(name, &self.peel(operands[0].clone()), &operands[1..], ty, at);
         self.sym(self.snapshot(result))
     }
 
@@ -95,9 +151,7 @@ impl Builder {
         ty: Ty,
         at: &'static Location,
     ) -> Term {
-        let not = |term| self.unary_term(UnOp::Not, term);
         match (name, arguments) {
-            ("from" | "into", []) => self.cast_term(this, ty.scalar()),
             ("len", []) => this.len(),
             ("is_empty", []) => self.binary_term(BinOp::Eq, &this.len(), &Term::usize(0)),
             ("swap", [i, j]) => {
@@ -124,30 +178,12 @@ impl Builder {
                     &self.compare(below, &item, &this.part(1)),
                 )
             }
-            ("then_some", [value]) => {
-                let zero = Term::fixed(Operand::Zeroed(value.ty.clone()), value.ty.clone());
-                let value = self.select_term(this.clone(), value.clone(), zero);
-                Term {
-                    operand: Operand::Aggregate(
-                        ty.clone(),
-                        vec![this.operand.clone(), value.operand],
-                    ),
-                    ty,
-                    mutable: this.mutable,
-                }
-            }
-            ("is_some" | "is_ok", []) => this.part(0),
-            ("is_none" | "is_err", []) => not(this.part(0)),
             ("unwrap" | "expect", []) => {
-                let is_result = Member::Named("is_ok").index_in(&this.ty).is_some();
+                let is_result = this.ty.variants()[0].name == "Ok";
                 let cause = if is_result { "unwrapped an `Err`" } else { "unwrapped a `None`" };
-                self.fault_if(not(this.part(0)), cause, at);
+                self.fault_if(self.unary_term(UnOp::Not, this.part(0)), cause, at);
                 this.part(1)
             }
-            ("unwrap_or", [default]) => {
-                self.select_term(this.part(0), this.part(1), default.clone())
-            }
-            ("or", [other]) => self.select_term(this.part(0), this.clone(), other.clone()),
             _ => {
                 let method = Method::named(name).expect("the macros know no other name");
                 self.check_number_method(method, this, arguments, at);

@@ -8,19 +8,27 @@ mod atomic;
 mod builder;
 #[doc(hidden)]
 pub mod builtin;
+mod call;
+mod closure;
 mod compare;
+mod constant;
 mod flow;
 mod iteration;
 mod method;
+#[doc(hidden)]
+pub mod overload;
 mod place;
 mod reference;
 #[doc(hidden)]
 pub mod shadowing;
 mod sym;
 mod value;
+mod variant;
 
-pub use builder::{Builder, Callee};
+pub use builder::Builder;
+pub use call::Callee;
+pub use closure::Closure;
 pub use flow::Exit;
-pub use method::{Passing, Receiver};
+pub use method::{Builtin, Hook, Tracer};
 pub use place::Member;
-pub use sym::{Probe, Sym};
+pub use sym::{Probe, Probed, Sym};

@@ -95,15 +95,14 @@ impl Builder {
         (self.member(pair, Member::Nth(0)), self.member(pair, Member::Nth(1)))
     }
 
-    #[inline]
-    #[track_caller]
-    pub fn index<T: Indexable>(&self, items: Sym<T>, index: Sym<usize>) -> Sym<T::Item> {
-        self.index_erased(items.erase(), index.erase(), Location::caller()).retype()
-    }
-
-    /// A part of a value that a pattern names. Through a reference, it is borrowed.
-    pub fn destructure<T, R: DeviceValue>(&self, whole: Sym<T>, member: Member) -> Sym<R> {
-        self.destructure_erased(whole.erase(), member, R::ty).retype()
+    /// A part of a value that a pattern for `name` names. Through a reference, it is borrowed.
+    pub fn destructure<T, R: DeviceValue>(
+        &self,
+        whole: Sym<T>,
+        name: &str,
+        member: Member,
+    ) -> Sym<R> {
+        self.destructure_erased(whole.erase(), name, member, R::ty).retype()
     }
 
     /// Whether there are as many items as a pattern names, or with `..` in it, at least as many.
@@ -131,8 +130,21 @@ impl Builder {
         self.sym(self.snapshot(self.term(place)))
     }
 
-    fn destructure_erased(&self, whole: Sym<()>, member: Member, ty: fn() -> Ty) -> Sym<()> {
-        let part = self.member_erased(whole, member, ty);
+    fn destructure_erased(
+        &self,
+        whole: Sym<()>,
+        name: &str,
+        member: Member,
+        ty: fn() -> Ty,
+    ) -> Sym<()> {
+        let target = self.peel(self.term(whole));
+        let part = match target.ty.variants() {
+            [] => self.member_erased(self.sym(target), member, ty),
+            _ => match self.variant_field(&target, name, member) {
+                Some(field) => self.sym(field),
+                None => return self.refuse(format!("this pattern for `{name}`"), ty()),
+            },
+        };
         match self.term(whole).ty {
             Ty::Ref(_) | Ty::Slice(_) => self.sym(self.address(self.term(part), false)),
             _ => part,
@@ -154,10 +166,6 @@ impl Builder {
             Some(index) => self.sym(whole.part(index)),
             None => self.refuse(format!("a field reached through `Deref` ({member:?})"), ty()),
         }
-    }
-
-    fn index_erased(&self, items: Sym<()>, index: Sym<()>, at: &'static Location) -> Sym<()> {
-        self.sym(self.checked_item(&self.peel(self.term(items)), &self.term(index), at))
     }
 
     pub(super) fn checked_item(&self, items: &Term, index: &Term, at: &'static Location) -> Term {

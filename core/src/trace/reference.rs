@@ -7,7 +7,7 @@ use impel_ir::{BinOp, Operand, Ty};
 use super::builder::Term;
 use super::{Builder, Sym};
 use crate::element::DeviceValue;
-use crate::element::local::{Indexable, Reference};
+use crate::element::local::{Indexable, Place, Reference};
 
 impl Builder {
     /// `&place` or `&mut place`, coerced to `R`.
@@ -49,8 +49,12 @@ impl Builder {
         self.coerced(reference)
     }
 
-    pub fn deref<R: Reference<Target: Sized>>(&self, reference: Sym<R>) -> Sym<R::Target> {
-        self.sym(self.target(self.term(reference.erase())))
+    pub fn deref<R: Reference<Target: Place>>(
+        &self,
+        reference: Sym<R>,
+    ) -> Sym<<R::Target as Place>::Held> {
+        let reference = self.term(reference.erase());
+        self.sym(if let Ty::Slice(_) = reference.ty { reference } else { self.target(reference) })
     }
 
     /// `&items[start..end]`.
@@ -86,7 +90,7 @@ impl Builder {
         self.slice(&items, start.clone(), self.binary_term(BinOp::Sub, &end, &start))
     }
 
-    fn slice(&self, items: &Term, start: Term, len: Term) -> Term {
+    pub(super) fn slice(&self, items: &Term, start: Term, len: Term) -> Term {
         let operand =
             Operand::Subslice(Box::new([items.operand.clone(), start.operand, len.operand]));
         self.snapshot(Term {
@@ -99,12 +103,6 @@ impl Builder {
     /// A temporary needs a variable of its own, since it may be an alias of a constant or of
     /// another temporary.
     pub(super) fn addressable(&self, place: Term, exclusive: bool) -> Term {
-        if !place.mutable
-            && !matches!(place.ty, Ty::Slice(_))
-            && !matches!(place.operand, Operand::Table(_))
-        {
-            self.0.borrow_mut().frame().borrows_temporary = true;
-        }
         if place.mutable || (!exclusive && is_stored(&place.operand)) {
             place
         } else {
@@ -155,7 +153,9 @@ impl Builder {
 fn is_stored(operand: &Operand) -> bool {
     match operand {
         Operand::Var(_) | Operand::Param(_) | Operand::Table(_) => true,
-        Operand::Field(whole, _) | Operand::Item(whole, _) => is_stored(whole),
+        Operand::Field(whole, _) | Operand::Payload(whole, _) | Operand::Item(whole, _) => {
+            is_stored(whole)
+        }
         _ => false,
     }
 }

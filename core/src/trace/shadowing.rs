@@ -15,25 +15,42 @@ use std::ops::Deref;
 
 /// How the traced method takes its receiver. Each type is `Clear` where that method comes first.
 pub trait Takes {
+    const PASSING: Passing;
     type AtValue<T, Clear>;
     type AtShared<T, Clear>;
 }
 
+#[derive(Clone, Copy)]
+pub enum Passing {
+    ByValue,
+    Shared,
+    Exclusive,
+}
+
 pub struct ByValue;
-pub struct Shared;
-pub struct Exclusive;
+pub struct Shared<const OF_SLICE: bool = false>;
+pub struct Exclusive<const OF_SLICE: bool = false>;
+
+/// The method is a slice's, which an array has after all its own.
+pub trait OfSlice: Takes {}
+
+impl OfSlice for Shared<true> {}
+impl OfSlice for Exclusive<true> {}
 
 impl Takes for ByValue {
+    const PASSING: Passing = Passing::ByValue;
     type AtValue<T, Clear> = Clear;
     type AtShared<T, Clear> = Clear;
 }
 
-impl Takes for Shared {
+impl<const S: bool> Takes for Shared<S> {
+    const PASSING: Passing = Passing::Shared;
     type AtValue<T, Clear> = T;
     type AtShared<T, Clear> = Clear;
 }
 
-impl Takes for Exclusive {
+impl<const S: bool> Takes for Exclusive<S> {
+    const PASSING: Passing = Passing::Exclusive;
     type AtValue<T, Clear> = T;
     type AtShared<T, Clear> = T;
 }
@@ -83,19 +100,18 @@ rows! { outer:
 /// What a receiver behind three references gives in place of a list.
 pub struct DeviceMethodsTakeAtMostTwoReferences;
 
-// An array's methods are its slice's, so they come after every place of the array.
 rows! { inner:
     0 [T: ?Sized, P] &'a &'a T, P => DeviceMethodsTakeAtMostTwoReferences;
     0 [T: ?Sized, P] &'a mut &'a T, P => DeviceMethodsTakeAtMostTwoReferences;
     0 [T: ?Sized, P] &'a &'a mut T, P => DeviceMethodsTakeAtMostTwoReferences;
     0 [T: ?Sized, P] &'a mut &'a mut T, P => DeviceMethodsTakeAtMostTwoReferences;
-    0 [T: 'a, const N: usize, P: Takes] [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, C, C);
-    0 [T, const N: usize, P: Takes] &'a [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, &'a &'a [T; N], &'a mut &'a [T; N]);
-    0 [T, const N: usize, P: Takes] &'a mut [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, &'a &'a mut [T; N], &'a mut &'a mut [T; N]);
-    1 [T: ?Sized] &'a T, Shared => (C, C, C, C, C, C);
-    1 [T: ?Sized] &'a mut T, Exclusive => (C, C, C, C, C, C);
-    1 [T] &'a [T], Exclusive => (&'a [T], &'a &'a [T], &'a mut &'a [T], C, C, C);
-    1 [T] &'a mut [T], Shared => (&'a mut [T], &'a &'a mut [T], &'a mut &'a mut [T], C, C, C);
+    0 [T: 'a, const N: usize, P: OfSlice] [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, C, C);
+    0 [T, const N: usize, P: OfSlice] &'a [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, &'a &'a [T; N], &'a mut &'a [T; N]);
+    0 [T, const N: usize, P: OfSlice] &'a mut [T; N], P => ([T; N], &'a [T; N], &'a mut [T; N], P::AtShared<&'a [T], C>, &'a &'a mut [T; N], &'a mut &'a mut [T; N]);
+    1 [T: ?Sized, const S: bool] &'a T, Shared<S> => (C, C, C, C, C, C);
+    1 [T: ?Sized, const S: bool] &'a mut T, Exclusive<S> => (C, C, C, C, C, C);
+    1 [T, const S: bool] &'a [T], Exclusive<S> => (&'a [T], &'a &'a [T], &'a mut &'a [T], C, C, C);
+    1 [T, const S: bool] &'a mut [T], Shared<S> => (&'a mut [T], &'a &'a mut [T], &'a mut &'a mut [T], C, C, C);
     2 [T, P: Takes] &'a T, P => (&'a T, &'a &'a T, &'a mut &'a T, P::AtValue<T, C>, C, C);
     2 [T, P: Takes] &'a mut T, P => (&'a mut T, &'a &'a mut T, &'a mut &'a mut T, P::AtValue<T, C>, C, C);
     3 [T: 'a, P: Takes] T, P => (P::AtValue<T, C>, P::AtShared<&'a T, C>, C, C, C, C);

@@ -1,6 +1,7 @@
 use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
 
-use crate::element::{DeviceValue, Element, Scalar};
+use crate::element::{DeviceValue, Element};
 
 /// A traced value of type `T`.
 pub struct Sym<T>(pub(super) usize, PhantomData<fn(T) -> T>);
@@ -13,6 +14,9 @@ impl<T> Clone for Sym<T> {
 impl<T> Copy for Sym<T> {}
 
 impl<T> Sym<T> {
+    /// It stands for no value, and only carries a type that the compiler has yet to infer.
+    pub const UNKNOWN: Self = Self(usize::MAX, PhantomData);
+
     #[inline]
     pub(super) fn new(term: usize) -> Self {
         Self(term, PhantomData)
@@ -25,7 +29,7 @@ impl<T> Sym<T> {
     }
 
     #[inline]
-    pub(crate) fn retype<U>(self) -> Sym<U> {
+    pub fn retype<U>(self) -> Sym<U> {
         Sym::new(self.0)
     }
 }
@@ -49,39 +53,44 @@ impl<T> Sym<T> {
         unreachable!()
     }
 
-    /// Like `value`, and keeps out users' own `impl Add` and the like, which cannot be traced.
-    pub fn scalar(self) -> T
-    where
-        T: DeviceValue<Peeled: Scalar>,
-    {
-        unreachable!()
-    }
+    /// Says that `T` is the type of this.
+    pub fn is(self, _: T) {}
 
     pub fn item_of(_: impl IntoIterator<Item = T>) -> Self {
         unreachable!()
     }
 }
 
+/// What the compiler finds a method's [`Hook`](super::Hook) on, by its own rules. Built-in methods are here, and so come first
+/// as inherent ones do. Then it goes on to `T`, with its `#[device]` methods and traits.
+pub struct Probed<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Deref for Probed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        unreachable!()
+    }
+}
+
+impl<T: ?Sized> DerefMut for Probed<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        unreachable!()
+    }
+}
+
 impl<T: Element> Sym<T> {
-    /// A real value, on which the compiler can find the trace of a method by the receiver's type.
     /// It takes precedence over [`Probe`], and needs no more of the type than "some integer".
-    pub fn probe(self) -> Box<T> {
-        // SAFETY: zero bytes are a valid element.
-        unsafe { Box::new_zeroed().assume_init() }
+    pub fn probe(self) -> Probed<T> {
+        Probed(PhantomData)
     }
 }
 
 /// `Sym::probe` for references and other locals.
-pub trait Probe {
-    type Peeled;
-
-    fn probe(self) -> Box<Self::Peeled>;
-}
-
-impl<T: DeviceValue> Probe for Sym<T> {
-    type Peeled = T::Peeled;
-
-    fn probe(self) -> Box<T::Peeled> {
-        self.retype::<T::Peeled>().probe()
+pub trait Probe<T: DeviceValue>: Sized {
+    fn probe(self) -> Probed<T::Peeled> {
+        Probed(PhantomData)
     }
 }
+
+impl<T: DeviceValue> Probe<T> for Sym<T> {}

@@ -1,13 +1,13 @@
-//! Tracing of constants, aggregates and arithmetic.
+//! Tracing of aggregates and arithmetic.
 
 use std::panic::Location;
 
-use impel_ir::{BinOp, Computation, Operand, ScalarTy, Stmt, Ty, UnOp};
+use impel_ir::{BinOp, Computation, Method, Operand, ScalarTy, Stmt, Ty, UnOp};
 
 use super::builder::Term;
 use super::{Builder, Member, Sym};
-use crate::element::local::Castable;
-use crate::element::{DeviceValue, Scalar};
+use crate::element::DeviceValue;
+use crate::element::local::{Castable, Primitive};
 
 impl Term {
     /// Keeps as many of the low `bits` as the type has.
@@ -24,22 +24,6 @@ impl Term {
             Operand::Literal(_, bits) => Some(bits),
             _ => None,
         }
-    }
-}
-
-/// Copies a value's bytes and leaves out its padding, which may not be read.
-///
-/// # Safety
-/// `value` points to a valid `ty`.
-unsafe fn copy_without_padding(ty: &Ty, value: *const u8, bytes: &mut [u8]) {
-    if let Ty::Scalar(scalar) = ty {
-        // SAFETY: a scalar has no padding.
-        bytes[..scalar.size()]
-            .copy_from_slice(unsafe { std::slice::from_raw_parts(value, scalar.size()) });
-    }
-    for (offset, part) in ty.parts() {
-        // SAFETY: the part lies at this offset.
-        unsafe { copy_without_padding(part, value.add(offset), &mut bytes[offset..]) };
     }
 }
 
@@ -74,33 +58,18 @@ impl Builder {
     }
 
     #[inline]
-    pub fn unary<A, R>(&self, op: UnOp, operand: Sym<A>) -> Sym<R> {
+    pub(crate) fn unary<A, R>(&self, op: UnOp, operand: Sym<A>) -> Sym<R> {
         self.sym(self.unary_term(op, self.peel(self.term(operand.erase()))))
     }
 
     #[inline]
     #[track_caller]
-    pub fn binary<A, B, R>(&self, op: BinOp, left: Sym<A>, right: Sym<B>) -> Sym<R> {
+    pub(crate) fn binary<A, B, R>(&self, op: BinOp, left: Sym<A>, right: Sym<B>) -> Sym<R> {
         self.checked_binary(op, left.erase(), right.erase(), Location::caller()).retype()
     }
 
-    pub fn cast<A: Castable, R: Scalar>(&self, value: Sym<A>) -> Sym<R> {
+    pub fn cast<A: Castable, R: Primitive>(&self, value: Sym<A>) -> Sym<R> {
         self.cast_to(R::ty(), value.erase()).retype()
-    }
-
-    /// `Some(value)`, or `None`, whose value is zeroes so that options compare as records do.
-    pub fn option<T: DeviceValue>(&self, value: Option<Sym<()>>) -> Sym<Option<T>> {
-        let ty = <Option<T>>::ty();
-        let is_some = Operand::Literal(ScalarTy::Bool, value.is_some().into());
-        let value = value.map_or(Operand::Zeroed(T::ty()), |value| {
-            self.coerce(self.term(value), &T::ty()).operand
-        });
-        self.sym(Term::fixed(Operand::Aggregate(ty.clone(), vec![is_some, value]), ty))
-    }
-
-    /// `Ok(value)` or `Err(value)`.
-    pub fn result<R: DeviceValue>(&self, is_ok: bool, value: Sym<()>) -> Sym<R> {
-        self.sym(self.variant_of(R::ty(), is_ok, value))
     }
 
     /// `op` of each pair of scalars, of two tuples or arrays or scalars.
@@ -115,41 +84,12 @@ impl Builder {
         self.sym(self.select_term(condition, yes, no))
     }
 
-    /// # Safety
-    /// `value` points to a valid `ty`, which is an element.
-    pub(super) unsafe fn constant_at(&self, ty: Ty, value: *const u8) -> Term {
-        let mut bytes = vec![0; ty.size()];
-        // SAFETY: `value` points to a live value of this type, and `bytes` has its size.
-        unsafe { copy_without_padding(&ty, value, &mut bytes) };
-        Term::fixed(self.decode(&ty, &bytes), ty)
-    }
-
-    fn decode(&self, ty: &Ty, bytes: &[u8]) -> Operand {
-        let bytes = &bytes[..ty.size()];
-        match ty {
-            Ty::Scalar(scalar) => {
-                let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte));
-                Operand::Literal(*scalar, bits)
-            }
-            // Arrays may be indexed at run time, which a table serves without a copy per thread.
-            Ty::Array(..) => {
-                let table = (ty.clone(), bytes.to_vec());
-                let tables = &mut self.0.borrow_mut().module.tables;
-                Operand::Table(tables.iter().position(|known| *known == table).unwrap_or_else(
-                    || {
-                        tables.push(table);
-                        tables.len() - 1
-                    },
-                ))
-            }
-            _ => {
-                let fields = ty.parts().map(|(offset, field)| self.decode(field, &bytes[offset..]));
-                Operand::Aggregate(ty.clone(), fields.collect())
-            }
-        }
-    }
-
-    fn aggregate_of(&self, ty: Ty, parts: &[(Member, Sym<()>)], rest: Option<Sym<()>>) -> Term {
+    pub(super) fn aggregate_of(
+        &self,
+        ty: Ty,
+        parts: &[(Member, Sym<()>)],
+        rest: Option<Sym<()>>,
+    ) -> Term {
         let operands = (0..ty.part_count()).map(|index| {
             match parts.iter().find(|(member, _)| member.index_in(&ty) == Some(index)) {
                 Some(&(_, part)) => self.coerce(self.term(part), ty.part(index).1).operand,
@@ -161,22 +101,12 @@ impl Builder {
         Term::fixed(Operand::Aggregate(ty.clone(), operands.collect()), ty)
     }
 
-    fn variant_of(&self, ty: Ty, is_ok: bool, value: Sym<()>) -> Term {
-        let side = |field, is_used| match ty.part(field).1 {
-            own if is_used => self.coerce(self.term(value), own).operand,
-            other => Operand::Zeroed(other.clone()),
-        };
-        let fields =
-            vec![Operand::Literal(ScalarTy::Bool, is_ok.into()), side(1, is_ok), side(2, !is_ok)];
-        Term::fixed(Operand::Aggregate(ty.clone(), fields), ty)
-    }
-
     fn fieldwise_term(&self, op: BinOp, left: &Term, right: &Term) -> Term {
         match &left.ty {
             Ty::Scalar(_) => self.binary_term(op, left, right),
             ty @ Ty::Array(_, len) if !is_spelt_out(ty) => {
                 let array = self.local(ty.clone());
-                self.for_each_index(*len, &mut |at| {
+                self.for_each_index(&Term::usize(*len), &mut |at| {
                     let item = self.fieldwise_term(op, &left.item(at), &right.item(at));
                     self.emit(Stmt::Assign(array.item(at).operand, item.operand));
                 });
@@ -196,7 +126,7 @@ impl Builder {
             return Term::fixed(Operand::Aggregate(ty.clone(), items), ty);
         }
         let (array, item) = (self.local(ty), self.term(item));
-        self.for_each_index(array.ty.part_count(), &mut |index| {
+        self.for_each_index(&array.len(), &mut |index| {
             self.emit(Stmt::Assign(array.item(index).operand, item.operand.clone()));
         });
         array
@@ -213,7 +143,7 @@ impl Builder {
         self.compute(ty, Computation::Binary(op, left.ty.scalar(), a, b))
     }
 
-    fn checked_binary(
+    pub(super) fn checked_binary(
         &self,
         op: BinOp,
         left: Sym<()>,
@@ -221,13 +151,28 @@ impl Builder {
         at: &'static Location,
     ) -> Sym<()> {
         let (left, right) = (self.peel(self.term(left)), self.peel(self.term(right)));
-        if op.compares() {
-            return self.sym(self.compare(op, &left, &right));
-        }
         if let BinOp::Div | BinOp::Rem = op {
             self.check_division(&left, &right, true, at);
         }
         self.sym(self.binary_term(op, &left, &right))
+    }
+
+    /// An operator of `Wrapping`. Any other wraps on a device too, but for a division.
+    pub(super) fn wrapping(
+        &self,
+        op: BinOp,
+        left: &Term,
+        right: &Term,
+        at: &'static Location,
+    ) -> Term {
+        let method = match op {
+            BinOp::Div => Method::wrapping_div,
+            BinOp::Rem => Method::wrapping_rem,
+            _ => return self.binary_term(op, left, right),
+        };
+        self.check_division(left, right, false, at);
+        let operands = vec![left.operand.clone(), right.operand.clone()];
+        self.compute(left.ty.clone(), Computation::Method(method, left.ty.scalar(), operands))
     }
 
     /// Faults where an integer division would panic. A literal divisor needs no check.
@@ -252,15 +197,34 @@ impl Builder {
         }
     }
 
-    fn cast_to(&self, ty: Ty, value: Sym<()>) -> Sym<()> {
+    pub(super) fn cast_to(&self, ty: Ty, value: Sym<()>) -> Sym<()> {
         self.sym(self.cast_term(&self.term(value), ty.scalar()))
     }
 
     pub(super) fn cast_term(&self, value: &Term, to: ScalarTy) -> Term {
         match value.ty.scalar() {
             from if from == to => value.clone(),
+            from if [from, to].iter().any(|ty| ty.is_float() && ty.size() == 2)
+                && ![from, to].contains(&ScalarTy::F32) =>
+            {
+                self.cast_term(&self.cast_term(value, ScalarTy::F32), to)
+            }
+            // So that `0.5.cast()` needs no `f64` of a device.
+            ScalarTy::F64 if let (Some(bits), ScalarTy::F32) = (value.known(), to) => {
+                Term::literal(to, (f64::from_bits(bits as u64) as f32).to_bits().into())
+            }
             from => self.compute(Ty::Scalar(to), Computation::Cast(from, value.operand.clone())),
         }
+    }
+
+    /// Of two unsigned integers, in the wider one's type.
+    pub(super) fn least(&self, a: &Term, b: &Term) -> Term {
+        let [a, b] = self.in_one_width(a, b);
+        self.select_term(self.binary_term(BinOp::Lt, &a, &b), a, b)
+    }
+
+    pub(super) fn in_one_width(&self, a: &Term, b: &Term) -> [Term; 2] {
+        [a, b].map(|term| self.cast_term(term, ScalarTy::unsigned(a.ty.size().max(b.ty.size()))))
     }
 
     pub(super) fn select_term(&self, condition: Term, yes: Term, no: Term) -> Term {

@@ -7,10 +7,10 @@ use impel_ir::Ty;
 use super::{Sequence, Slice};
 use crate::atomic::HasAtomic;
 use crate::element::DeviceValue;
-use crate::element::local::AnySharedMut;
 use crate::memory::{Access, Visitor};
 use crate::op::capture::{Capturable, Capture, InBody};
 use crate::system::{On, SameSystem};
+use crate::trace::builtin::{Counted, Unguarded};
 use crate::{Element, Host, Result, System};
 
 /// The handle of [`SinkExt::atomic`](super::SinkExt::atomic). A body sees it as a slice of atomics.
@@ -92,12 +92,16 @@ impl<T: HasAtomic> Deref for AtomicSlice<'_, T> {
 
 // SAFETY: a kernel is given the address and the length, as for a slice.
 unsafe impl<T: Element> DeviceValue for SharedMut<'_, T> {
-    type Peeled = AnySharedMut;
+    type Peeled = Self;
+    type Itself = Self;
 
     fn ty() -> Ty {
         <&[T]>::ty()
     }
 }
+
+impl<T> Counted<()> for SharedMut<'_, T> {}
+impl<T> Unguarded<()> for SharedMut<'_, T> {}
 
 impl<T: Element, S: System> SharedMut<'_, T, S> {
     /// The number of items.

@@ -1,11 +1,13 @@
 //! Expressions that compute a value.
 
-use proc_macro2::{Ident, TokenStream as Tokens, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream as Tokens};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprRange, ExprStruct, Result, Stmt, UnOp};
 
-use super::{Lowered, Lowering, builtin, member_name, unsupported};
+use super::place::Use;
+use super::{Lowered, Lowering, last_name, member_name, ungroup, unsupported};
 
 /// Literals are evaluated whole, with their signs and casts: apart, `3000000000 as u64` would
 /// begin as an `i32`.
@@ -40,15 +42,12 @@ fn ends_in_bare_literal(expr: &Expr) -> bool {
     }
 }
 
-/// Each token's text, with a group's opening bracket before its contents.
-fn flatten(tokens: Tokens) -> Vec<String> {
-    let texts = |token| match token {
-        TokenTree::Group(group) => {
-            [vec![group.to_string().chars().take(1).collect()], flatten(group.stream())].concat()
-        }
-        token => vec![token.to_string()],
-    };
-    tokens.into_iter().flat_map(texts).collect()
+/// Whether it is a variable or a field of one, which takes no evaluating.
+fn is_plain_place(expr: &Expr) -> bool {
+    match ungroup(expr) {
+        Expr::Field(field) => is_plain_place(&field.base),
+        other => matches!(other, Expr::Path(_)),
+    }
 }
 
 /// The IR's name for an operator, and whether it assigns.
@@ -83,7 +82,7 @@ impl Lowering {
             | Expr::Field(_)
             | Expr::Index(_)
             | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
-                let place = self.place(expr)?;
+                let place = self.place(expr, &Use::Read)?;
                 quote!(#builder.read(#place))
             }
             Expr::Assign(assign) => self.assign(assign)?,
@@ -104,8 +103,12 @@ impl Lowering {
                 let name = if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) };
                 let value = self.expr(&unary.expr)?;
                 let traced = self.typed_as(
-                    quote_spanned!(op.span()=> #op #operand.scalar()),
-                    quote!(#builder.unary(#support::UnOp::#name, #operand)),
+                    quote_spanned!(op.span()=> #op #operand.value()),
+                    self.may_fault(
+                        op.span(),
+                        "operate",
+                        quote!(#support::which::#name, #operand, #builder.unit()),
+                    ),
                 );
                 quote!({ let #operand = #value; #traced })
             }
@@ -144,60 +147,52 @@ impl Lowering {
         }
         let (name, assigns) = operation(*op)?;
         let (builder, support) = (self.builder.clone(), self.support.clone());
-        let (a, b, name) =
-            (self.temporary_at(op.span()), self.temporary_at(op.span()), format_ident!("{name}"));
-        let method = match op {
-            BinOp::Eq(_) | BinOp::Ne(_) => "equate",
-            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => "order",
-            _ => "binary",
+        let (a, b) = (self.temporary_at(op.span()), self.temporary_at(op.span()));
+        let (name, witness) = (
+            format_ident!("{name}{}", if assigns { "Assign" } else { "" }),
+            quote_spanned!(op.span()=> #a.value() #op #b.value()),
+        );
+        let traced = match op {
+            BinOp::Eq(_) | BinOp::Ne(_) => self.may_fault(
+                op.span(),
+                "holds",
+                quote!(#support::which::PartialEq, #support::BinOp::#name, #a, #b),
+            ),
+            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => self.may_fault(
+                op.span(),
+                "holds",
+                quote!(#support::which::PartialOrd, #support::BinOp::#name, #a, #b),
+            ),
+            _ => self.may_fault(op.span(), "operate", quote!(#support::which::#name, #a, #b)),
         };
-        let traced = self.may_fault(op.span(), method, quote!(#support::BinOp::#name, #a, #b));
+        if !assigns {
+            let (left, right, traced) =
+                (self.expr(left)?, self.expr(right)?, self.typed_as(witness, traced));
+            return Ok(quote!({ let #a = #left; let #b = #right; #traced }).into());
+        }
 
-        let (real_a, real_b) =
-            (quote_spanned!(op.span()=> #a.scalar()), quote_spanned!(op.span()=> #b.scalar()));
-        Ok(Lowered::from(if assigns {
-            let (value, place, result) = (self.expr(right)?, self.place(left)?, self.temporary());
-            let order = self
-                .sides_may_interact(left, right)
-                .then(|| quote_spanned!(op.span()=> #support::builtin::right_side_first(#a);));
-            let witness = quote!({ let mut #result = #real_a; #result #op #real_b; #result });
-            let traced = self.typed_as(witness, traced);
-            quote!({ let #b = #value; let #a = #builder.writable(#place); #order #builder.assign(#a, #traced) })
-        } else {
-            let (left, right) = (self.expr(left)?, self.expr(right)?);
-            let traced = if method == "binary" {
-                self.typed_as(quote!(#real_a #op #real_b), traced)
-            } else {
-                traced
-            };
-            quote!({ let #a = #left; let #b = #right; #traced })
-        }))
-    }
-
-    /// Whether it could matter which side of a compound assignment is evaluated first: a variable
-    /// of the left side's indices is on the right too, and one of the two might change it.
-    fn sides_may_interact(&self, left: &Expr, right: &Expr) -> bool {
-        let indices =
-            left.to_token_stream().into_iter().filter(|token| matches!(token, TokenTree::Group(_)));
-        let (left, right) = (flatten(indices.collect()), flatten(right.to_token_stream()));
-        let is_shared = |token: &String| {
-            right.contains(token)
-                && (token == "self" || self.locals.iter().any(|local| local == token))
-        };
-        let calls = |tokens: &[String]| {
-            tokens.windows(2).any(|pair| pair[1] == "(" && pair[0].ends_with(char::is_alphanumeric))
-        };
-        let calls_own_method = right.windows(3).any(|three| {
-            let may_be_own =
-                builtin::class_of(&three[1]) == "Nothing" || builtin::is_of_a_handle(&three[1]);
-            three[0] == "." && three[2] == "(" && may_be_own
-        });
-        let assigns = left.iter().chain(&right).any(|token| token == "mut" || token == "{");
-        left.iter().any(is_shared)
-            && (assigns
-                || calls(&left)
-                || calls_own_method
-                || (left.contains(&"*".into()) && calls(&right)))
+        let (place, value, result) =
+            (self.place(left, &Use::Write)?, self.expr(right)?, self.temporary());
+        let traced = self.typed_as(
+            quote_spanned!(op.span()=> { let mut #result = #a.value(); #result #op #b.value() }),
+            traced,
+        );
+        let [place, value] =
+            [quote!(let #a = #builder.writable(#place);), quote!(let #b = #value;)];
+        if is_plain_place(left) {
+            return Ok(quote!({ #place #value #traced }).into());
+        }
+        let (first, second) = (self.temporary(), self.temporary());
+        Ok(Lowered::from(quote!({
+            #builder.begin_deferred();
+            #place
+            let #first = #builder.end_deferred();
+            #builder.begin_deferred();
+            #value
+            let #second = #builder.end_deferred();
+            #builder.in_order([#first, #second], #support::overload::Sides(#a, #b).right_is_first());
+            #traced
+        })))
     }
 
     /// Statements that evaluate expressions in order, and the names of their values.
@@ -214,28 +209,19 @@ impl Lowering {
         Ok((statements, names))
     }
 
-    /// A tuple, array, range or tuple struct, which `construct` writes from real values.
+    /// A tuple, array or range, which `construct` writes from real values.
     pub(super) fn positional<'e>(
         &mut self,
         parts: impl IntoIterator<Item = &'e Expr>,
         construct: impl FnOnce(&[Tokens]) -> Tokens,
     ) -> Result<Tokens> {
         let (statements, names) = self.evaluate(parts)?;
-        let traced = self.aggregate(&names, construct);
-        Ok(quote!({ #statements #traced }))
-    }
-
-    /// The same, of parts that are evaluated already.
-    pub(super) fn aggregate(
-        &self,
-        parts: &[Ident],
-        construct: impl FnOnce(&[Tokens]) -> Tokens,
-    ) -> Tokens {
-        let (builder, support, position) = (&self.builder, &self.support, 0..parts.len());
-        let values: Vec<_> = parts.iter().map(|part| quote!(#part.value())).collect();
+        let (builder, support, position) = (&self.builder, &self.support, 0..names.len());
+        let values: Vec<_> = names.iter().map(|part| quote!(#part.value())).collect();
         let traced =
-            quote!(#builder.aggregate(&[#((#support::Member::Nth(#position), #parts.erase())),*]));
-        self.typed_as(construct(&values), traced)
+            quote!(#builder.aggregate(&[#((#support::Member::Nth(#position), #names.erase())),*]));
+        let traced = self.typed_as(construct(&values), traced);
+        Ok(quote!({ #statements #traced }))
     }
 
     fn struct_literal(&mut self, literal: &ExprStruct) -> Result<Tokens> {
@@ -243,6 +229,7 @@ impl Lowering {
         let (statements, mut values) = self.evaluate(values.chain(literal.rest.as_deref()))?;
         let rest = literal.rest.as_ref().and_then(|_| values.pop());
         let (builder, support, path) = (&self.builder, &self.support, &literal.path);
+        let name = last_name(path).unraw().to_string();
         let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
         let names = members.iter().map(|member| member_name(member));
         let parts = quote!(&[#((#support::Member::Named(#names), #values.erase())),*]);
@@ -252,7 +239,9 @@ impl Lowering {
                 quote!(#path { #fields ..#rest.value() }),
                 quote!(#builder.update(#parts, #rest)),
             ),
-            None => self.typed_as(quote!(#path { #fields }), quote!(#builder.aggregate(#parts))),
+            None => {
+                self.typed_as(quote!(#path { #fields }), quote!(#builder.construct(#name, #parts)))
+            }
         };
         Ok(quote!({ #statements #traced }))
     }

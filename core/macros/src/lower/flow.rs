@@ -45,8 +45,10 @@ impl Lowering {
             }
             Expr::ForLoop(repeat) => self.for_each(repeat),
             Expr::Try(attempt) => {
-                let (option, value) = (&attempt.expr, self.temporary());
-                self.expr(&syn::parse_quote!(match (#option) { Option::Some(#value) => #value, _ => return Option::None }))
+                let (value, exit) = (self.expr(&attempt.expr)?, hygienic("function"));
+                Ok(self
+                    .may_fault(attempt.question_token.span, "attempt", quote!(#value, #exit))
+                    .into())
             }
             Expr::Break(jump) => {
                 let value = self.expr_or_unit(jump.expr.as_deref())?;
@@ -64,7 +66,10 @@ impl Lowering {
                     (self.expr_or_unit(jump.expr.as_deref())?, hygienic("function"));
                 Ok(self.never(quote!(#builder.leave(#exit, #value);)))
             }
-            Expr::Closure(_) => unsupported(expr, "a nested closure"),
+            Expr::Closure(_) => unsupported(
+                expr,
+                "a closure that is not bound by `let`, called or passed to a function",
+            ),
             _ => unsupported(expr, "this expression"),
         }
     }
@@ -234,13 +239,16 @@ impl Lowering {
     }
 
     fn for_each(&mut self, repeat: &ExprForLoop) -> Result<Lowered> {
+        if let Some(staged) = self.stage(repeat)? {
+            return Ok(staged.into());
+        }
         let Iterator { statements, witness, traced } = self.iterator(&repeat.expr)?;
         let (exit, rounds, item) = (self.temporary(), self.temporary(), self.temporary());
         let (builder, support) = (self.builder.clone(), self.support.clone());
         let (round, _) = self.round(repeat.label.as_ref(), &exit, &repeat.body, |this| {
             let bindings = this.bind(&repeat.pat, &item, None)?;
             Ok(quote! {
-                let #item = if false { #support::Sym::item_of(#witness) } else { #builder.current(&#rounds) };
+                let #item = if false { loop {} #support::Sym::item_of(#witness) } else { #builder.current(&#rounds) };
                 #bindings
             })
         })?;

@@ -6,14 +6,24 @@
 
 mod builtin;
 mod call;
+mod capture;
+mod closure;
 mod expr;
 mod flow;
 mod iteration;
 mod macros;
+mod method;
 mod pattern;
+mod pipeline;
 mod place;
 
-pub use call::{method_trace_name, places_name, trace_name};
+use std::collections::BTreeSet;
+
+pub use builtin::{PRIMITIVES, operator_trait};
+pub use call::trace_name;
+pub use capture::Capture;
+pub use closure::signature_of;
+pub use method::method_trace_name;
 use proc_macro2::{Ident, Span, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -23,7 +33,7 @@ use syn::{Block, Error, Expr, Local, Member, Pat, Path, Result, Stmt};
 pub type Root<'a> = &'a Tokens;
 
 /// The host's copy of the code gets every warning, so the traced copy gets none.
-pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, non_local_definitions, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+pub const TRACE_LINTS: &str = "#[allow(unused, non_snake_case, non_camel_case_types, non_upper_case_globals, non_local_definitions, irrefutable_let_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 
 pub struct Lowering {
     /// The module of the items that the expansion uses.
@@ -31,10 +41,27 @@ pub struct Lowering {
     builder: Ident,
     /// The free function whose body this is.
     function_name: Option<Ident>,
-    locals: Vec<Ident>,
-    captures: Vec<Ident>,
+    pub may_capture: bool,
+    locals: Vec<(Ident, Kind)>,
+    captures: Vec<Capture>,
+    /// The names of the methods that are called.
+    methods: BTreeSet<String>,
+    /// Iterators that are lowered already, under the names that a `for` knows them by.
+    iterators: Vec<(Ident, iteration::Iterator)>,
     targets: Vec<flow::Target>,
     temporaries: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Fixed,
+    Mutable,
+    Closure,
+}
+
+pub struct Parameter {
+    pub pattern: Pat,
+    pub is_closure: bool,
 }
 
 /// An expression of type `Sym<T>`.
@@ -90,32 +117,17 @@ fn ungroup(expr: &Expr) -> &Expr {
     }
 }
 
-fn last_name(path: &Path) -> &Ident {
+pub fn last_name(path: &Path) -> &Ident {
     &path.segments.last().expect("a path has a segment").ident
 }
 
-/// Whether the path is `Some` or `None`, as asked, bare or under `Option`.
-fn names_variant(path: &Path, variant: &str) -> bool {
-    last_name(path) == variant
-        && path.segments.iter().nth_back(1).is_none_or(|owner| owner.ident == "Option")
-}
-
-/// A statement that refuses a constant named `None`, which would leave a case out.
-fn require_none(path: impl ToTokens, option: Tokens) -> Tokens {
-    quote!(match #option { #path | ::core::option::Option::Some(_) => {} })
-}
-
-/// Whether the path is `Ok` or else `Err`, bare or under `Result`.
-fn result_variant(path: &Path) -> Option<bool> {
-    let is_of_result = path.segments.iter().nth_back(1).is_none_or(|owner| owner.ident == "Result");
-    let name = last_name(path);
-    (is_of_result && (name == "Ok" || name == "Err")).then(|| name == "Ok")
-}
-
 /// A statement that refuses one variant of a `Result` under the other's name.
-fn require_variant(path: impl ToTokens, is_ok: bool, result: Tokens) -> Tokens {
-    let other = if is_ok { quote!(Err) } else { quote!(Ok) };
-    quote!(match #result { #path(_) | ::core::result::Result::#other(_) => {} })
+fn require_result_variant(path: &Path, result: Tokens) -> Option<Tokens> {
+    let other = [("Ok", quote!(Err)), ("Err", quote!(Ok))]
+        .into_iter()
+        .find(|(name, _)| path.is_ident(name))?
+        .1;
+    Some(quote!(match #result { #path(_) | ::core::result::Result::#other(_) => {} }))
 }
 
 /// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.
@@ -130,27 +142,41 @@ impl Lowering {
             function_name: function_name.cloned(),
             support: quote!(#root::__private),
             builder: hygienic("builder"),
+            may_capture: false,
             locals: Vec::new(),
             captures: Vec::new(),
+            methods: BTreeSet::new(),
+            iterators: Vec::new(),
             targets: Vec::new(),
             temporaries: 0,
         })
     }
 
-    /// The variables used so far that the code does not declare.
-    pub fn captures(&self) -> Vec<Ident> {
-        self.captures.clone()
-    }
-
     /// A body whose parameters are the fields of the tuple `arguments`.
     pub fn function(
         &mut self,
-        parameters: &[impl ToTokens],
+        parameters: &[Parameter],
         arguments: &Ident,
         result: &Tokens,
         body: impl FnOnce(&mut Self) -> Result<Lowered>,
     ) -> Result<Tokens> {
-        let bindings = self.bind(&syn::parse_quote!((#(#parameters,)*)), arguments, None)?;
+        let mut bindings = Tokens::new();
+        for (position, Parameter { pattern, is_closure }) in parameters.iter().enumerate() {
+            let (value, field, builder) =
+                (self.temporary(), syn::Index::from(position), &self.builder);
+            let traced = self.typed_as(
+                quote!(#arguments.value().#field),
+                quote!(#builder.argument(#arguments, #position)),
+            );
+            bindings.extend(quote!(let #value = #traced;));
+            bindings.extend(match pattern {
+                Pat::Ident(syn::PatIdent { ident, .. }) if *is_closure => {
+                    self.locals.push((ident.clone(), Kind::Closure));
+                    quote!(let #ident = #value;)
+                }
+                _ => self.bind(pattern, &value, None)?,
+            });
+        }
         let body = body(self)?;
         let (builder, exit) = (&self.builder, hygienic("function"));
         Ok(quote!({
@@ -206,9 +232,22 @@ impl Lowering {
             let Pat::Ident(syn::PatIdent { ident, .. }) = pattern else {
                 return unsupported(pattern, "a pattern with no value");
             };
-            self.locals.push(ident.clone());
+            self.locals.push((ident.clone(), Kind::Mutable));
             return Ok(quote!(let #ident: #support::Sym<#ty> = #builder.unassigned();));
         };
+        if let (Pat::Ident(syn::PatIdent { ident, .. }), Expr::Closure(closure)) =
+            (&local.pat, ungroup(&init.expr))
+        {
+            let closure::Literal { declaration, stand_in, body } = self.closure(&value, closure)?;
+            self.locals.push((ident.clone(), Kind::Closure));
+            return Ok(quote! {
+                #declaration
+                let #value = #builder.closure();
+                if false { loop {} #value.is(#stand_in); }
+                #body
+                let #ident = #value;
+            });
+        }
         let initial = self.expr(&init.expr)?;
         let coerced = self.coerced(&value);
         let declaration = match &local.pat {
@@ -267,10 +306,14 @@ impl Lowering {
         quote_spanned!(at=> #builder.#method(#arguments))
     }
 
-    /// `traced`, with the type of the real expression `witness`.
+    /// `traced`, with the type of the real expression `witness`. The borrow checker skips what follows an endless loop.
     fn typed_as(&self, witness: Tokens, traced: Tokens) -> Tokens {
         let support = &self.support;
-        quote!(if false { #support::Sym::witness(#witness) } else { #traced })
+        quote!(if false { loop {} #support::Sym::witness(#witness) } else { #traced })
+    }
+
+    fn kind_of(&self, name: &Ident) -> Option<Kind> {
+        self.locals.iter().rfind(|(local, _)| local == name).map(|&(_, kind)| kind)
     }
 
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {

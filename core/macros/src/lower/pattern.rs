@@ -2,12 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Pat, PatIdent, RangeLimits, Result, Token};
+use syn::{Pat, PatIdent, Path, RangeLimits, Result, Token};
 
 use super::{
-    Lowering, member_name, names_a_constant, names_variant, require_none, require_variant,
-    result_variant, unsupported,
+    Kind, Lowering, last_name, member_name, names_a_constant, require_result_variant, unsupported,
 };
 
 /// A part of a value, and the pattern that it must match.
@@ -62,33 +62,15 @@ impl Lowering {
                 let bindings = self.bind(&reference.pat, &target, mismatch)?;
                 Ok(quote!(let #target = #builder.read(#builder.deref(#value)); #bindings))
             }
-            Pat::Ident(name) if name.ident == "None" => {
-                self.bind(&Pat::Path(syn::parse_quote!(#name)), value, mismatch)
-            }
-            Pat::Path(path) if names_variant(&path.path, "None") => {
-                let check = self.check(quote!(is_some(#value, false)), mismatch);
-                let is_none = require_none(path, quote!(#value.value()));
-                Ok(quote!(if false { #is_none } #check))
-            }
-            Pat::TupleStruct(some)
-                if names_variant(&some.path, "Some") && some.elems.len() == 1 =>
-            {
-                self.bind_variant(some, quote!(is_some(#value, true)), 1, value, mismatch)
-            }
-            Pat::TupleStruct(variant)
-                if let Some(is_ok) = result_variant(&variant.path)
-                    && variant.elems.len() == 1 =>
-            {
-                let is_named_truly = require_variant(&variant.path, is_ok, quote!(#value.value()));
-                let (test, field) = (quote!(is_ok(#value, #is_ok)), if is_ok { 1 } else { 2 });
-                let bindings = self.bind_variant(variant, test, field, value, mismatch)?;
-                Ok(quote!(if false { #is_named_truly } #bindings))
-            }
             Pat::Ident(name) if names_a_constant(&name.ident) => {
                 let name = &name.ident;
                 Ok(self.require(value, quote!(Eq), quote!(const { #name }), mismatch))
             }
             Pat::Ident(name) => self.bind_name(name, value, mismatch),
+            Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(text), .. }) => {
+                let bytes = text.value();
+                self.bind(&syn::parse_quote!([#(#bytes),*]), value, mismatch)
+            }
             Pat::Lit(literal) => Ok(self.require(value, quote!(Eq), quote!(#literal), mismatch)),
             Pat::Path(path) => {
                 Ok(self.require(value, quote!(Eq), quote!(const { #path }), mismatch))
@@ -128,17 +110,18 @@ impl Lowering {
             }
             Pat::Tuple(tuple) => {
                 let (parts, holes) = self.positional_parts(&tuple.elems)?;
-                self.bind_parts(quote!((#(#holes,)*)), &parts, value, mismatch)
+                self.bind_parts(None, quote!((#(#holes,)*)), &parts, value, mismatch)
             }
             Pat::TupleStruct(tuple) => {
                 let ((parts, holes), path) = (self.positional_parts(&tuple.elems)?, &tuple.path);
-                self.bind_parts(quote!(#path(#(#holes),*)), &parts, value, mismatch)
+                self.bind_parts(Some(path), quote!(#path(#(#holes),*)), &parts, value, mismatch)
             }
             Pat::Slice(array) => {
                 let (parts, holes) = self.positional_parts(&array.elems)?;
                 let (len, at_least) = (parts.len(), parts.len() < holes.len());
                 let check = self.check(quote!(has_len(#value, #len, #at_least)), mismatch);
-                let bindings = self.bind_parts(quote!([#(#holes),*]), &parts, value, mismatch)?;
+                let bindings =
+                    self.bind_parts(None, quote!([#(#holes),*]), &parts, value, mismatch)?;
                 Ok(quote!(#check #bindings))
             }
             Pat::Struct(record) => {
@@ -154,30 +137,16 @@ impl Lowering {
                 let (path, members) =
                     (&record.path, record.fields.iter().map(|field| &field.member));
                 let names = parts.iter().map(|part| &part.name);
-                self.bind_parts(quote!(#path { #(#members: #names,)* .. }), &parts, value, mismatch)
+                self.bind_parts(
+                    Some(path),
+                    quote!(#path { #(#members: #names,)* .. }),
+                    &parts,
+                    value,
+                    mismatch,
+                )
             }
             _ => unsupported(pattern, "this pattern"),
         }
-    }
-
-    /// Binds the one field of a variant that `test` finds.
-    fn bind_variant(
-        &mut self,
-        variant: &syn::PatTupleStruct,
-        test: Tokens,
-        field: usize,
-        value: &Ident,
-        mismatch: Option<&Ident>,
-    ) -> Result<Tokens> {
-        let (name, path, support) = (self.temporary(), &variant.path, &self.support);
-        let (check, shape) = (self.check(test, mismatch), quote!(#path(#name)));
-        let part = Part {
-            member: quote!(#support::Member::Nth(#field)),
-            name,
-            pattern: &variant.elems[0],
-        };
-        let bindings = self.bind_parts(shape, &[part], value, mismatch)?;
-        Ok(quote!(#check #bindings))
     }
 
     fn bind_name(
@@ -200,7 +169,10 @@ impl Lowering {
         } else {
             quote!(#value)
         };
-        self.locals.push(name.clone());
+        self.locals.push((
+            name.clone(),
+            if binding.mutability.is_some() { Kind::Mutable } else { Kind::Fixed },
+        ));
         Ok(quote!(#inner let #name = #value;))
     }
 
@@ -253,17 +225,19 @@ impl Lowering {
     ) -> Result<Tokens> {
         let (builder, matched, outer) = (self.builder.clone(), self.temporary(), self.locals.len());
         let (mut attempts, mut names, mut holders) = (Tokens::new(), Vec::new(), Vec::new());
+        let mut locals = Vec::new();
         for case in cases {
             let next = self.temporary();
             attempts.extend(self.attempt(case, value, &next, |this| {
                 if names.is_empty() {
-                    names = this.locals[outer..].to_vec();
+                    locals = this.locals[outer..].to_vec();
+                    names = Vec::from_iter(locals.iter().map(|(name, _)| name.clone()));
                     holders = Vec::from_iter(names.iter().map(|_| this.temporary()));
                 }
                 Ok(quote!(#(#builder.assign(#holders, #names);)* #builder.leave(#matched, #builder.unit());))
             })?);
         }
-        self.locals.extend(names.iter().cloned());
+        self.locals.extend(locals);
         let give_up = mismatch.map(|mismatch| quote!(#builder.leave(#mismatch, #builder.unit());));
         Ok(quote! {
             #(let #holders = #builder.unassigned();)*
@@ -297,9 +271,10 @@ impl Lowering {
         Ok((parts, holes))
     }
 
-    /// `shape` is a real pattern one level deep, which is the witness of the parts' types.
+    /// `shape` is a real pattern one level deep, which is the witness of the parts' types. `path` is its struct or variant.
     fn bind_parts(
         &mut self,
+        path: Option<&Path>,
         shape: Tokens,
         parts: &[Part],
         value: &Ident,
@@ -308,12 +283,21 @@ impl Lowering {
         let (builder, support) = (&self.builder, &self.support);
         let (names, members): (Vec<_>, Vec<_>) =
             parts.iter().map(|part| (&part.name, &part.member)).unzip();
+        let name = path.map_or(String::new(), |path| last_name(path).unraw().to_string());
+        let test = path
+            .and(mismatch)
+            .map(|mismatch| quote!(#builder.require_variant(#value, #name, #mismatch);));
+        let is_named_truly =
+            path.and_then(|path| require_result_variant(path, quote!(#value.value())));
         let mut statements = quote! {
+            #test
             let (#(#names,)*) = if false {
+                loop {}
                 let #shape = #value.value() else { loop {} };
+                #is_named_truly
                 (#(#support::Sym::witness(#names),)*)
             } else {
-                (#(#builder.destructure(#value, #members),)*)
+                (#(#builder.destructure(#value, #name, #members),)*)
             };
         };
         for part in parts {

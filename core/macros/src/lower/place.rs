@@ -1,53 +1,62 @@
 //! Expressions that name a place, borrow one or assign to one.
 
 use proc_macro2::{Ident, TokenStream as Tokens};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
+use syn::{Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
 
-use super::{
-    Lowering, member_name, names_a_constant, names_variant, require_none, self_name, ungroup,
-    unsupported,
-};
+use super::{Kind, Lowering, member_name, self_name, ungroup, unsupported};
+
+/// What is done with a place, which decides how it is indexed.
+pub enum Use {
+    Read,
+    Write,
+    /// What the method says whose receiver it is. The variable `passing` will have that as its type.
+    ByMethod {
+        passing: Ident,
+        writes: bool,
+    },
+}
 
 impl Lowering {
     /// Names a variable or a part of one without reading it. Any other expression is evaluated.
-    pub(super) fn place(&mut self, expr: &Expr) -> Result<Tokens> {
+    pub(super) fn place(&mut self, expr: &Expr, usage: &Use) -> Result<Tokens> {
+        if let Some(capture) = self.captured(expr) {
+            return Ok(capture.name.to_token_stream());
+        }
         let (builder, support) = (self.builder.clone(), self.support.clone());
         Ok(match expr {
-            Expr::Paren(inner) => self.place(&inner.expr)?,
-            Expr::Group(inner) => self.place(&inner.expr)?,
+            Expr::Paren(inner) => self.place(&inner.expr, usage)?,
+            Expr::Group(inner) => self.place(&inner.expr, usage)?,
             Expr::Path(path) => self.variable(path)?,
             Expr::Field(field) => {
                 let (base, whole, member) =
-                    (self.place(&field.base)?, self.temporary(), &field.member);
+                    (self.place(&field.base, usage)?, self.temporary(), &field.member);
                 let name = member_name(member);
                 let traced = quote!(#builder.member(#whole, #support::Member::Named(#name)));
                 let traced = self.typed_as(quote!(#whole.value().#member), traced);
                 quote!({ let #whole = #base; #traced })
             }
-            Expr::Index(index) => match self.subslice(index, false)? {
-                Some(slice) => slice,
-                None => {
-                    let (items, position) = (self.place(&index.expr)?, self.expr(&index.index)?);
-                    let bracket = index.bracket_token.span.open();
-                    self.may_fault(bracket, "index", quote!(#items, #position))
-                }
-            },
+            Expr::Index(index) if let Some(slice) = self.subslice(index, usage)? => slice,
+            Expr::Index(index) => {
+                let (items, position) = (self.place(&index.expr, usage)?, self.expr(&index.index)?);
+                let passing = match usage {
+                    Use::Read => quote!(#support::Sym::<#support::shadowing::Shared>::UNKNOWN),
+                    Use::Write => quote!(#support::Sym::<#support::shadowing::Exclusive>::UNKNOWN),
+                    Use::ByMethod { passing, .. } => quote!(#passing),
+                };
+                self.may_fault(
+                    index.bracket_token.span.open(),
+                    "index",
+                    quote!(#items, #position, #passing),
+                )
+            }
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(star), expr: reference, .. }) => {
                 let reference = self.expr(reference)?;
                 self.may_fault(star.span, "deref", quote!(#reference))
             }
             _ => self.expr(expr)?.tokens,
         })
-    }
-
-    /// A place that is written to if `exclusive`, which a range of items must know.
-    pub(super) fn place_for(&mut self, expr: &Expr, exclusive: bool) -> Result<Tokens> {
-        match ungroup(expr) {
-            Expr::Index(index) if let Some(slice) = self.subslice(index, exclusive)? => Ok(slice),
-            _ => self.place(expr),
-        }
     }
 
     /// `value`, coerced to the type that its surroundings expect.
@@ -59,39 +68,23 @@ impl Lowering {
     fn variable(&mut self, path: &ExprPath) -> Result<Tokens> {
         let builder = self.builder.clone();
         Ok(match path.path.get_ident() {
-            Some(name) if name == "self" => {
-                let this = self_name();
-                if !self.locals.contains(&this) {
-                    return Err(Error::new_spanned(
-                        name,
-                        "an operator cannot capture `self`; copy what it needs first, as in `let k = self.k;`",
-                    ));
-                }
-                quote!(#this)
+            Some(name) if name == "self" => self_name().into_token_stream(),
+            Some(name) if self.kind_of(name) == Some(Kind::Closure) => {
+                return unsupported(
+                    name,
+                    "doing anything with a closure but call it or pass it to a function",
+                );
             }
-            Some(name) if self.locals.contains(name) => quote!(#name),
-            Some(name) if !names_a_constant(name) => {
-                if !self.captures.contains(name) {
-                    self.captures.push(name.clone());
-                }
-                quote!(#name)
-            }
-            _ if names_variant(&path.path, "None") => {
-                let none = self.temporary();
-                let check = require_none(path, quote!(#none));
-                self.typed_as(
-                    quote!({ let #none = #path; #check #none }),
-                    quote!(#builder.option(::core::option::Option::None)),
-                )
-            }
+            Some(name) if self.kind_of(name).is_some() => quote!(#name),
             _ => quote!(#builder.constant(const { #path })),
         })
     }
 
     /// `items[range]`, as a reference, since device code has no unsized values.
-    fn subslice(&mut self, index: &ExprIndex, exclusive: bool) -> Result<Option<Tokens>> {
+    fn subslice(&mut self, index: &ExprIndex, usage: &Use) -> Result<Option<Tokens>> {
         let Expr::Range(range) = ungroup(&index.index) else { return Ok(None) };
-        let (place, items) = (self.place(&index.expr)?, self.temporary());
+        let (place, items) = (self.place(&index.expr, usage)?, self.temporary());
+        let exclusive = matches!(usage, Use::Write | Use::ByMethod { writes: true, .. });
         let [start, end] = [&range.start, &range.end].map(|bound| {
             let bound = bound.as_deref().map(|bound| self.expr(bound)).transpose()?;
             Result::Ok(bound.map_or(
@@ -115,8 +108,9 @@ impl Lowering {
 
     pub(super) fn borrow(&mut self, reference: &ExprReference) -> Result<Tokens> {
         let exclusive = reference.mutability.is_some();
+        let usage = if exclusive { &Use::Write } else { &Use::Read };
         if let Expr::Index(index) = ungroup(&reference.expr)
-            && let Some(slice) = self.subslice(index, exclusive)?
+            && let Some(slice) = self.subslice(index, usage)?
         {
             return Ok(slice);
         }
@@ -130,7 +124,7 @@ impl Lowering {
             return Ok(quote!({ let #held = #value; #traced }));
         }
         let (place, held, builder) =
-            (self.place(&reference.expr)?, self.temporary(), &self.builder);
+            (self.place(&reference.expr, usage)?, self.temporary(), &self.builder);
         let witness = if exclusive { quote!(#held.exclusive()) } else { quote!(#held.shared()) };
         let traced = self.typed_as(witness, quote!(#builder.borrow(#held, #exclusive)));
         Ok(quote!({ let #held = #place; #traced }))
@@ -170,16 +164,12 @@ impl Lowering {
                     (&record.path, record.fields.iter().map(|field| &field.member));
                 quote!(#path { #(#members: #parts,)* .. })
             }
-            Expr::Path(path)
-                if path
-                    .path
-                    .get_ident()
-                    .is_some_and(|name| name != "self" && !self.locals.contains(name)) =>
-            {
+            path if self.captured(path).is_some() => {
                 return unsupported(path, "assigning to a captured variable");
             }
             _ => {
-                let (place, value, builder) = (self.place(expr)?, self.temporary(), &self.builder);
+                let (place, value, builder) =
+                    (self.place(expr, &Use::Write)?, self.temporary(), &self.builder);
                 let coerced = self.coerced(&value);
                 stores.extend(quote!(#builder.assign(#builder.writable(#place), #coerced);));
                 quote!(#value)

@@ -39,13 +39,16 @@ pub fn nth_smallest<T: Element>(
     })
 }
 
-/// Some items in their order, and the rank among them of the one that is wanted. Nothing, if the sample misleads.
+/// Some items in their order, and the rank among them of the one that is wanted.
+type Candidates<T, S> = (Vector<T, S>, usize);
+
+/// Nothing, if the sample misleads.
 fn between_bars<B: Backend, T: Element>(
     backend: &B,
     input: &impl View<Item = T>,
     n: usize,
     less: &impl Op<(T, T), Output = bool>,
-) -> Result<Option<(Vector<T, B::System>, usize)>> {
+) -> Result<Option<Candidates<T, B::System>>> {
     let (placed, stride) = (|| Borrowed(input).enumerate(), stride_for(input.len()));
     let mut sample =
         elementwise::collect(backend, &gather(placed(), one_from_each(stride, input.len())))?;

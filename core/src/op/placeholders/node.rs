@@ -3,6 +3,7 @@
 use impel_ir::{BinOp, UnOp};
 
 use super::Expr;
+use crate::element::relation::which;
 use crate::element::{Spread, for_each_tuple};
 use crate::memory::Visitor;
 use crate::op::capture::Copied;
@@ -170,11 +171,11 @@ where
 
 binary_operator!(Divide: [Num] -> T, |a, b| a / b, |builder| builder.binary(BinOp::Div, a, b));
 binary_operator!(Remainder: [Num] -> T, |a, b| a % b, |builder| builder.binary(BinOp::Rem, a, b));
-binary_operator!(NotEqual: [Ordered] -> bool, |a, b| a != b, |builder| builder.binary(BinOp::Ne, a, b));
-binary_operator!(LessThan: [Ordered] -> bool, |a, b| a < b, |builder| builder.binary(BinOp::Lt, a, b));
-binary_operator!(LessOrEqual: [Ordered] -> bool, |a, b| a <= b, |builder| builder.binary(BinOp::Le, a, b));
-binary_operator!(GreaterThan: [Ordered] -> bool, |a, b| a > b, |builder| builder.binary(BinOp::Gt, a, b));
-binary_operator!(GreaterOrEqual: [Ordered] -> bool, |a, b| a >= b, |builder| builder.binary(BinOp::Ge, a, b));
+binary_operator!(NotEqual: [Ordered] -> bool, |a, b| a != b, |builder| builder.holds(which::PartialEq, BinOp::Ne, a, b));
+binary_operator!(LessThan: [Ordered] -> bool, |a, b| a < b, |builder| builder.holds(which::PartialOrd, BinOp::Lt, a, b));
+binary_operator!(LessOrEqual: [Ordered] -> bool, |a, b| a <= b, |builder| builder.holds(which::PartialOrd, BinOp::Le, a, b));
+binary_operator!(GreaterThan: [Ordered] -> bool, |a, b| a > b, |builder| builder.holds(which::PartialOrd, BinOp::Gt, a, b));
+binary_operator!(GreaterOrEqual: [Ordered] -> bool, |a, b| a >= b, |builder| builder.holds(which::PartialOrd, BinOp::Ge, a, b));
 
 macro_rules! shift {
     ($Name:ident, $method:ident, $op:ident) => {

@@ -1,19 +1,11 @@
-//! The subset of Rust. Each function here is run by the backend and called directly, and the two
-//! must agree.
-
-#![allow(
-    clippy::style,
-    clippy::complexity,
-    reason = "the cases spell out the forms that they test"
-)]
-
-use std::fmt::Debug;
+//! Statements, patterns, references and methods.
 
 use impel_core::Result;
 use impel_core::prelude::*;
 use impel_core::random::Philox;
 
-use crate::support::{assert_same, check_exact, random, transformed};
+use super::{check, note};
+use crate::support::{check_exact, random, transformed};
 
 cases![
     references_outlast_a_loop_over_a_slice,
@@ -33,23 +25,6 @@ cases![
     coercions_and_reborrows,
     order_of_evaluation,
 ];
-
-/// Checks a function of one seed on many.
-macro_rules! agree {
-    ($exec:expr, $function:path) => {
-        check($exec, op!($function), $function)
-    };
-}
-
-fn check<P: ExecutionPolicy, R: Element + PartialEq + Debug>(
-    exec: &P,
-    op: impl OpOn<P::System, (u64,), Output = R>,
-    host: fn(u64) -> R,
-) -> Result<()> {
-    let seeds = Vec::from_iter((0..300).chain([u64::MAX]).chain(random(500, |bits| bits)));
-    assert_same(&transformed(exec, &seeds, op)?, &Vec::from_iter(seeds.into_iter().map(host)));
-    Ok(())
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 struct Point<T> {
@@ -114,11 +89,6 @@ fn alternatives_bind<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 /// Names the order and the number of the items that a loop gives.
-#[device]
-fn note(trail: &mut u64, item: u64) {
-    *trail = trail.wrapping_mul(1_000_003) ^ item.wrapping_add(1);
-}
-
 fn ranges<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     #[device]
     fn run(seed: u64) -> [u64; 6] {

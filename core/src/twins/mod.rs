@@ -1,0 +1,18 @@
+//! Device code that means what other crates' methods do. The host calls the real ones.
+//!
+//! `#[twins]` is `#[device]` with the host's copy left out. A trait only gathers the twins of the types that
+//! implement it, and each `self` may have a type written out.
+
+pub mod intrinsic;
+mod number;
+mod option;
+mod order;
+mod slice;
+
+pub mod traits {
+    pub use super::intrinsic::Conversion as _;
+    pub use super::number::{Ascii as _, Chars as _, Numbers as _};
+    pub use super::option::{Bools as _, Options as _, OptionsOfReferences as _, Results as _};
+    pub use super::order::{Comparisons as _, Doubles as _, Orderings as _, Singles as _};
+    pub use super::slice::{Arrays as _, Slices as _};
+}
