@@ -12,6 +12,10 @@ struct AlgorithmsPage;
 #[doc = include_str!("../docs/guide.md")]
 struct GuidePage;
 #[cfg(doctest)]
+#[doc = include_str!("../docs/operators.md")]
+struct OperatorsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/results.md")]
 struct ResultsPage;
 #[cfg(all(doctest, feature = "mpi"))]

@@ -19,7 +19,8 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 21] = [
+const FAMILIES: [(&str, Family); 22] = [
+    ("enums_and_closures", scan_enums_with_closures),
     ("atomics", use_atomics_in_a_loop),
     ("methods", call_methods),
     ("scan_over_aligned", |gpu| {
@@ -173,6 +174,31 @@ fn call_methods(gpu: &CudaPar) -> Result<()> {
         )
     });
     gpu.copy(counting(0..1).map(methods), &mut gpu.vector(1)?)
+}
+
+fn scan_enums_with_closures(gpu: &CudaPar) -> Result<()> {
+    #[derive(Clone, Copy, PartialEq, Element)]
+    #[repr(u8)]
+    enum Sample {
+        Missing,
+        One(f32),
+        Many { counts: [u16; 3], mean: f64 },
+    }
+    let weights = gpu.vector::<f32>(4)?;
+    let op = op!(|mut a: Sample, b| {
+        let total =
+            |scale: f32| weights.iter().filter(|it| **it > 0.0).map(|it| it * scale).sum::<f32>();
+        match (&mut a, b) {
+            (Sample::One(x), Sample::One(y)) => *x = total(*x) + total(y),
+            (Sample::Many { counts, mean }, _) => counts[*mean as usize] += 1,
+            _ => {}
+        }
+        if a == b { Sample::Missing } else { a }
+    });
+    gpu.inclusive_scan_in_place(
+        &mut gpu.upload(&[Sample::One(1.0), Sample::Many { counts: [0; 3], mean: 0.0 }])?,
+        op,
+    )
 }
 
 fn use_atomics_in_a_loop(gpu: &CudaPar) -> Result<()> {

@@ -62,7 +62,7 @@ pub mod prelude {
 pub mod __private {
     pub use impel_ir::{BinOp, Ty, UnOp};
 
-    pub use crate::element::layout::{Contents, element_enum, local_enum, record};
+    pub use crate::element::layout::{Contents, element_enum, local_enum, record, type_of};
     pub use crate::element::local::Castable;
     pub use crate::element::relation::{Compare, Relation};
     pub use crate::element::{

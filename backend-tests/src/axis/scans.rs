@@ -7,13 +7,16 @@ use super::shapes::{Array, arrays, small_arrays, some_arrays};
 use crate::order::hash;
 use crate::support::{random, shifted, tree_order};
 
-/// Checks the reduction and both scans. `seen` is what must agree of a result.
+/// The operator as the host has it, and what must agree of a result.
+type Reference<T, R> = (fn(T, T) -> T, fn(T) -> R);
+
+/// Checks the reduction and both scans.
 fn check_all<P: ExecutionPolicy, T: Element, R: Copy + PartialEq + Debug>(
     exec: &P,
     (array, items): (&Array, &[T]),
     init: T,
     op: impl OpOn<P::System, (T, T), Output = T> + Copy,
-    (host, seen): (fn(T, T) -> T, fn(T) -> R),
+    (host, seen): Reference<T, R>,
 ) -> Result<()> {
     let check = |output: Vec<T>, plain: &dyn Fn(&[T]) -> Vec<T>| {
         let seen = |items: Vec<T>| Vec::from_iter(items.into_iter().map(seen));

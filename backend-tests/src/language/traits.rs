@@ -167,13 +167,21 @@ fn own_methods_come_first<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn generic_floats<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     #[device]
+    trait Squares: Float {
+        fn squared(self) -> Self {
+            self * self
+        }
+    }
+    #[device]
+    impl<T: Float> Squares for T {}
+    #[device]
     fn exact<T: Float>(seed: u64) -> ([T; 8], [bool; 3]) {
         let (x, y) = ((seed as i16).cast::<T>() / 7.cast(), T::PI * 0.25.cast());
         let rounded =
             x.floor() + x.ceil() * x.round() - x.round_ties_even() / y + x.trunc() * x.fract();
         let results = [
             (-x).abs().sqrt().mul_add(y, T::EPSILON),
-            rounded,
+            rounded.squared() + 1.5f32.squared().cast(),
             x.min(y).max(-y).copysign(x.signum()),
             x.clamp(T::ZERO, T::TAU).to_degrees().to_radians(),
             x.rem_euclid(y) + x.div_euclid(y),

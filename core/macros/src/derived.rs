@@ -75,6 +75,14 @@ pub fn fields(data: &Data) -> Vec<&syn::Field> {
     }
 }
 
+/// For a derived `impl`. Two fields of one type repeat a bound, which clippy would blame on the user.
+pub fn attributes() -> Tokens {
+    quote! {
+        #[automatically_derived]
+        #[allow(unused_lifetimes, clippy::type_repetition_in_bounds, clippy::trait_duplication_in_bounds, clippy::multiple_bound_locations)]
+    }
+}
+
 /// An implementation that holds only where `bounds` do. One under `for<..>` may be false with no error.
 pub fn conditional_impl(
     input: &DeriveInput,
@@ -84,7 +92,7 @@ pub fn conditional_impl(
 ) -> Tokens {
     let (ty, (parameters, arguments, own)) = (&input.ident, input.generics.split_for_impl());
     let own = own.into_iter().flat_map(|own| &own.predicates);
-    let lints = crate::element::attributes();
+    let lints = attributes();
     quote!(#lints impl #parameters #name for #ty #arguments where #(#own,)* #(for<'__any> #bounds,)* { #items })
 }
 

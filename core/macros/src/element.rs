@@ -8,14 +8,6 @@ use syn::{Data, DataStruct, DeriveInput, Error, Result, parse_quote};
 use crate::lower::{Root, member_name};
 use crate::{derived, enums};
 
-/// For a derived `impl`. Two fields of one type repeat a bound, which clippy would blame on the user.
-pub fn attributes() -> Tokens {
-    quote! {
-        #[automatically_derived]
-        #[allow(unused_lifetimes, clippy::type_repetition_in_bounds, clippy::trait_duplication_in_bounds, clippy::multiple_bound_locations)]
-    }
-}
-
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     let mut input: DeriveInput = syn::parse2(input)?;
     let types =
@@ -37,8 +29,12 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
         }
     };
     let (name, attributes, default) =
-        (&input.ident, attributes(), derived::default(root, &input, &names));
-    let has_variants = matches!(input.data, Data::Enum(_)) && !types.is_empty();
+        (&input.ident, derived::attributes(), derived::default(root, &input, &names));
+    let constructors = match &input.data {
+        Data::Enum(data) if !types.is_empty() => Some(enums::constructors(root, data)),
+        _ => None,
+    };
+    let has_variants = constructors.is_some();
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #attributes
@@ -50,6 +46,8 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
             fn ty() -> #support::Ty {
                 #ty
             }
+
+            #constructors
         }
 
         #attributes

@@ -5,8 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{DataEnum, DeriveInput, Error, Result, parse_quote};
 
-use crate::derived;
-use crate::element::attributes;
+use crate::derived::{self, attributes};
 use crate::lower::{Root, member_name};
 
 /// The words inside the type's `repr` attributes.
@@ -45,6 +44,22 @@ fn variants(root: Root, data: &DataEnum) -> Tokens {
         quote!((#name, __Tag::#ident as u128, &[#((#members, <#types as #root::__private::DeviceValue>::ty)),*]))
     });
     quote!(&[#(#variants),*])
+}
+
+/// The function `constructor` of `DeviceValue`.
+pub fn constructors(root: Root, data: &DataEnum) -> Tokens {
+    let tuples =
+        data.variants.iter().filter(|variant| matches!(variant.fields, syn::Fields::Unnamed(_)));
+    let (variants, names) =
+        (tuples.clone().map(|it| &it.ident), tuples.map(|it| it.ident.unraw().to_string()));
+    quote! {
+        fn constructor(variant: &str) -> ::core::option::Option<::core::any::TypeId> {
+            match variant {
+                #(#names => ::core::option::Option::Some(#root::__private::type_of(Self::#variants)),)*
+                _ => ::core::option::Option::None,
+            }
+        }
+    }
 }
 
 fn require_zero(input: &DeriveInput, data: &DataEnum, integer: &Ident) -> Tokens {
@@ -146,6 +161,7 @@ pub fn local(root: Root, mut input: DeriveInput) -> Result<Tokens> {
         quote!(Self::#ident { #(#members: #values),* } => #support::Contents::Variant(#name, #parts))
     });
     let (tags, variants, attributes) = (tags(&data, &integer), variants(root, &data), attributes());
+    let constructors = constructors(root, &data);
     let (comparisons, default) =
         (derived::comparisons(root, &input, &derives), derived::default(root, &input, &derives));
     let (name, (parameters, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
@@ -163,6 +179,8 @@ pub fn local(root: Root, mut input: DeriveInput) -> Result<Tokens> {
             fn contents(&self) -> #support::Contents {
                 match self { #(#arms,)* }
             }
+
+            #constructors
         }
 
         #comparisons

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Result, parse_quote};
 
 use crate::lower::Root;
-use crate::{derived, element, enums};
+use crate::{derived, enums};
 
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     let (mut input, support) = (syn::parse2::<DeriveInput>(input)?, quote!(#root::__private));
@@ -35,7 +35,7 @@ pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
         bounds.push(syn::parse2(quote_spanned!(ty.span()=> #ty: #support::Ordered))?);
     }
     let (name, attributes, (parameters, arguments, bounds)) =
-        (&input.ident, element::attributes(), input.generics.split_for_impl());
+        (&input.ident, derived::attributes(), input.generics.split_for_impl());
     Ok(quote! {
         #attributes
         impl #parameters #support::Ordered for #name #arguments #bounds {

@@ -1,6 +1,7 @@
 //! The IR's types for structs and enums, and the bytes of their values.
 
 use std::alloc::Layout;
+use std::any::TypeId;
 
 use impel_ir::{Field, Record, ScalarTy, Ty, Variant};
 
@@ -52,6 +53,11 @@ pub fn element_enum(layout: Layout, tag: Ty, is_c: bool, variants: &[VariantOf])
         Field { name: "payload", offset: tag.size(), ty: bytes(layout.size() - tag.size()) };
     let fields = vec![Field { name: "tag", offset: 0, ty: tag }, payload];
     Ty::Record(Record { layout, fields, is_element: true, variants })
+}
+
+/// That of a constructor, whatever lifetimes it has.
+pub fn type_of<T>(_: T) -> TypeId {
+    typeid::of::<T>()
 }
 
 fn variant(name: &'static str, tag: &Ty, bits: u128, fields: Vec<Field>) -> Variant {

@@ -9,6 +9,8 @@ pub mod relation;
 mod scalar;
 
 pub use float::Float;
+use std::any::TypeId;
+
 use impel_ir::Ty;
 use layout::{Contents, record};
 pub use order::{Ordered, append_order_bits};
@@ -37,6 +39,11 @@ pub unsafe trait DeviceValue {
     const ONE_WORD: bool = false;
 
     fn ty() -> Ty;
+
+    /// The type of the function that makes its tuple variant of this name, if it is an enum.
+    fn constructor(_variant: &str) -> Option<TypeId> {
+        None
+    }
 
     /// What a constant of this type is made of.
     fn contents(&self) -> Contents {

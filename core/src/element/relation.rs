@@ -88,7 +88,8 @@ impl Relation {
 
 /// Device code knows what the trait `Which` does for this type.
 #[diagnostic::on_unimplemented(
-    message = "device code cannot compare a `{Self}` with a `{Rhs}`",
+    message = "device code has no such comparison for `{Self}`",
+    label = "not device code",
     note = "derive the trait beside `Element`, or put `#[device]` on its `impl`"
 )]
 pub trait Compare<Which, Rhs: ?Sized = Self> {

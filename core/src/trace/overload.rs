@@ -17,7 +17,7 @@ pub type Trace = fn(&Builder, &[Sym<()>], &'static Location) -> Sym<()>;
 
 /// Device code knows what the standard library's trait `Which` does for this type.
 #[diagnostic::on_unimplemented(
-    message = "device code has no `{Which}` for `{Self}`",
+    message = "device code has no such operator or conversion for `{Self}`",
     label = "not device code",
     note = "put `#[device]` on the trait's `impl`"
 )]

@@ -5,7 +5,7 @@ use impel_ir::{BinOp, Field, Operand, Stmt, Ty, Variant};
 
 use super::builder::Term;
 use super::{Builder, Exit, Member, Sym};
-use crate::element::DeviceValue;
+use crate::element::{DeviceValue, for_each_tuple};
 
 impl Member {
     fn position_in(self, Variant { fields, .. }: &Variant) -> Option<usize> {
@@ -28,6 +28,21 @@ impl Term {
         self.part(index.expect("a local enum has its variants' fields"))
     }
 }
+
+/// The constructor of a struct or variant with these fields. It ties the constructor's type parameters to the value's.
+pub trait Constructs<Fields> {
+    type Value;
+}
+
+macro_rules! constructs {
+    ($($T:ident $i:tt),*) => {
+        impl<Constructor: Fn($($T),*) -> Value, Value, $($T),*> Constructs<($($T,)*)> for Constructor {
+            type Value = Value;
+        }
+    };
+}
+constructs!();
+for_each_tuple!(constructs);
 
 /// What `?` takes, in a function that gives `Output`.
 #[diagnostic::on_unimplemented(
@@ -63,8 +78,42 @@ impl Builder {
         self.require_variant_erased(value.erase(), name, mismatch);
     }
 
+    /// Refuses a constructor that is called `name` and is not the variant of that name.
+    pub fn confirm_constructor<T, F, Fields>(&self, _: Sym<T>, name: &str, _: Sym<F>)
+    where
+        T: DeviceValue<Peeled: DeviceValue + Sized>,
+        F: Constructs<Fields, Value = T::Peeled>,
+    {
+        if T::Peeled::constructor(name).is_some_and(|real| real != typeid::of::<F>()) {
+            self.refuse_renamed(name);
+        }
+    }
+
+    /// Refuses a variant that is called `name`, unless no other has these fields.
+    pub fn confirm_fields<T: DeviceValue<Peeled: DeviceValue>>(
+        &self,
+        _: Sym<T>,
+        name: &str,
+        fields: &[&'static str],
+    ) {
+        self.confirm_fields_of(&T::Peeled::ty(), name, fields);
+    }
+
+    fn confirm_fields_of(&self, ty: &Ty, name: &str, fields: &[&'static str]) {
+        let fits = |variant: &Variant| {
+            fields.iter().all(|&field| Member::Named(field).position_in(variant).is_some())
+        };
+        if ty.variants().iter().any(|variant| variant.name != name && fits(variant)) {
+            self.refuse(format!("the variant `{name}` without its enum's name, where its fields do not tell it from another,"), Ty::Unit);
+        }
+    }
+
+    fn refuse_renamed(&self, name: &str) {
+        self.refuse(format!("a variant that an import renames to `{name}`"), Ty::Unit);
+    }
+
     /// `value?`, in the function that ends at `exit`.
-    pub fn attempt<T, Output>(&self, value: Sym<T>, exit: Exit<Output>) -> Sym<T::Value>
+    pub fn attempt<T, Output>(&self, exit: Exit<Output>, value: Sym<T>) -> Sym<T::Value>
     where
         T: Succeeds + Fallible<Output>,
         Output: DeviceValue,
@@ -103,7 +152,7 @@ impl Builder {
     fn variant_named<'t>(&self, ty: &'t Ty, name: &str) -> Option<&'t Variant> {
         let variant = ty.variants().iter().find(|variant| variant.name == name);
         if variant.is_none() {
-            self.refuse(format!("a variant that an import renames to `{name}`"), Ty::Unit);
+            self.refuse_renamed(name);
         }
         variant
     }

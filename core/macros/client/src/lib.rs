@@ -29,6 +29,62 @@ impl<T: impel::Integer> Extent<T> {
     }
 }
 
+#[device]
+impl<T: impel::Integer> std::ops::Add for Extent<T> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.join(other)
+    }
+}
+
+/// What has a size.
+#[device]
+pub trait Measured {
+    /// That size.
+    fn size(&self) -> u8;
+
+    /// The size of two.
+    fn twice(&self) -> u8 {
+        (0..2).map(|_| self.size()).sum()
+    }
+}
+
+#[device]
+impl Measured for Extent<u8> {
+    fn size(&self) -> u8 {
+        self.high - self.low
+    }
+}
+
+/// What an instrument gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Element)]
+#[repr(u8)]
+pub enum Reading {
+    /// Nothing.
+    #[default]
+    Missing,
+    /// A number.
+    Exact(u8),
+}
+
+#[device]
+impl Reading {
+    /// The number, or else this one.
+    #[must_use]
+    pub const fn or(self, other: u8) -> u8 {
+        if let Self::Exact(number) = self { number } else { other }
+    }
+}
+
+/// Counts the readings that differ from one that a struct holds.
+///
+/// # Errors
+/// Those of the policy.
+pub fn count_others(readings: &[Reading], usual: &Extent<u8>) -> impel::Result<usize> {
+    Seq.count_if(readings, op!(|reading| reading != Reading::Exact(usual.low)))
+}
+
 /// How many of the ascending `edges` are at most `value`.
 #[device]
 #[must_use]
@@ -67,18 +123,3 @@ pub mod released {
         device, device_free, device_malloc, discard, gather, op, select_system, zip,
     };
 }
-
-/// A constant may not pass for `None`. The message quotes the standard library, so it is not pinned.
-///
-/// ```
-/// const Nothing: Option<u8> = Some(1);
-/// #[impel::device]
-/// fn give() -> Option<u8> { None }
-/// ```
-/// ```compile_fail
-/// const None: Option<u8> = Some(1);
-/// #[impel::device]
-/// fn give() -> Option<u8> { None }
-/// ```
-#[cfg(doctest)]
-struct HiddenNone;

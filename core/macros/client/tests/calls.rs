@@ -3,7 +3,7 @@
 use impel::prelude::*;
 use impel::{Error, Result};
 use impel_interpreter::{Interpreter, interpreter};
-use impel_macros_client::{Extent, extent_of_ranks, rank as rank_among};
+use impel_macros_client::{Extent, Measured, Reading, extent_of_ranks, rank as rank_among};
 
 fn device() -> Interpreter {
     interpreter(impel::backend::Capabilities::ALL)
@@ -91,7 +91,7 @@ fn a_field_behind_deref_is_refused() -> Result<()> {
 }
 
 #[test]
-fn an_escaping_borrow_is_refused() -> Result<()> {
+fn a_borrowed_constant_outlives_its_function() -> Result<()> {
     #[device]
     fn reset(items: &mut &[u64]) {
         *items = &[1, 2, 3];
@@ -101,7 +101,75 @@ fn an_escaping_borrow_is_refused() -> Result<()> {
         reset(&mut items);
         items[0]
     });
-    let refused = device().reduce(constant(7, 1).map(first), 0, Plus);
-    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("`reset`")));
+    assert_eq!(device().reduce(constant(7, 1).map(first), 0, Plus)?, 1);
+    Ok(())
+}
+
+#[test]
+fn traits_cross_crates() -> Result<()> {
+    #[derive(Clone, Copy, Element)]
+    struct Square(u8);
+    #[device]
+    impl Measured for Square {
+        fn size(&self) -> u8 {
+            self.0 * self.0
+        }
+    }
+    let sizes = op!(|x| Square(x).twice()
+        + (Extent::of(x) + Extent::of(9)).size()
+        + Reading::Exact(x).or(0));
+    assert_eq!(device().reduce(constant(3, 1).map(sizes), 0, Plus)?, 18 + 6 + 3);
+    Ok(())
+}
+
+#[test]
+fn a_renamed_variant_is_refused() {
+    #[device]
+    #[expect(dead_code, reason = "two variants are only named")]
+    enum Bound {
+        Low(u8),
+        High(u8),
+        Near { at: u8 },
+        Far { at: u8 },
+    }
+    use Bound::{Far as Near, High as Low};
+    use Reading::Exact as Precise;
+
+    fn refusal(
+        op: impl OpOn<<Interpreter as impel::backend::Backend>::System, (u8,), Output = bool>,
+    ) -> String {
+        device().count_if(constant(3, 1), op).unwrap_err().to_string()
+    }
+    assert!(refusal(op!(|x| Precise(x).or(0) > 0)).contains("`Precise`"));
+    assert!(refusal(op!(|x| matches!(Low(x), Bound::High(3)))).contains("`Low`"));
+    assert!(refusal(op!(|x| matches!(&Bound::High(x), Low(..)))).contains("`Low`"));
+    assert!(refusal(op!(|at| matches!(Near { at }, Bound::Far { at: 3 }))).contains("`Near`"));
+    assert!(refusal(op!(|at| matches!(Bound::Far { at }, Near { .. }))).contains("`Near`"));
+}
+
+#[test]
+fn recursion_through_a_closure_is_refused() {
+    #[device]
+    fn apply(step: impl Fn(u32) -> u32, x: u32) -> u32 {
+        step(x)
+    }
+    #[device]
+    fn is_odd(x: u32) -> u32 {
+        if x == 0 { 0 } else { apply(|x| is_even(x - 1), x) }
+    }
+    #[device]
+    fn is_even(x: u32) -> u32 {
+        if x == 0 { 1 } else { is_odd(x - 1) }
+    }
+    let refused = device().reduce(constant(3, 1).map(op!(is_odd)), 0, Plus);
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("recursive")));
+}
+
+#[test]
+#[expect(non_upper_case_globals, reason = "it hides the variant")]
+fn a_constant_named_none_keeps_its_value() -> Result<()> {
+    const None: Option<u8> = Some(1);
+    let numbers = op!(|x| u8::from(matches!(Some(x), None)) + None.unwrap_or(5));
+    assert_eq!(device().reduce(constant(1, 1).map(numbers), 0, Plus)?, 2);
     Ok(())
 }

@@ -86,12 +86,12 @@ impl<'a> Function<'a> {
     }
 
     /// The function `name`, which traces a call of this one from the tuple of its arguments. It refuses
-    /// a call that does not reach the function at `path`.
+    /// a call that does not reach the function that all of `paths` must name.
     pub fn trace(
         &self,
         name: &Ident,
         own_name: Option<&Ident>,
-        path: Option<Tokens>,
+        paths: &[Tokens],
     ) -> Result<Tokens> {
         let (root, types, traced) = (self.context.root, &self.types, &self.signature.ident);
         let [builder, callee, arguments, real] =
@@ -112,10 +112,11 @@ impl<'a> Function<'a> {
         if self.body.is_none() {
             return Ok(quote!(#head;));
         }
-        let check = path.map(|path| {
+        let check = paths.split_first().map(|(path, others)| {
             let (turbofish, positions) = (turbofish(&self.signature.generics), (0..types.len()).map(syn::Index::from));
             quote! {
                 let #real = #path #turbofish;
+                #(#root::__private::shadowing::same_function(&#real, &#others #turbofish);)*
                 // A turbofish has no place for an `impl Trait`, so this call gives those their types.
                 if false { loop {} #real(#(#arguments.value().#positions),*); }
                 #builder.expect_callee(::core::stringify!(#traced), #root::__private::Callee::of(&#real), #callee);

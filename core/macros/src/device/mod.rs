@@ -2,6 +2,7 @@
 
 mod bounds;
 mod function;
+mod hiding;
 mod standard;
 mod traits;
 
@@ -90,7 +91,7 @@ fn companion(context: Context, item: &ItemFn) -> Result<Tokens> {
     let trace = function.trace(
         &Ident::new("__trace", name.span()),
         Some(name),
-        Some(name.to_token_stream()),
+        &[name.to_token_stream()],
     )?;
     let hidden = hidden(&[]);
     Ok(quote! {
@@ -116,7 +117,7 @@ fn inherent(context: Context, block: &ItemImpl) -> Result<Tokens> {
             Some(&block.self_ty),
         ));
         let (hidden, visibility) = (hidden(&item.attrs), &item.vis);
-        let trace = function.trace(&trace_name(&item.sig.ident), None, None)?;
+        let trace = function.trace(&trace_name(&item.sig.ident), None, &[])?;
         traces.extend(
             [trace]
                 .into_iter()

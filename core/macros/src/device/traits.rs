@@ -1,19 +1,14 @@
 //! A user's own traits. Each function gains its trace as a hidden one of the same trait, so the compiler finds the two alike.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use impel_ir::Method;
 use proc_macro2::{Ident, TokenStream as Tokens};
-use quote::{ToTokens, format_ident, quote};
-use syn::ext::IdentExt;
+use quote::quote;
 use syn::{
-    ImplItem, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem, Type, Visibility,
-    WherePredicate, parse_quote,
+    ImplItem, ItemImpl, ItemTrait, Result, Signature, TraitItem, Type, WherePredicate, parse_quote,
 };
 
 use super::function::Function;
-use super::{Context, bounds, hidden, mark_inline, standard};
-use crate::lower::{PRIMITIVES, trace_name};
+use super::{Context, bounds, hidden, hiding, mark_inline, standard};
+use crate::lower::trace_name;
 
 /// The compiler's error names this function, if the trait or an `impl` of it lacks the attribute.
 fn marker() -> Tokens {
@@ -43,8 +38,9 @@ pub fn declare(context: Context, item: &mut ItemTrait) -> Result<Tokens> {
     for function in &functions {
         let (ident, hidden) = (&function.sig.ident, hidden(&function.attrs));
         let traced = traced(context, &function.sig, function.default.as_ref(), shared.clone())?;
-        let path = (!context.is_twin).then(|| quote!(<Self as #name #arguments>::#ident));
-        let trace = traced.trace(&trace_name(ident), None, path)?;
+        let paths =
+            Vec::from_iter((!context.is_twin).then(|| quote!(<Self as #name #arguments>::#ident)));
+        let trace = traced.trace(&trace_name(ident), None, &paths)?;
         traces.extend(
             [trace]
                 .into_iter()
@@ -70,7 +66,7 @@ pub fn declare(context: Context, item: &mut ItemTrait) -> Result<Tokens> {
     }
     let marker = marker();
     item.items.extend(traces.into_iter().chain([TraitItem::Verbatim(quote!(#marker;))]));
-    Ok(hiding_check(context, item, &Vec::from_iter(functions.iter().map(|function| &function.sig))))
+    Ok(hiding::check_of(item, &functions))
 }
 
 pub fn implement(context: Context, block: &mut ItemImpl) -> Result<Tokens> {
@@ -78,16 +74,18 @@ pub fn implement(context: Context, block: &mut ItemImpl) -> Result<Tokens> {
         .items
         .iter()
         .filter_map(|item| if let ImplItem::Fn(it) = item { Some(it.clone()) } else { None });
-    let (functions, mut path) =
+    let (functions, path) =
         (Vec::from_iter(functions), block.trait_.clone().expect("it is a trait's").0);
     let mut traces = Vec::new();
     for function in &functions {
         let (ident, hidden) = (&function.sig.ident, hidden(&function.attrs));
-        let real = Some(quote!(<Self as #path>::#ident));
+        let found =
+            hiding::is_checked_in_its_trace(block, &function.sig).then(|| quote!(Self::#ident));
+        let paths = Vec::from_iter([quote!(<Self as #path>::#ident)].into_iter().chain(found));
         let trace = traced(context, &function.sig, Some(&function.block), Vec::new())?.trace(
             &trace_name(ident),
             None,
-            real,
+            &paths,
         )?;
         traces.push(ImplItem::Verbatim(quote!(#hidden #trace)));
     }
@@ -96,21 +94,11 @@ pub fn implement(context: Context, block: &mut ItemImpl) -> Result<Tokens> {
     let own = &*block.self_ty;
     let implied =
         bounds::implied(context, functions.iter().map(|it| &it.sig), [&block.generics], Some(own));
-    let is = |name: &str| own.to_token_stream().to_string() == name;
-    let (whole_path, marker) = (path.clone(), marker());
-    path.segments.last_mut().expect("a path has a segment").arguments = PathArguments::None;
-    let is_number = PRIMITIVES.iter().any(|name| is(name) && !name.ends_with("f16"));
-    let is_blanket = block.generics.type_params().any(|parameter| is(&parameter.ident.to_string()));
-    let beside = block
-        .generics
-        .params
-        .is_empty()
-        .then(|| quote!(const _: () = { #path! { one #own, #is_number } };));
-    let within = (beside.is_none() && !is_blanket).then(|| quote!(#path! { generic #whole_path }));
+    let (hiding::Calls { beside, within }, marker) = (hiding::calls(block, &functions)?, marker());
     traces.push(ImplItem::Verbatim(quote!(#marker { #within })));
     block.items.extend(traces);
     block.generics.make_where_clause().predicates.extend(implied);
-    Ok(quote!(#beside))
+    Ok(beside)
 }
 
 fn traced<'a>(
@@ -127,58 +115,4 @@ fn traced<'a>(
         None,
     )));
     Ok(function)
-}
-
-/// A macro of the trait's name, for each `impl` to call. It refuses a type with a method of its own that the host
-/// would call in place of the trait's, unless device code has that one too.
-///
-/// With no trait in scope, a path finds a type's own function or else the one of `Absent`, which alone has a size.
-/// Only a fresh module has none in scope, and a generic type cannot be named there.
-fn hiding_check(context: Context, item: &ItemTrait, signatures: &[&Signature]) -> Tokens {
-    let methods = signatures.iter().filter(|signature| signature.receiver().is_some());
-    let names = Vec::from_iter(methods.clone().map(|method| &method.ident));
-    let traces = Vec::from_iter(names.iter().map(|name| trace_name(name)));
-    let is_built_in = names.iter().map(|name| Method::named(&name.unraw().to_string()).is_some());
-    let messages = names.iter().map(|name| {
-        format!("this type's own `{name}` hides the trait's; put `#[device]` on its `impl` block, or rename one of them")
-    });
-    let is_plain = |it: &&&Signature| {
-        it.generics.params.is_empty() && !it.inputs.to_token_stream().to_string().contains("impl ")
-    };
-    let plain = methods.filter(is_plain).map(|method| &method.ident);
-
-    let (mut hasher, Context { root, .. }, ItemTrait { vis, ident, .. }) =
-        (DefaultHasher::new(), context, item);
-    (
-        ident.span().unwrap().file(),
-        ident.span().unwrap().line(),
-        item.to_token_stream().to_string(),
-    )
-        .hash(&mut hasher);
-    let unique = format_ident!("__impel_{}_{:x}", ident.unraw(), hasher.finish());
-    let (export, hidden) =
-        (matches!(vis, Visibility::Public(_)).then(|| quote!(#[macro_export])), hidden(&[]));
-    quote! {
-        #hidden #export
-        macro_rules! #unique {
-            (generic $trait:path) => { #(#root::__private::shadowing::same_function(&Self::#plain, &<Self as $trait>::#plain);)* };
-            (one $own:ty, $is_number:literal) => {
-                #[no_implicit_prelude]
-                #hidden
-                mod __fresh {
-                    pub(super) struct Key;
-                    pub(super) trait Names { type Own; }
-                    type Own = <Key as Names>::Own;
-                    trait Absent { #(const #names: u8 = 0; const #traces: u8 = 0;)* }
-                    impl<T> Absent for T {}
-                    #(const _: () = ::core::assert!(
-                        $is_number && #is_built_in || ::core::mem::size_of_val(&Own::#names) > 0 || ::core::mem::size_of_val(&Own::#traces) == 0,
-                        #messages,
-                    );)*
-                }
-                impl __fresh::Names for __fresh::Key { type Own = $own; }
-            };
-        }
-        #hidden #vis use #unique as #ident;
-    }
 }

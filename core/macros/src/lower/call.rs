@@ -3,11 +3,11 @@
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Expr, ExprCall, ExprPath, Result};
+use syn::{Expr, ExprCall, ExprPath, Member, Path, Result};
 
 use super::builtin::{self, PRIMITIVES};
 use super::closure::Arguments;
-use super::{Lowering, last_name, names_a_constant, require_result_variant, ungroup, unsupported};
+use super::{Lowering, last_name, member_name, names_a_constant, ungroup, unsupported};
 
 /// The associated function that traces `name`. The compiler's error names it, if there is none.
 pub fn trace_name(name: &Ident) -> Ident {
@@ -64,19 +64,54 @@ impl Lowering {
     /// A call of a constructor. Only that is a pattern too, so a function of such a name is refused.
     fn construct(&mut self, path: &ExprPath, call: &ExprCall) -> Result<Tokens> {
         let ((statements, values), made) = (self.evaluate(&call.args)?, self.temporary());
-        let (builder, support, position) = (&self.builder, &self.support, 0..values.len());
+        let (support, position) = (&self.support, 0..values.len());
         let (name, check) = (
             last_name(&path.path).unraw().to_string(),
-            require_result_variant(&path.path, quote!(#made.value())),
+            self.confirm_constructor(&path.path, &made),
         );
         let traced = self.typed_as(
             quote!(#path(#(#values.value()),*)),
-            quote!(#builder.construct(#name, &[#((#support::Member::Nth(#position), #values.erase())),*])),
+            self.call_at(
+                last_name(&path.path).span(),
+                "construct",
+                quote!(#name, &[#((#support::Member::Nth(#position), #values.erase())),*]),
+            ),
         );
         Ok(quote!({
             #statements
-            if false { loop {} let #made = #support::Sym::UNKNOWN; if let #path(..) = #made.value() {} #check #made } else { #traced }
+            let #made = #support::Sym::UNKNOWN;
+            if false { loop {} if let #path(..) = #made.value() {} }
+            #check
+            if false { #made } else { #traced }
         }))
+    }
+
+    /// Statements that refuse a variant under another's name, which only an import can give it. `value` is of its type.
+    pub(super) fn confirm_constructor(&self, path: &Path, value: &Ident) -> Option<Tokens> {
+        let (name, builder, support) =
+            (path.get_ident()?.unraw().to_string(), &self.builder, &self.support);
+        let other = match &*name {
+            "Some" => quote!(::core::option::Option::None),
+            "Ok" => quote!(::core::result::Result::Err(_)),
+            "Err" => quote!(::core::result::Result::Ok(_)),
+            _ => {
+                let constructor = self.typed_as(quote!(#path), quote!(#support::Sym::UNKNOWN));
+                return Some(quote!(#builder.confirm_constructor(#value, #name, #constructor);));
+            }
+        };
+        Some(quote!(if false { loop {} match #value.value() { #path(_) | #other => {} } }))
+    }
+
+    /// The same for a variant with braces, which is told by the fields that are named.
+    pub(super) fn confirm_fields<'m>(
+        &self,
+        path: &Path,
+        value: &Ident,
+        members: impl Iterator<Item = &'m Member>,
+    ) -> Option<Tokens> {
+        let (name, fields, builder) =
+            (path.get_ident()?.unraw().to_string(), members.map(member_name), &self.builder);
+        Some(quote!(#builder.confirm_fields(#value, #name, &[#(#fields),*]);))
     }
 
     /// An expression for the function that traces the one at `path`.

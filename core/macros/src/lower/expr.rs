@@ -104,7 +104,7 @@ impl Lowering {
                 let value = self.expr(&unary.expr)?;
                 let traced = self.typed_as(
                     quote_spanned!(op.span()=> #op #operand.value()),
-                    self.may_fault(
+                    self.call_at(
                         op.span(),
                         "operate",
                         quote!(#support::which::#name, #operand, #builder.unit()),
@@ -153,17 +153,17 @@ impl Lowering {
             quote_spanned!(op.span()=> #a.value() #op #b.value()),
         );
         let traced = match op {
-            BinOp::Eq(_) | BinOp::Ne(_) => self.may_fault(
+            BinOp::Eq(_) | BinOp::Ne(_) => self.call_at(
                 op.span(),
                 "holds",
                 quote!(#support::which::PartialEq, #support::BinOp::#name, #a, #b),
             ),
-            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => self.may_fault(
+            BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => self.call_at(
                 op.span(),
                 "holds",
                 quote!(#support::which::PartialOrd, #support::BinOp::#name, #a, #b),
             ),
-            _ => self.may_fault(op.span(), "operate", quote!(#support::which::#name, #a, #b)),
+            _ => self.call_at(op.span(), "operate", quote!(#support::which::#name, #a, #b)),
         };
         if !assigns {
             let (left, right, traced) =
@@ -227,7 +227,7 @@ impl Lowering {
     fn struct_literal(&mut self, literal: &ExprStruct) -> Result<Tokens> {
         let values = literal.fields.iter().map(|field| &field.expr);
         let (statements, mut values) = self.evaluate(values.chain(literal.rest.as_deref()))?;
-        let rest = literal.rest.as_ref().and_then(|_| values.pop());
+        let (rest, made) = (literal.rest.as_ref().and_then(|_| values.pop()), self.temporary());
         let (builder, support, path) = (&self.builder, &self.support, &literal.path);
         let name = last_name(path).unraw().to_string();
         let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
@@ -243,6 +243,9 @@ impl Lowering {
                 self.typed_as(quote!(#path { #fields }), quote!(#builder.construct(#name, #parts)))
             }
         };
-        Ok(quote!({ #statements #traced }))
+        let check = self.confirm_fields(path, &made, members.into_iter());
+        Ok(
+            quote!({ #statements let #made = #support::Sym::UNKNOWN; #check if false { #made } else { #traced } }),
+        )
     }
 }

@@ -46,9 +46,10 @@ impl Lowering {
             Expr::ForLoop(repeat) => self.for_each(repeat),
             Expr::Try(attempt) => {
                 let (value, exit) = (self.expr(&attempt.expr)?, hygienic("function"));
-                Ok(self
-                    .may_fault(attempt.question_token.span, "attempt", quote!(#value, #exit))
-                    .into())
+                let held = self.temporary_at(attempt.question_token.span);
+                let traced =
+                    self.call_at(attempt.question_token.span, "attempt", quote!(#exit, #held));
+                Ok(quote!({ let #held = #value; #traced }).into())
             }
             Expr::Break(jump) => {
                 let value = self.expr_or_unit(jump.expr.as_deref())?;
@@ -66,10 +67,10 @@ impl Lowering {
                     (self.expr_or_unit(jump.expr.as_deref())?, hygienic("function"));
                 Ok(self.never(quote!(#builder.leave(#exit, #value);)))
             }
-            Expr::Closure(_) => unsupported(
+            Expr::Closure(_) => Err(Error::new_spanned(
                 expr,
-                "a closure that is not bound by `let`, called or passed to a function",
-            ),
+                "device code can only bind a closure by `let`, call it, or pass it to a function",
+            )),
             _ => unsupported(expr, "this expression"),
         }
     }

@@ -70,7 +70,7 @@ impl Lowering {
                 Iterator {
                     statements: quote!(let #source = #place; let #size = #value;),
                     witness: items(quote!(shared().#method(#size.value()))),
-                    traced: self.may_fault(
+                    traced: self.call_at(
                         method.span(),
                         name,
                         quote!(#builder.iterate(#source), #size),
@@ -90,7 +90,7 @@ impl Lowering {
                 if name == "step_by" || is_iterator(&call.receiver) =>
             {
                 let (inner, step) = (self.iterator(&call.receiver)?, self.expr(step)?);
-                let trace = |traced| self.may_fault(method.span(), name, quote!(#traced, #source));
+                let trace = |traced| self.call_at(method.span(), name, quote!(#traced, #source));
                 adapt(inner, quote!(let #source = #step;), quote!(#source.value()), &trace)
             }
             ("zip", Some(other)) => {

@@ -60,7 +60,7 @@ impl Lowering {
     }
 
     fn fault(&self, call: &Macro, cause: Tokens) -> Lowered {
-        let fault = self.may_fault(last_name(&call.path).span(), "fault", cause);
+        let fault = self.call_at(last_name(&call.path).span(), "fault", cause);
         self.never(quote!(#fault;))
     }
 }

@@ -121,15 +121,6 @@ pub fn last_name(path: &Path) -> &Ident {
     &path.segments.last().expect("a path has a segment").ident
 }
 
-/// A statement that refuses one variant of a `Result` under the other's name.
-fn require_result_variant(path: &Path, result: Tokens) -> Option<Tokens> {
-    let other = [("Ok", quote!(Err)), ("Err", quote!(Ok))]
-        .into_iter()
-        .find(|(name, _)| path.is_ident(name))?
-        .1;
-    Some(quote!(match #result { #path(_) | ::core::result::Result::#other(_) => {} }))
-}
-
 /// By Rust's convention, which is all that a macro has to go on. A wrong guess fails to compile.
 fn names_a_constant(name: &Ident) -> bool {
     name.unraw().to_string().starts_with(char::is_uppercase)
@@ -300,8 +291,8 @@ impl Lowering {
         Lowered { tokens: quote!({ #statements #builder.unassigned() }), diverges: true }
     }
 
-    /// A call to the builder that takes its file and line from the user's token `at`.
-    fn may_fault(&self, at: Span, method: &str, arguments: Tokens) -> Tokens {
+    /// A call to the builder whose fault, or whose error when it is compiled, points to the user's token `at`.
+    fn call_at(&self, at: Span, method: &str, arguments: Tokens) -> Tokens {
         let (builder, method) = (&self.builder, Ident::new(method, at));
         quote_spanned!(at=> #builder.#method(#arguments))
     }

@@ -6,9 +6,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Pat, PatIdent, Path, RangeLimits, Result, Token};
 
-use super::{
-    Kind, Lowering, last_name, member_name, names_a_constant, require_result_variant, unsupported,
-};
+use super::{Kind, Lowering, last_name, member_name, names_a_constant, unsupported};
 
 /// A part of a value, and the pattern that it must match.
 struct Part<'p> {
@@ -114,7 +112,10 @@ impl Lowering {
             }
             Pat::TupleStruct(tuple) => {
                 let ((parts, holes), path) = (self.positional_parts(&tuple.elems)?, &tuple.path);
-                self.bind_parts(Some(path), quote!(#path(#(#holes),*)), &parts, value, mismatch)
+                let (shape, check) =
+                    (quote!(#path(#(#holes),*)), self.confirm_constructor(path, value));
+                let bindings = self.bind_parts(Some(path), shape, &parts, value, mismatch)?;
+                Ok(quote!(#bindings #check))
             }
             Pat::Slice(array) => {
                 let (parts, holes) = self.positional_parts(&array.elems)?;
@@ -137,13 +138,15 @@ impl Lowering {
                 let (path, members) =
                     (&record.path, record.fields.iter().map(|field| &field.member));
                 let names = parts.iter().map(|part| &part.name);
-                self.bind_parts(
+                let check = self.confirm_fields(path, value, members.clone());
+                let bindings = self.bind_parts(
                     Some(path),
                     quote!(#path { #(#members: #names,)* .. }),
                     &parts,
                     value,
                     mismatch,
-                )
+                )?;
+                Ok(quote!(#bindings #check))
             }
             _ => unsupported(pattern, "this pattern"),
         }
@@ -287,14 +290,11 @@ impl Lowering {
         let test = path
             .and(mismatch)
             .map(|mismatch| quote!(#builder.require_variant(#value, #name, #mismatch);));
-        let is_named_truly =
-            path.and_then(|path| require_result_variant(path, quote!(#value.value())));
         let mut statements = quote! {
             #test
             let (#(#names,)*) = if false {
                 loop {}
                 let #shape = #value.value() else { loop {} };
-                #is_named_truly
                 (#(#support::Sym::witness(#names),)*)
             } else {
                 (#(#builder.destructure(#value, #name, #members),)*)

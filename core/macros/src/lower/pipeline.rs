@@ -84,7 +84,9 @@ impl Lowering {
             ("sum" | "product", []) => {
                 let (multiplies, ty) = (
                     name == "product",
-                    turbofish.as_ref().map_or(quote!(_), |it| it.args.to_token_stream()),
+                    turbofish
+                        .as_ref()
+                        .map_or(quote_spanned!(method.span()=> _), |it| it.args.to_token_stream()),
                 );
                 let [start, total] =
                     ["no_total", "total"].map(|name| Ident::new(name, method.span()));

@@ -45,7 +45,7 @@ impl Lowering {
                     Use::Write => quote!(#support::Sym::<#support::shadowing::Exclusive>::UNKNOWN),
                     Use::ByMethod { passing, .. } => quote!(#passing),
                 };
-                self.may_fault(
+                self.call_at(
                     index.bracket_token.span.open(),
                     "index",
                     quote!(#items, #position, #passing),
@@ -53,7 +53,7 @@ impl Lowering {
             }
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(star), expr: reference, .. }) => {
                 let reference = self.expr(reference)?;
-                self.may_fault(star.span, "deref", quote!(#reference))
+                self.call_at(star.span, "deref", quote!(#reference))
             }
             _ => self.expr(expr)?.tokens,
         })
@@ -70,10 +70,10 @@ impl Lowering {
         Ok(match path.path.get_ident() {
             Some(name) if name == "self" => self_name().into_token_stream(),
             Some(name) if self.kind_of(name) == Some(Kind::Closure) => {
-                return unsupported(
+                return Err(syn::Error::new_spanned(
                     name,
-                    "doing anything with a closure but call it or pass it to a function",
-                );
+                    "device code can only call a closure, or pass it to a function",
+                ));
             }
             Some(name) if self.kind_of(name).is_some() => quote!(#name),
             _ => quote!(#builder.constant(const { #path })),
@@ -95,7 +95,7 @@ impl Lowering {
         let (start, end, inclusive) =
             (start?, end?, matches!(range.limits, RangeLimits::Closed(_)));
         let arguments = quote!(#items, #start, #end, #inclusive);
-        let traced = self.may_fault(index.bracket_token.span.open(), "subslice", arguments);
+        let traced = self.call_at(index.bracket_token.span.open(), "subslice", arguments);
         let builder = &self.builder;
         let (place, witness) = if exclusive {
             (quote!(#builder.writable(#place)), quote!(&mut #items.exclusive()[..]))

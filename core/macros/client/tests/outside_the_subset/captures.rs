@@ -1,10 +1,10 @@
 use impel::prelude::*;
 
-struct Scale(f32);
+struct Scale(f32, String);
 
 impl Scale {
     fn apply(&self, v: &mut [f32]) {
-        let _ = Seq.transform_in_place(v, op!(|x| x * self.0));
+        let _ = Seq.transform_in_place(v, op!(|x| { let _name = &self.1; x * self.0 }));
     }
 }
 
@@ -17,6 +17,14 @@ fn assigned(v: &mut [u32], mut total: u32) {
         total = x;
         x
     }));
+}
+
+fn a_function(v: &mut [u32]) {
+    #[device]
+    fn twice(x: u32) -> u32 {
+        2 * x
+    }
+    let _ = Seq.transform_in_place(v, op!(|x| Some(x).map_or(0, twice)));
 }
 
 fn a_host_slice<P: ExecutionPolicy<System = AutoSystem>>(exec: &P, table: &[u32]) {

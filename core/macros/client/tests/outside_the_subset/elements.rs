@@ -27,7 +27,7 @@ enum NoZero {
 #[derive(Clone, Copy, Element)]
 #[repr(u8)]
 enum WithFields {
-    A(u8),
+    A(u8) = 1,
 }
 
 fn main() {}

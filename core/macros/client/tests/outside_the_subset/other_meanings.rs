@@ -35,16 +35,23 @@ fn max_of_references(a: &u8, b: &u8) -> u8 {
     *a.max(b)
 }
 
-#[device]
-fn advance(i: &mut usize) -> usize {
-    *i += 1;
-    *i
+trait Converts {
+    fn cast<U>(self) -> u8;
 }
 
-#[device]
-fn generic_order<T: Num>(mut items: [T; 3], mut i: usize) -> [T; 3] {
-    items[advance(&mut i)] += items[advance(&mut i)];
-    items
+impl Converts for u32 {
+    fn cast<U>(self) -> u8 {
+        0
+    }
+}
+
+mod without_the_prelude {
+    use super::Converts;
+
+    #[impel::device]
+    fn a_traits_cast(x: u32) -> u8 {
+        x.cast::<u8>()
+    }
 }
 
 fn main() {}

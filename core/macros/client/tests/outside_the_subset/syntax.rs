@@ -1,9 +1,30 @@
 use impel::prelude::*;
 
 #[device]
-fn closure(x: u32) -> u32 {
-    let twice = |x| x * 2;
-    twice(x)
+fn stored_closure(x: u32) -> u32 {
+    let twice = |x: u32| x * 2;
+    let both = (twice, x);
+    both.1
+}
+
+#[device]
+fn chosen_closure(x: u32) -> u32 {
+    let change = if x > 1 { |x| x * 2 } else { |x| x + 2 };
+    change(x)
+}
+
+#[device]
+fn moved_variable(mut x: u32) -> u32 {
+    let mut next = move || {
+        x += 1;
+        x
+    };
+    next() + next()
+}
+
+#[device]
+fn late_zip(items: &[u32]) -> usize {
+    items.iter().filter(|x| **x > 1).zip(items).count()
 }
 
 #[device]
@@ -24,11 +45,6 @@ fn conditional(mut x: u32) -> u32 {
         x += 1;
     }
     x
-}
-
-#[device]
-fn first(items: &[u32]) -> &u32 {
-    &items[0]
 }
 
 #[device]

@@ -1,0 +1,164 @@
+//! Refuses a type with a method of its own that the host would call in place of a device trait's, unless device code
+//! has that one too. An `impl` does not know the trait's methods, so the trait leaves it a macro of its own name to call.
+//!
+//! With no trait in scope, a path finds a type's own function or else a constant of `Absent`, which alone has a size.
+//! Only a fresh module has none in scope, and a generic type cannot be named there. Such a type may have no function of
+//! the same name at all.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use impel_ir::Method;
+use proc_macro2::TokenStream as Tokens;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{
+    Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItemFn,
+    Visibility,
+};
+
+use super::bounds::{bounds_in, text};
+use super::hidden;
+use crate::lower::{PRIMITIVES, last_name, trace_name};
+
+fn is_generic(signature: &Signature) -> bool {
+    let generics = &signature.generics;
+    generics.params.len() > generics.lifetimes().count()
+        || text(&signature.inputs).contains("impl ")
+}
+
+fn is_blanket(block: &ItemImpl) -> bool {
+    block.generics.type_params().any(|parameter| parameter.ident == text(&block.self_ty))
+}
+
+/// Only there can a generic method be named.
+pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool {
+    !block.generics.params.is_empty()
+        && !is_blanket(block)
+        && signature.receiver().is_some()
+        && is_generic(signature)
+}
+
+/// The trait's macro.
+pub fn check_of(item: &ItemTrait, functions: &[TraitItemFn]) -> Tokens {
+    let methods = functions
+        .iter()
+        .map(|function| &function.sig)
+        .filter(|signature| signature.receiver().is_some());
+    let names = Vec::from_iter(methods.clone().map(|method| &method.ident));
+    let traces = Vec::from_iter(names.iter().map(|name| trace_name(name)));
+    let is_built_in = names.iter().map(|name| Method::named(&name.unraw().to_string()).is_some());
+    // A bound's error points to the `impl`'s own type, where an assertion's would point to the trait.
+    let require = |holds: Tokens, message: String| {
+        quote!({
+            #[diagnostic::on_unimplemented(message = #message, label = "in this `impl`")]
+            trait __Holds<A, B> {}
+            impl<T: ?Sized, A> __Holds<A, A> for T {}
+            struct __Pair<'a, A, B>(&'a A, &'a B);
+            impl<A, B> __Pair<'_, A, B> {
+                const fn require<T: ?Sized + __Holds<A, B>>(&self) {}
+            }
+            __Pair(#holds).require::<$own>();
+        })
+    };
+    let unless =
+        |is_wrong: Tokens, message| require(quote!(&[(); 0], &[(); #is_wrong as usize]), message);
+    let of_one = names.iter().map(|name| {
+        let message = format!("this type's own `{name}` hides the trait's; put `#[device]` on its `impl` block, or rename one of them");
+        unless(quote!(__fresh::#name), message)
+    });
+    let [plain, generic] = [false, true].map(|kind| {
+        Vec::from_iter(methods.clone().filter(|it| is_generic(it) == kind).map(|it| &it.ident))
+    });
+    let of_plain = plain.iter().map(|name| {
+        require(
+            quote!(&Self::#name, &<Self as $trait>::#name),
+            format!("this type's own `{name}` hides the trait's; rename one of them"),
+        )
+    });
+    let of_generic = generic.iter().map(|name| {
+        unless(quote!(#name), format!("in device code, an `impl` for a generic type must write out the generic method `{name}`"))
+    });
+
+    let (ItemTrait { vis, ident, .. }, at) = (item, item.ident.span().unwrap());
+    let hash =
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((at.file(), at.line(), text(item)));
+    let unique = format_ident!("__impel_{}_{hash:x}", ident.unraw());
+    let (export, hidden) =
+        (matches!(vis, Visibility::Public(_)).then(|| quote!(#[macro_export])), hidden(&[]));
+    quote! {
+        #hidden #export
+        macro_rules! #unique {
+            (generic $own:ty, $trait:path, $($written:ident)*) => {
+                #(#of_plain)*
+                #(const #generic: bool = true;)*
+                {
+                    $(const $written: bool = false;)*
+                    #(#of_generic)*
+                }
+            };
+            (one $own:ty, $is_number:literal) => {
+                #[no_implicit_prelude]
+                #hidden
+                mod __fresh {
+                    pub(super) struct Key;
+                    pub(super) trait Names { type Own; }
+                    type Own = <Key as Names>::Own;
+                    trait Absent { #(const #names: u8 = 0; const #traces: u8 = 0;)* }
+                    impl<T> Absent for T {}
+                    #(pub(super) const #names: bool = !($is_number && #is_built_in)
+                        && ::core::mem::size_of_val(&Own::#names) == 0
+                        && ::core::mem::size_of_val(&Own::#traces) > 0;)*
+                }
+                impl __fresh::Names for __fresh::Key { type Own = $own; }
+                #(#of_one)*
+            };
+        }
+        #hidden #vis use #unique as #ident;
+    }
+}
+
+/// An `impl`'s calls of the macro.
+#[derive(Default)]
+pub struct Calls {
+    pub beside: Tokens,
+    /// For the body of one of its functions.
+    pub within: Tokens,
+}
+
+pub fn calls(block: &ItemImpl, functions: &[ImplItemFn]) -> Result<Calls> {
+    let (path, own) = (&block.trait_.as_ref().expect("it is a trait's").0, &block.self_ty);
+    let mut name = path.clone();
+    name.segments.last_mut().expect("a path has a segment").arguments = PathArguments::None;
+    let is_bounded_by = |bound| {
+        bounds_in(&block.generics)
+            .iter()
+            .any(|(ty, path)| text(ty) == text(own) && last_name(path) == bound)
+    };
+    let types = match () {
+        _ if block.generics.params.is_empty() => vec![own.to_token_stream()],
+        _ if !is_blanket(block) => {
+            let written = functions.iter().map(|function| &function.sig.ident);
+            return Ok(Calls {
+                within: quote!(#name! { generic #own, #path, #(#written)* }),
+                ..Calls::default()
+            });
+        }
+        _ if is_bounded_by("Float") => vec![quote_spanned!(own.span()=> f32)],
+        _ if is_bounded_by("Integer") => {
+            vec![quote_spanned!(own.span()=> u8), quote_spanned!(own.span()=> i8)]
+        }
+        _ => {
+            let message = "device code has an `impl` for every `Float` or every `Integer`, but not for any other bound; \
+                           write one for each type, or a generic function";
+            return Err(Error::new_spanned(own, message));
+        }
+    };
+    let hidden = hidden(&[]);
+    let is_number =
+        types.iter().map(|ty| PRIMITIVES.contains(&&*text(ty)) && !text(ty).ends_with("f16"));
+    Ok(Calls {
+        beside: quote!(#(#hidden const _: () = { #name! { one #types, #is_number } };)*),
+        ..Calls::default()
+    })
+}
