@@ -13,7 +13,7 @@ mod stream;
 mod system;
 
 use codegen::Generator;
-use impel_core::kernel::ir::pass::Capabilities;
+use impel_core::kernel::ir::Capabilities;
 use impel_core::kernel::{Argument, trace};
 use impel_core::{Element, Op, Result};
 pub use pinned::PinnedVector;

@@ -6,7 +6,7 @@
 //! address also needs the module `kernel` of `impel-core`.
 
 #[doc(no_inline)]
-pub use impel_ir::pass::Capabilities;
+pub use impel_ir::Capabilities;
 
 pub use crate::error::BadIndex;
 pub use crate::forward_primitives;

@@ -4,6 +4,11 @@
 //! Programs depend on the `impel` crate, which re-exports this one. A backend needs only this
 //! one: see [`backend`].
 
+#![cfg_attr(
+    not(feature = "kernel"),
+    allow(unused, reason = "only the tracer's bodies use some items")
+)]
+
 #[cfg(not(target_pointer_width = "64"))]
 compile_error!("impel needs a 64-bit target");
 
@@ -18,6 +23,7 @@ mod element;
 mod error;
 #[doc(hidden)]
 pub mod host;
+#[cfg(feature = "kernel")]
 pub mod kernel;
 mod memory;
 mod op;

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Element, device};
+use impel_macros::own_device as device;
+
+use crate::Element;
 
 /// The counter-based generator Philox 4x32-10, of Salmon, Moraes, Dror and Shaw's "Parallel random
 /// numbers: as easy as 1, 2, 3". It is not for cryptography.

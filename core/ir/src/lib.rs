@@ -2,20 +2,25 @@
 //! which a backend prints as source or interprets.
 //!
 //! [`Module::check`] proves that a module is well typed, and every other function here assumes so.
-//! The functions in [`pass`] do what each backend would otherwise repeat.
+//! The functions in [`pass`] do what each backend would otherwise repeat. Both need the feature `passes`.
 //!
 //! This crate is for backend authors. It has a version of its own, and stands outside impel's
 //! compatibility promise until 1.0.
 
+mod capabilities;
+#[cfg(feature = "passes")]
 mod check;
 #[cfg(feature = "evaluate")]
 mod evaluate;
 mod method;
 mod module;
+#[cfg(feature = "passes")]
 pub mod pass;
 mod ty;
 mod view;
 
+pub use capabilities::Capabilities;
+#[cfg(feature = "passes")]
 pub use check::TypeError;
 #[cfg(feature = "evaluate")]
 pub use evaluate::Evaluator;

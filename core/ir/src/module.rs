@@ -134,6 +134,7 @@ impl Operand {
         [self].into_iter().chain(inner.into_iter().flat_map(Self::flatten)).collect()
     }
 
+    #[cfg(feature = "passes")]
     pub(crate) fn replace_index(&mut self, old: &Self, new: &Self) {
         if let Self::Item(_, index) = self
             && **index == *old

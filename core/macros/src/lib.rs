@@ -138,7 +138,29 @@ pub fn core_ordered(input: TokenStream) -> TokenStream {
     expand(quote!(::impel_core), input, ordered::expand)
 }
 
-/// For impel-core's own `twins`: `#[device]` with the host's copy left out.
+/// For impel-core's `Builder`: without the feature `tracer`, it leaves each function only its signature.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn tracer(_: TokenStream, input: TokenStream) -> TokenStream {
+    if cfg!(feature = "tracer") {
+        return input;
+    }
+    let mut block = syn::parse_macro_input!(input as syn::ItemImpl);
+    for item in &mut block.items {
+        let syn::ImplItem::Fn(function) = item else { continue };
+        function.block = syn::parse_quote!({ unreachable!("no backend traces") });
+    }
+    quote!(#block).into()
+}
+
+/// For impel-core's own functions: `#[device]`, whose trace has a body only with the feature `tracer`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn own_device(_: TokenStream, input: TokenStream) -> TokenStream {
+    expand(quote!(::impel_core), input, device::expand_own)
+}
+
+/// For impel-core's `twins`: the same, with the host's copy left out.
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn twins(_: TokenStream, input: TokenStream) -> TokenStream {

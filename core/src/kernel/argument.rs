@@ -2,8 +2,7 @@ use std::alloc::Layout;
 use std::any::TypeId;
 use std::marker::PhantomData;
 
-use impel_ir::pass::{self, Capabilities};
-use impel_ir::{self as ir, Module, Node, Ty};
+use impel_ir::{self as ir, Capabilities, Module, Node, Ty, pass};
 
 use super::packed::Packer;
 use crate::element::DeviceValue;

@@ -1,4 +1,4 @@
-//! For a backend whose memory the host cannot address, and which therefore makes kernels.
+//! For a backend whose memory the host cannot address, and which therefore makes kernels. It needs the feature `kernel`.
 //!
 //! It lists a kernel's arguments once, each under a name. [`trace`] turns the list into a module
 //! of [`ir`], and [`Packed`] turns the same list into the bytes of that module's parameters, so the

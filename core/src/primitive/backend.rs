@@ -1,6 +1,6 @@
 use std::alloc::Layout;
 
-use impel_ir::pass::Capabilities;
+use impel_ir::Capabilities;
 
 use super::{
     ScanKind, SetOperation, axis, by_key, count, elementwise, merge, reduce, scatter, segments,

@@ -1,6 +1,6 @@
 use std::alloc::Layout;
 
-use impel_ir::pass::Capabilities;
+use impel_ir::Capabilities;
 
 use super::Backend;
 use crate::memory::{Contents, Memory};

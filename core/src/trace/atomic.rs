@@ -31,6 +31,7 @@ pub(super) fn operation(method: &str) -> Option<AtomicOp> {
     })
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// A call of a method for which `operation` gives `op`, with a result of type `ty`.
     pub(super) fn atomic(

@@ -57,6 +57,7 @@ impl State {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     pub(crate) fn finish(self) -> Result<Module> {
         let state = self.0.into_inner();

@@ -21,6 +21,7 @@ impl Callee {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// The tuple of a call's arguments, which the callee coerces.
     #[inline]

@@ -38,6 +38,7 @@ impl<A, R> Clone for Closure<A, R> {
 
 impl<A, R> Copy for Closure<A, R> {}
 
+#[impel_macros::tracer]
 impl Builder {
     /// A closure of the type `F`, as the number of its template. Its body comes later, once a call has given its parameters' types.
     pub fn closure<F>(&self) -> Sym<F> {

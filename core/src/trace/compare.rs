@@ -35,6 +35,7 @@ impl Relation {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// Compares a value, or what it refers to, with a pattern's constant.
     pub fn test<T: DeviceValue<Peeled: DeviceValue + Sized>>(

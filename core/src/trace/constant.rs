@@ -22,6 +22,7 @@ impl Contents {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// The value of a literal or a `const`.
     #[inline]

@@ -24,6 +24,7 @@ impl<T> Clone for Exit<T> {
 }
 impl<T> Copy for Exit<T> {}
 
+#[impel_macros::tracer]
 impl Builder {
     pub fn begin_block<T: DeviceValue>(&self) -> Exit<T> {
         Exit { result: self.sym(self.local(T::ty())), label: self.open_block() }

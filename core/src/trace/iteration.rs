@@ -59,6 +59,7 @@ impl Rule {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     #[inline]
     pub fn iterate<T: Iterable>(&self, source: Sym<T>) -> Iteration {

@@ -103,6 +103,7 @@ impl<P: Takes, A, R, T> Hook<P, A, R, T> {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     #[inline]
     pub fn receiver<T>(&self, place: Sym<T>, arguments_may_assign: bool) -> Receiver {

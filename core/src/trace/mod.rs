@@ -1,5 +1,5 @@
 //! Records device code as IR while its traced copy runs. Only the macros and the built-in views and
-//! operators call this; a backend gets the finished module from [`kernel`](crate::kernel).
+//! operators call this; a backend gets the finished module from `kernel`.
 //!
 //! Every run-time value is a parameter, numbered in the order in which a
 //! [`Visitor`](crate::backend::Visitor) meets them.

@@ -213,6 +213,7 @@ pub trait AnySides: Sized {
 
 impl<A, B> AnySides for Sides<A, B> {}
 
+#[impel_macros::tracer]
 impl Builder {
     /// An operator. A unary one has `()` on its right.
     #[inline]

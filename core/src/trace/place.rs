@@ -63,6 +63,7 @@ impl Term {
     }
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// `let x;`, and the value of an expression that never finishes.
     pub fn unassigned<T: DeviceValue>(&self) -> Sym<T> {

@@ -9,6 +9,7 @@ use super::{Builder, Sym};
 use crate::element::DeviceValue;
 use crate::element::local::{Indexable, Place, Reference};
 
+#[impel_macros::tracer]
 impl Builder {
     /// `&place` or `&mut place`, coerced to `R`.
     pub fn borrow<T, R: DeviceValue>(&self, place: Sym<T>, exclusive: bool) -> Sym<R> {

@@ -32,6 +32,7 @@ fn is_spelt_out(array: &Ty) -> bool {
     array.part_count() <= 16 && array.size() <= 512
 }
 
+#[impel_macros::tracer]
 impl Builder {
     pub fn unit(&self) -> Sym<()> {
         self.sym(Term::fixed(Operand::Unit, Ty::Unit))

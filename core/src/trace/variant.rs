@@ -66,6 +66,7 @@ impl<T, E> Succeeds for Result<T, E> {
     type Value = T;
 }
 
+#[impel_macros::tracer]
 impl Builder {
     /// The struct, or the variant, that is called `name`.
     pub fn construct<T: DeviceValue>(&self, name: &str, parts: &[(Member, Sym<()>)]) -> Sym<T> {

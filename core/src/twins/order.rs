@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use impel_macros::{core_device as device, twins};
+use impel_macros::{own_device as device, twins};
 
 use super::intrinsic::order;
 use crate::element::DeviceValue;

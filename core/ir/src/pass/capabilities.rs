@@ -1,21 +1,6 @@
-use crate::{Argument, Module, ScalarTy, Stmt, Ty};
-
-/// What a device can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Capabilities {
-    /// Whether it computes with `f64`. Any device can move them.
-    pub has_f64: bool,
-    /// Whether its `f32` arithmetic keeps subnormal numbers. That of the 16-bit floats goes through it.
-    pub keeps_subnormals: bool,
-    /// The size of the largest item or local that a thread can hold.
-    pub max_value_bytes: usize,
-}
+use crate::{Argument, Capabilities, Module, ScalarTy, Stmt, Ty};
 
 impl Capabilities {
-    /// Those of the host.
-    pub const ALL: Self =
-        Self { has_f64: true, keeps_subnormals: true, max_value_bytes: usize::MAX };
-
     /// Names something that the module needs and the device lacks.
     pub fn lacking(&self, module: &Module) -> Option<String> {
         let mut computed_in = Vec::new();

@@ -7,7 +7,6 @@ mod index;
 mod jumps;
 mod spaces;
 
-pub use capabilities::Capabilities;
 pub use cases::index_by_cases;
 pub use cost::{Cost, indexes_slice};
 pub use index::{add_reader, add_writer};

@@ -169,8 +169,11 @@ impl<'a> Function<'a> {
 
     /// An expression that traces a call, given `builder` and `arguments`.
     fn call(&self, own_name: Option<&Ident>) -> Result<Tokens> {
-        let (Context { root, is_twin }, body) =
+        let (Context { root, is_twin, omits_bodies }, body) =
             (self.context, self.body.expect("only a body is traced"));
+        if omits_bodies {
+            return Ok(quote!(#root::__private::Sym::<()>::UNKNOWN));
+        }
         let [builder, arguments] = ["builder", "arguments"].map(hygienic);
         let mut lowering = Lowering::new(root, own_name, body)?;
         let traced = lowering.function(&self.parameters, &arguments, &self.result, |lowering| {

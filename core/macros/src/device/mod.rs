@@ -19,19 +19,34 @@ struct Context<'a> {
     root: Root<'a>,
     /// The code stands for another crate's, so it has no copy for the host.
     is_twin: bool,
+    /// Nothing will be traced, and the code is known to be in the subset.
+    omits_bodies: bool,
 }
 
 /// Keeps the item even when it cannot be traced, so that the one error stands alone.
-pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
+fn beside_the_hosts(context: Context, input: Tokens) -> Result<Tokens> {
     let mut item: Item = syn::parse2(input)?;
-    let traces = traces(Context { root, is_twin: false }, &mut item)
-        .unwrap_or_else(Error::into_compile_error);
+    let traces = traces(context, &mut item).unwrap_or_else(Error::into_compile_error);
     Ok(quote!(#item #traces))
+}
+
+pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
+    beside_the_hosts(Context { root, is_twin: false, omits_bodies: false }, input)
+}
+
+pub fn expand_own(root: Root, input: Tokens) -> Result<Tokens> {
+    beside_the_hosts(
+        Context { root, is_twin: false, omits_bodies: !cfg!(feature = "tracer") },
+        input,
+    )
 }
 
 pub fn expand_twins(root: Root, input: Tokens) -> Result<Tokens> {
     let mut item: Item = syn::parse2(input)?;
-    let traces = traces(Context { root, is_twin: true }, &mut item)?;
+    let traces = traces(
+        Context { root, is_twin: true, omits_bodies: !cfg!(feature = "tracer") },
+        &mut item,
+    )?;
     let item = matches!(item, Item::Trait(_)).then_some(item);
     Ok(quote!(#item #traces))
 }
