@@ -1,0 +1,49 @@
+//! Runs a test's cases on each backend that traces operators, and on `Seq`.
+
+#[path = "../../../../backend-cuda/tests/emulator/mod.rs"]
+mod emulator;
+
+use std::process::{Command, ExitCode};
+
+use impel_backend_tests::trial;
+use impel_core::backend::Capabilities;
+use impel_core::{ExecutionPolicy, Result, Seq};
+use impel_cuda::CudaPar;
+use libtest_mimic::{Arguments, Failed, Trial};
+
+pub type Case<P> = (&'static str, fn(&P) -> Result<(), Failed>);
+
+pub trait Cases {
+    fn cases<P: ExecutionPolicy>() -> Vec<Case<P>>;
+}
+
+fn trials<C: Cases, P: ExecutionPolicy>(backend: &str, policy: Result<P>) -> Vec<Trial> {
+    let to_trial = |(name, case): Case<P>| {
+        let policy = policy.clone();
+        trial(format!("{backend}::{name}"), P::NAME, || policy, case)
+    };
+    C::cases().into_iter().map(to_trial).collect()
+}
+
+fn without_a_gpu<C: Cases>() -> ExitCode {
+    let interpreter = impel_interpreter::interpreter(Capabilities::ALL);
+    let all = [
+        trials::<C, _>("seq", Ok(Seq)),
+        trials::<C, _>("interpreter", Ok(interpreter)),
+        trials::<C, _>("emulator", emulator::policy(emulator::HOPPER)),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), all.into_iter().flatten().collect()).exit_code()
+}
+
+/// The emulator takes the driver's place in a process, so a real GPU's cases run in a second one.
+pub fn main<C: Cases>() -> ExitCode {
+    const CHILD: &str = "IMPEL_ON_THE_REAL_DRIVER";
+    if std::env::var_os(CHILD).is_some() {
+        let trials = trials::<C, _>("gpu", CudaPar::new(0));
+        return libtest_mimic::run(&Arguments::from_args(), trials).exit_code();
+    }
+    let mut child = Command::new(std::env::current_exe().expect("the test has a path"));
+    let status = child.args(std::env::args_os().skip(1)).env(CHILD, "1").status();
+    let own = without_a_gpu::<C>();
+    if status.expect("the test can start itself").success() { own } else { ExitCode::FAILURE }
+}
