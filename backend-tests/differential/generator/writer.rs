@@ -80,6 +80,7 @@ impl Writer<'_> {
 
     /// `None` if the scope lacks something that the rule needs.
     fn rule(&mut self, mut rule: String, depth: usize) -> Option<String> {
+        rule = rule.replace("$Depth", &depth.to_string());
         for (class, members) in &self.grammar.classes {
             if rule.contains(class) {
                 rule = rule.replace(class, &self.pick(members)?);

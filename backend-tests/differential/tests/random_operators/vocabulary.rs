@@ -80,7 +80,7 @@ macro_rules! samples {
 }
 
 samples! {
-    u64: |bits| if bits % 3 == 0 { bits } else { bits % 5 }, |it| it;
+    u64: |bits| if bits.is_multiple_of(3) { bits } else { bits % 5 }, |it| it;
     u8: |bits| u64::from_bits_of(bits) as u8, |it| it.into();
     usize: |bits| u64::from_bits_of(bits) as usize, |it| it as u64;
     i32: |bits| u64::from_bits_of(bits) as i32 - 2, |it| it as u64;
@@ -91,7 +91,7 @@ samples! {
     Wrap: |bits| Wrapping(i32::from_bits_of(bits) as i16), |it| it.0 as u64;
     Loose: |bits| Loose(bits as u8), |it| it.0.into();
     Bytes: |bits| u32::to_le_bytes(bits as u32 & 0x0303_8303), |it| u32::from_le_bytes(it).into();
-    Maybe: |bits| (bits % 4 > 0).then_some(u8::from_bits_of(bits / 4)), |it| it.map_or(256, u64::from);
+    Maybe: |bits| (bits & 3 > 0).then_some(u8::from_bits_of(bits / 4)), |it| it.map_or(256, u64::from);
     Outcome: |bits| Maybe::from_bits_of(bits).ok_or(bits as i32 % 3), |it| match it { Ok(byte) => byte.into(), Err(code) => 1u64.join(code) };
     Ordering: |bits| (bits % 3).cmp(&1), |it| it as u64;
     Tuple: |bits| (u8::from_bits_of(bits), f32::from_bits_of(bits >> 8)), |it| it.0.digest().join(it.1);
@@ -109,7 +109,7 @@ samples! {
     };
     Step: |bits| match bits % 3 {
         0 => Step::Stop,
-        1 => Step::Go(u8::from_bits_of(bits / 6), bits % 2 == 0),
+        1 => Step::Go(u8::from_bits_of(bits / 6), bits % 2 == 1),
         _ => Step::Turn { by: Maybe::from_bits_of(bits / 3) },
     }, |it| match it {
         Step::Stop => 0,
