@@ -9,6 +9,9 @@ use super::builtin::{self, PRIMITIVES};
 use super::closure::Arguments;
 use super::{Lowering, last_name, member_name, names_a_constant, ungroup, unsupported};
 
+/// Other crates' free functions that device code has. Their traces check which function the name means.
+const TWINNED: [&str; 7] = ["from_fn", "vec2", "vec3", "vec4", "dvec2", "dvec3", "dvec4"];
+
 /// The associated function that traces `name`. The compiler's error names it, if there is none.
 pub fn trace_name(name: &Ident) -> Ident {
     format_ident!("__{}_in_a_device_impl", name.unraw(), span = name.span())
@@ -144,8 +147,8 @@ impl Lowering {
     pub fn items_for(&self, path: &ExprPath) -> Tokens {
         let (support, name) = (&self.support, last_name(&path.path));
         if !belongs_to_type(path) {
-            let stand_in = if name == "from_fn" {
-                quote!(intrinsic::from_fn)
+            let stand_in = if TWINNED.iter().any(|twinned| name == twinned) {
+                quote!(intrinsic::#name)
             } else {
                 quote!(builtin::Unmarked)
             };
