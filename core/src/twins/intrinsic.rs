@@ -7,10 +7,17 @@ use std::panic::Location;
 
 use impel_ir::BinOp;
 
+#[cfg(feature = "glam-0_34")]
+pub use super::glam::functions::*;
 pub use super::slice::from_fn;
 use crate::element::DeviceValue;
 use crate::element::relation::Compare;
 use crate::trace::builtin::{Floats, Integers};
+#[cfg(not(feature = "glam-0_34"))]
+pub use crate::trace::builtin::{
+    Unmarked as vec2, Unmarked as vec3, Unmarked as vec4, Unmarked as dvec2, Unmarked as dvec3,
+    Unmarked as dvec4,
+};
 use crate::trace::overload::{Overload, which};
 use crate::trace::shadowing::ByValue;
 use crate::trace::{Builder, Callee, Hook, Sym, Tracer};
