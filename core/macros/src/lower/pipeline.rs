@@ -127,6 +127,18 @@ impl Lowering {
         };
         let (source, stages) = split(&call.receiver)?;
         let borrows = ["any", "all", "find", "position"].contains(&&*name).then_some(method);
+        // The standard library's `fold` of these may leave out calls of the `map`, in a way that it does not document.
+        let unfiltered =
+            stages.iter().map(|stage| &stage.method).take_while(|name| *name != "filter");
+        if let Some(take) = unfiltered
+            .skip_while(|name| *name != "skip")
+            .find(|name| *name == "take" && borrows.is_none())
+        {
+            return Err(Error::new_spanned(
+                take,
+                "device code needs a `skip` and then a `take` to come before `map`",
+            ));
+        }
         self.pipeline(Tokens::new(), &source, &stages, &item, body, borrows).map(Some)
     }
 

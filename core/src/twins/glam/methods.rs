@@ -1,7 +1,7 @@
 //! Constructors and methods.
 
 use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec4};
-use impel_macros::{core_device as device, twins};
+use impel_macros::{own_device as device, twins};
 
 use super::simd::build;
 use crate::Float;

@@ -2,7 +2,7 @@
 //! these, so the real methods are asked, while an operator is traced.
 
 use glam::Vec4;
-use impel_macros::{CoreElement, core_device as device};
+use impel_macros::{CoreElement, own_device as device};
 
 use crate::trace::{Builder, Callee, Sym};
 

@@ -28,6 +28,11 @@ fn late_zip(items: &[u32]) -> usize {
 }
 
 #[device]
+fn late_window(items: &[u32]) -> u32 {
+    items.iter().map(|x| 100 / x).skip(5).take(3).sum()
+}
+
+#[device]
 fn printing(x: u32) -> u32 {
     println!("{x}");
     x
