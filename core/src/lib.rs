@@ -87,13 +87,15 @@ pub mod __private {
     /// The traits through which an `op!` captures a variable.
     pub mod capturing {
         pub use crate::op::capture::AnyVariable as _;
-        pub use crate::op::evaluated::{ElementVariable as _, OtherVariable as _};
+        pub use crate::op::evaluated::{
+            ElementVariable as _, OtherVariable as _, ReferenceVariable as _,
+        };
     }
 
     /// The traits that traced code has in scope.
     pub mod tracing {
-        pub use crate::trace::Probe as _;
         pub use crate::trace::overload::AnySides as _;
+        pub use crate::trace::{MayMove as _, Probe as _};
         pub use crate::twins::traits::*;
     }
 }

@@ -31,7 +31,7 @@ impl Line {
 struct Table<S: System> {
     name: String,
     values: Vector<u64, S>,
-    parts: (String, Line, Vector<u8, S>),
+    parts: ((u8, String), Line, Vector<u8, S>),
 }
 
 impl<S: System> Table<S> {
@@ -44,15 +44,16 @@ impl<S: System> Table<S> {
 }
 
 fn table<P: ExecutionPolicy>(exec: &P) -> Result<Table<P::System>> {
-    let parts = (String::new(), Line { slope: 3, start: 4 }, exec.upload(&[1, 2])?);
+    let parts = ((0, String::new()), Line { slope: 3, start: 4 }, exec.upload(&[1, 2])?);
     Ok(Table { name: "squares".into(), values: exec.upload(&[0, 1, 4, 9, 16])?, parts })
 }
 
 fn fields<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let mut table = table(exec)?;
+    let (mut table, limits) = (table(exec)?, (1u8, 2u8));
     let op = op!(|seed: u64| {
         let item = table.values[seed as usize % table.values.len()] + u64::from(table.parts.2[1]);
         let sum = item + table.parts.1.slope + table.parts.1.eval(item);
+        assert!(sum > 0, "{} of {limits:?}, {at}", table.parts.0.0, at = limits.0);
         let table = Line { slope: sum, start: 0 };
         table.slope
     });
@@ -82,6 +83,8 @@ fn operators<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         check(exec, op!(|x| times.eval((times.eval((x, x ^ offset)), x))), |x| {
             x.wrapping_pow(2).wrapping_mul(x ^ 5)
         })?;
+        let borrowed = &times;
+        check(exec, op!(|x| borrowed.eval((x, 3))), |x| x.wrapping_mul(3))?;
         // It was only borrowed.
         assert_eq!(exec.reduce(counting(1..6u64), 1, times)?, 120);
         Ok(())

@@ -5,7 +5,7 @@ use impel_core::prelude::*;
 
 use super::{check, digits, note};
 
-cases![bound_by_let, as_arguments];
+cases![bound_by_let, as_arguments, what_is_captured];
 
 fn bound_by_let<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     #[device]
@@ -80,6 +80,40 @@ fn as_arguments<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         let mut count = |_, _: &Span| trail ^= 1;
         each(&[root; 3], &mut count);
         (narrowed, four_times(seed, |bits| bits.rotate_left(3) ^ trail), trail)
+    }
+    agree!(exec, run)
+}
+
+/// Rust captures the target of a reference, and moves what is not `Copy`. The variable is then free to change.
+fn what_is_captured<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    #[device]
+    fn run(seed: u64) -> ([u8; 6], u64) {
+        let (bytes, mut a, mut b, mut trail) = (digits(seed), 0, 0, 0);
+        let (mut rest, mut target, mut range) = (&bytes[..], &mut a, 0..bytes[0]);
+        let head = || rest[0];
+        let mut bump = || *target += 7;
+        let total = || {
+            let mut total = 0;
+            for number in range {
+                total += number;
+            }
+            total
+        };
+        (rest, target, range) = (&rest[1..], &mut b, 0..20);
+        bump();
+        *target += range.end;
+        for byte in (0..3).map(|at| rest[at]) {
+            rest = &rest[1..];
+            note(&mut trail, byte.into());
+        }
+        // Here the variable itself is borrowed.
+        let mut next = || {
+            let first = [0].map(|at| rest[at]);
+            (|| rest = &rest[1..])();
+            first[0]
+        };
+        let taken = next() * 4 + next();
+        ([head(), a, b, total(), taken, rest.len() as u8], trail)
     }
     agree!(exec, run)
 }

@@ -35,12 +35,17 @@ fn stages<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     fn run(seed: u64) -> (u64, u64, [u8; 8]) {
         let (mut bytes, mut calls, mut trail) = (digits(seed), 0, 0);
         let [a, b, c] = [0, 1, 2].map(|at| usize::from(bytes[at]));
-        let counted = |number: u64| {
+        let mut counted = |number: u64| {
             note(&mut calls, number);
             number * 3
         };
-        'items: for (index, number) in
-            (0..20).map(counted).filter(|it| it % 2 == 0).skip(a).step_by(b + 1).take(c).enumerate()
+        'items: for (index, number) in (0..20)
+            .map(&mut counted)
+            .filter(|it| it % 2 == 0)
+            .skip(a)
+            .step_by(b + 1)
+            .take(c)
+            .enumerate()
         {
             for byte in bytes.iter().filter(|&&byte| byte > 0).copied().map(u64::from).rev() {
                 if byte == number {

@@ -152,8 +152,12 @@ fn orderings<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             Ordering::Less => 5,
             other => other as i8,
         };
-        let numbers =
-            [order as i8, wide, (a, [b]).cmp(&(c, [d])).then(order) as i8, order.reverse() as i8];
+        let numbers = [
+            order as i8 + ((a, b).max((c, d)).1 + Some(a).min(c.checked_sub(1)).unwrap_or(7)) as i8,
+            wide,
+            (a, [b]).cmp(&(c, [d])).then(order) as i8,
+            order.reverse() as i8,
+        ];
         (
             numbers,
             [

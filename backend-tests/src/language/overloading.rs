@@ -27,7 +27,7 @@ struct Pair<T> {
 }
 
 #[device]
-impl<T: Element + Add<Output = T>> Add for Pair<T> {
+impl<T: Add<Output = T>> Add for Pair<T> {
     type Output = Self;
 
     fn add(self, other: Self) -> Self::Output {
@@ -362,7 +362,11 @@ enum Side {
     Right = 1,
     #[default]
     Middle = 0,
-    Left = -1,
+    Left = Self::LEAST,
+}
+
+impl Side {
+    const LEAST: i8 = -1;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Element, Ordered)]
@@ -379,7 +383,7 @@ fn hit([side, distance, object]: [u8; 3]) -> Hit {
 }
 
 fn derived_comparisons<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    #[derive(PartialEq)]
+    #[derive(PartialEq)] // It is seen from below.
     /// The derives may stand in several lists.
     #[derive(Clone, Copy, Element, PartialOrd)]
     struct Mixed(Side, Loose);

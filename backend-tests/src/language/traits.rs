@@ -52,7 +52,7 @@ impl Monoid for u8 {
 }
 
 #[device]
-impl<A: Monoid + Element, B: Monoid + Element> Monoid for (A, B) {
+impl<A: Monoid, B: Monoid> Monoid for (A, B) {
     const EMPTY: Self = (A::EMPTY, B::EMPTY);
 
     fn join(self, other: Self) -> Self {

@@ -1,69 +1,55 @@
 //! Gives device code the standard traits that a type derives.
 
-use proc_macro2::TokenStream as Tokens;
-use quote::{format_ident, quote};
-use syn::parse::Parser;
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Data, DeriveInput, Path, Token, Type};
+use proc_macro2::{Ident, TokenStream as Tokens};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Data, DeriveInput, Type};
 
-use crate::lower::{Root, last_name};
+use crate::lower::Root;
 
-fn names_in(list: Tokens) -> Vec<String> {
-    let paths = Punctuated::<Path, Token![,]>::parse_terminated.parse2(list).unwrap_or_default();
-    let is_standard = |path: &&Path| {
-        path.segments.len() == 1 || ["std", "core"].iter().any(|it| path.segments[0].ident == it)
+/// The names in a `derive(..)` that may be the standard library's.
+fn names_in(attribute: &str) -> Vec<String> {
+    let words = String::from_iter(attribute.split_whitespace());
+    let list =
+        words.strip_prefix("derive(").and_then(|rest| rest.strip_suffix(')')).unwrap_or_default();
+    let is_standard = |path: &&str| {
+        !path.contains(':')
+            || ["std::", "core::"].iter().any(|it| path.trim_start_matches(':').starts_with(it))
     };
-    paths.iter().filter(is_standard).map(|path| last_name(path).to_string()).collect()
+    list.split(',')
+        .filter(is_standard)
+        .filter_map(|path| path.rsplit(':').next())
+        .map(Into::into)
+        .collect()
 }
 
-/// The derives of the macro's own list, and of those just above the macro. The compiler shows it neither,
-/// so they are read from the source file. What is missed here is a compile error where it is used.
+/// The derives of the macro's own attribute, and of those just above it. The compiler shows it neither, so they are
+/// read from the source file. What is missed here is a compile error where it is used.
 fn names_in_source() -> Option<Vec<String>> {
     let at = proc_macro::Span::call_site();
     let source = std::fs::read_to_string(at.local_file()?).ok()?;
-    let lines = Vec::from_iter(source.lines().take(at.line()));
-    let (own_line, above) = lines.split_last()?;
-    let before = above
-        .iter()
-        .flat_map(|line| line.chars().chain(['\n']))
-        .chain(own_line.chars().take(at.column() - 1));
-    let mut before = &*String::from_iter(before);
-    let from_here = source
-        .lines()
-        .skip(at.line() - 1)
-        .flat_map(|line| line.chars().chain(['\n']))
-        .skip(at.column() - 1);
-    let mut names = Vec::new();
-    if let Some((head, list)) =
-        before.rsplit_once("#[derive(").filter(|(_, list)| !list.contains(')'))
+    let lines =
+        Vec::from_iter(source.lines().map(|line| line.split("//").next().unwrap_or_default()));
+    let (above, rest) = lines.split_at_checked(at.line() - 1)?;
+    let (above, rest) = (above.join("\n") + "\n", rest.join("\n"));
+    let own = above.len() + rest.char_indices().nth(at.column() - 1)?.0;
+    let text = above + &rest;
+    let (mut before, mut names) = (&text[..=own + text[own..].find(']')?], Vec::new());
+    while let Some((head, attribute)) =
+        before.trim_end().strip_suffix(']').and_then(|it| it.rsplit_once("#["))
+        && !attribute.contains(']')
     {
-        names = names_in(
-            String::from_iter(list.chars().chain(from_here.take_while(|&it| it != ')')))
-                .parse()
-                .ok()?,
-        );
+        names.extend(names_in(attribute));
         before = head;
-    }
-    let lines = before.lines().rev().map(str::trim);
-    for line in
-        lines.take_while(|line| line.is_empty() || line.starts_with("//") || is_one_attribute(line))
-    {
-        let list = line.strip_prefix("#[derive(").and_then(|rest| rest.strip_suffix(")]"));
-        names.extend(list.and_then(|list| list.parse().ok()).map(names_in).unwrap_or_default());
     }
     Some(names)
 }
 
-fn is_one_attribute(line: &str) -> bool {
-    line.starts_with("#[") && line.find(']') == Some(line.len() - 1)
-}
-
 /// What the type derives, by name.
 pub fn names(input: &DeriveInput) -> Vec<String> {
-    let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("derive"));
-    let below = lists
-        .flat_map(|list| list.meta.require_list())
-        .flat_map(|list| names_in(list.tokens.clone()));
+    let below = input
+        .attrs
+        .iter()
+        .flat_map(|attribute| names_in(&attribute.meta.to_token_stream().to_string()));
     below.chain(names_in_source().unwrap_or_default()).collect()
 }
 
@@ -96,6 +82,18 @@ pub fn conditional_impl(
     quote!(#lints impl #parameters #name for #ty #arguments where #(#own,)* #(for<'__any> #bounds,)* { #items })
 }
 
+/// The function `is_hidden` of `Compare`, for a trait that has a method.
+pub fn is_hidden(root: Root, name: &Ident) -> Option<Tokens> {
+    let method = [("PartialOrd", quote!(partial_cmp)), ("Ord", quote!(cmp))]
+        .into_iter()
+        .find(|(it, _)| name == it)?
+        .1;
+    let type_of = quote!(#root::__private::type_of);
+    Some(
+        quote!(fn is_hidden() -> bool { #type_of(Self::#method) != #type_of(<Self as ::core::cmp::#name>::#method) }),
+    )
+}
+
 /// The derived `PartialEq`, `PartialOrd` and `Ord`, as far as device code has them for each field.
 pub fn comparisons(root: Root, input: &DeriveInput, names: &[String]) -> Tokens {
     // Other crates have derives of these names, which take such options.
@@ -114,7 +112,10 @@ pub fn comparisons(root: Root, input: &DeriveInput, names: &[String]) -> Tokens 
     let implement = |name| {
         let name = format_ident!("{name}");
         let compare = quote!(#support::Compare<#support::which::#name>);
+        let is_hidden = is_hidden(root, &name);
         let relation = quote! {
+            #is_hidden
+
             fn relation(_: ::core::option::Option<#support::BinOp>) -> #support::Relation {
                 #support::Relation::of_parts([#(<#types as #compare>::relation(::core::option::Option::None)),*])
             }
@@ -122,7 +123,12 @@ pub fn comparisons(root: Root, input: &DeriveInput, names: &[String]) -> Tokens 
         conditional_impl(
             input,
             compare.clone(),
-            &Vec::from_iter(types.iter().map(|ty| quote!(#ty: #compare))),
+            &Vec::from_iter(
+                types
+                    .iter()
+                    .map(|ty| quote!(#ty: #compare))
+                    .chain([quote!(Self: ::core::cmp::#name)]),
+            ),
             relation,
         )
     };

@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::{DataEnum, DeriveInput, Error, Result, parse_quote};
 
 use crate::derived::{self, attributes};
-use crate::lower::{Root, member_name};
+use crate::lower::{Root, member_name, renamed};
 
 /// The words inside the type's `repr` attributes.
 fn representations(input: &DeriveInput) -> impl Iterator<Item = Ident> {
@@ -28,9 +28,13 @@ pub fn integer(input: &DeriveInput) -> Result<Ident> {
 }
 
 /// `__Tag`, an enum with the same discriminants and no fields, which can be cast.
-fn tags(data: &DataEnum, integer: &Ident) -> Tokens {
+fn tags(input: &DeriveInput, data: &DataEnum, integer: &Ident) -> Tokens {
+    let own = |word: &Ident, _: Option<&TokenTree>| (word == "Self").then(|| input.ident.clone());
     let variants = data.variants.iter().map(|variant| {
-        let (name, value) = (&variant.ident, variant.discriminant.iter().map(|(_, value)| value));
+        let (name, value) = (
+            &variant.ident,
+            variant.discriminant.iter().map(|(_, value)| renamed(quote!(#value), &own)),
+        );
         quote!(#name #(= #value)*)
     });
     quote!(#[allow(non_camel_case_types, clippy::all, clippy::pedantic)] #[repr(#integer)] enum __Tag { #(#variants),* })
@@ -64,7 +68,7 @@ pub fn constructors(root: Root, data: &DataEnum) -> Tokens {
 
 fn require_zero(input: &DeriveInput, data: &DataEnum, integer: &Ident) -> Tokens {
     let (tags, variants) =
-        (tags(data, integer), data.variants.iter().map(|variant| &variant.ident));
+        (tags(input, data, integer), data.variants.iter().map(|variant| &variant.ident));
     quote_spanned! {input.ident.span()=>
         const _: () = {
             #tags
@@ -81,7 +85,10 @@ pub fn field_less(root: Root, input: &DeriveInput, data: &DataEnum) -> Result<(T
         [("PartialEq", "of_equality"), ("PartialOrd", "of_order"), ("Ord", "of_total_order")];
     let comparisons = kinds.map(|(name, relation)| {
         let (name, relation) = (format_ident!("{name}"), format_ident!("{relation}"));
+        let is_hidden = derived::is_hidden(root, &name);
         let items = quote! {
+            #is_hidden
+
             fn relation(op: ::core::option::Option<#support::BinOp>) -> #support::Relation {
                 let mut variants = [#((Self::#variants {}, Self::#variants {} as u128)),*];
                 variants.sort_by_key(|&(_, tag)| tag as #integer);
@@ -112,7 +119,7 @@ pub fn element(
 ) -> Result<(Tokens, Tokens)> {
     let (integer, support) = (integer(input)?, quote!(#root::__private));
     let (tags, variants, is_c) = (
-        tags(data, &integer),
+        tags(input, data, &integer),
         variants(root, data),
         representations(input).any(|word| word == "C"),
     );
@@ -160,7 +167,8 @@ pub fn local(root: Root, mut input: DeriveInput) -> Result<Tokens> {
         let parts = quote!(::std::vec![#(#support::DeviceValue::contents(#values)),*]);
         quote!(Self::#ident { #(#members: #values),* } => #support::Contents::Variant(#name, #parts))
     });
-    let (tags, variants, attributes) = (tags(&data, &integer), variants(root, &data), attributes());
+    let (tags, variants, attributes) =
+        (tags(&input, &data, &integer), variants(root, &data), attributes());
     let constructors = constructors(root, &data);
     let (comparisons, default) =
         (derived::comparisons(root, &input, &derives), derived::default(root, &input, &derives));
@@ -182,6 +190,14 @@ pub fn local(root: Root, mut input: DeriveInput) -> Result<Tokens> {
 
             #constructors
         }
+
+        // Only the host would run it. The compiler's error names this trait.
+        #[allow(drop_bounds, dead_code)]
+        const _: () = {
+            trait DeviceCodeHasNoDrop {}
+            impl<T: ::core::ops::Drop> DeviceCodeHasNoDrop for T {}
+            impl #parameters DeviceCodeHasNoDrop for #name #arguments #bounds {}
+        };
 
         #comparisons
         #default

@@ -1,10 +1,12 @@
 //! `op!`.
 
-use proc_macro2::{Group, Span, TokenStream as Tokens, TokenTree};
+use proc_macro2::{Span, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Error, Expr, ExprClosure, Lifetime, Member, Result};
 
-use crate::lower::{Capture, Lowering, Root, TRACE_LINTS, hygienic, self_name, signature_of};
+use crate::lower::{
+    Capture, Lowering, Root, TRACE_LINTS, hygienic, renamed, self_name, signature_of,
+};
 
 pub fn expand(root: Root, input: Tokens) -> Result<Tokens> {
     operator(root, &syn::parse2(input)?)
@@ -59,7 +61,11 @@ fn lambda(root: Root, closure: &ExprClosure) -> Result<Tokens> {
     }
     let (patterns, lints): (_, Tokens) =
         (parameters.iter().map(|parameter| &parameter.pattern), TRACE_LINTS.parse()?);
-    let body = without_self(closure.body.to_token_stream());
+    // The host's copy is no closure over `self`, so it too has another name for it.
+    let starts_path = |next: Option<&TokenTree>| matches!(next, Some(TokenTree::Punct(punct)) if punct.as_char() == ':');
+    let body = renamed(closure.body.to_token_stream(), &|word, next| {
+        (word == "self" && !starts_path(next)).then(self_name)
+    });
     let body = if holders.is_empty() { body } else { quote!({ #holders #body }) };
     let operator = Lifetime::new("'operator", Span::mixed_site());
     Ok(quote!(#operator: {
@@ -123,20 +129,4 @@ fn holder(captures: &[&Capture], depth: usize) -> Tokens {
     );
     let [name, lints] = [quote!(__Fields), TRACE_LINTS.parse().expect("it is an attribute")];
     quote!({ #lints struct #name<#(#types),*> { #(#members: #types),* } #name { #(#members: #values),* } })
-}
-
-/// The host's copy is no closure over `self`, so it too has another name for it.
-fn without_self(tokens: Tokens) -> Tokens {
-    let tokens = Vec::from_iter(tokens);
-    let starts_path = |at: usize| matches!(tokens.get(at + 1), Some(TokenTree::Punct(punct)) if punct.as_char() == ':');
-    let rename = |(at, token): (usize, &TokenTree)| match token {
-        TokenTree::Group(group) => {
-            let mut renamed = Group::new(group.delimiter(), without_self(group.stream()));
-            renamed.set_span(group.span());
-            renamed.into()
-        }
-        TokenTree::Ident(name) if name == "self" && !starts_path(at) => self_name().into(),
-        _ => token.clone(),
-    };
-    tokens.iter().enumerate().map(rename).collect()
 }

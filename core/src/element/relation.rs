@@ -90,12 +90,19 @@ impl Relation {
 #[diagnostic::on_unimplemented(
     message = "device code has no such comparison for `{Self}`",
     label = "not device code",
-    note = "derive the trait beside `Element`, or put `#[device]` on its `impl`"
+    note = "derive the trait, or put `#[device]` on its `impl`",
+    note = "around an `op!`, bound a type parameter by `Ordered`, or by a `#[device] trait` with this one as a supertrait",
+    note = "in a macro or a doctest, a derive is seen only in an attribute below that of `Element`"
 )]
 pub trait Compare<Which, Rhs: ?Sized = Self> {
     /// `op` is the operator, unless the values are parts of those that it is given.
     fn relation(_op: Option<BinOp>) -> Relation {
         Relation::Structural
+    }
+
+    /// Whether the type has a method of its own with the name of the trait's.
+    fn is_hidden() -> bool {
+        false
     }
 }
 

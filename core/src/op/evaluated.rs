@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use impel_ir::Ty;
 
 use super::capture::{Capture, Copied, InBody, Variable};
-use super::{Op, OpOn, trace_function};
+use super::{Borrowed, Op, OpOn, trace_function};
 use crate::element::DeviceValue;
 use crate::memory::Visitor;
 use crate::system::On;
@@ -73,7 +73,7 @@ impl<A: DeviceValue, F: Op<A>> Capture for Evaluated<A, F> {
 impl<S, A, F: OpOn<S, A>> On<S> for Evaluated<A, F> {}
 impl<S, A, F: OpOn<S, A>> InBody<S> for Evaluated<A, F> {}
 
-// An element may have an `eval` of its own. Method lookup tries these three in order, and so tells the two apart.
+// An element may have an `eval` of its own. Method lookup tries these in order, and so tells the two apart.
 
 impl<T: Element> Variable<'_, &T> {
     #[inline]
@@ -94,6 +94,18 @@ impl<T: Element> ElementVariable<T> for Variable<'_, T> {
     }
 }
 
+pub trait ReferenceVariable<'a, F> {
+    #[expect(clippy::wrong_self_convention, reason = "the receiver sets its place in the order")]
+    fn as_element(self) -> Borrowed<'a, F>;
+}
+
+impl<'a, F> ReferenceVariable<'a, F> for Variable<'_, &'a F> {
+    #[inline]
+    fn as_element(self) -> Borrowed<'a, F> {
+        Borrowed(self.0)
+    }
+}
+
 pub trait OtherVariable {
     #[inline]
     fn as_element(&self) -> NoElement {
@@ -109,6 +121,14 @@ impl NoElement {
     #[inline]
     pub fn or_operator<A, F>(self, op: F) -> Evaluated<A, F> {
         Evaluated(op, PhantomData)
+    }
+}
+
+impl<F> Borrowed<'_, F> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn or_operator<A, Reference>(self, _: Reference) -> Evaluated<A, Self> {
+        Evaluated(self, PhantomData)
     }
 }
 

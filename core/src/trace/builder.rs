@@ -3,7 +3,7 @@
 
 use std::any::TypeId;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use impel_ir::{Computation, Function, FunctionId, Module, Operand, ParamId, Stmt, Ty, Var};
 
@@ -34,6 +34,8 @@ pub(super) struct Frame {
     arity: usize,
     /// The statement lists that are open, innermost last.
     pub lists: Vec<Vec<Stmt>>,
+    /// The variables that have been assigned or borrowed exclusively, since `Builder::enclose` if that made them.
+    pub changed: HashSet<Var>,
 }
 
 #[derive(Default)]
@@ -88,7 +90,12 @@ impl Builder {
     pub(super) fn begin_function(&self, arguments: Ty) -> Sym<()> {
         let arity = arguments.part_count();
         let vars = (0..arity).map(|i| arguments.part(i).1.clone()).collect();
-        self.0.borrow_mut().frames.push(Frame { vars, arity, lists: vec![Vec::new()] });
+        self.0.borrow_mut().frames.push(Frame {
+            vars,
+            arity,
+            lists: vec![Vec::new()],
+            changed: HashSet::new(),
+        });
         let tuple = Operand::Aggregate(arguments.clone(), (0..arity).map(Operand::Var).collect());
         self.sym(Term::fixed(tuple, arguments))
     }

@@ -3,7 +3,7 @@
 
 use std::marker::PhantomData;
 
-use impel_ir::{FunctionId, Label, Stmt, Ty};
+use impel_ir::{FunctionId, Label, Operand, Stmt, Ty};
 
 use super::builder::Term;
 use super::{Builder, Sym};
@@ -38,8 +38,80 @@ impl<A, R> Clone for Closure<A, R> {
 
 impl<A, R> Copy for Closure<A, R> {}
 
+/// A `mut` variable that a closure uses.
+pub struct Enclosed<T> {
+    /// What its body has under that name.
+    pub own: Sym<T>,
+    original: Sym<T>,
+    is_copy: bool,
+}
+
+impl<T: Copy> Sym<T> {
+    /// It takes precedence over [`MayMove`].
+    pub fn is_copy(self) -> bool {
+        true
+    }
+}
+
+pub trait MayMove: Sized {
+    fn is_copy(self) -> bool {
+        false
+    }
+}
+
+impl<T> MayMove for Sym<T> {}
+
 #[impel_macros::tracer]
 impl Builder {
+    /// Rust may move a variable into a closure, or capture only what it refers to, and then lets it be assigned
+    /// while the closure lives. So the closure has a copy of any such variable, made when the closure is.
+    pub fn enclose<T>(&self, original: Sym<T>, is_copy: bool) -> Enclosed<T> {
+        let term = self.term(original.erase());
+        let own = if is_copy && !term.ty.holds_reference() {
+            original
+        } else {
+            self.sym(self.copy_of(term, true))
+        };
+        Enclosed { own, original, is_copy }
+    }
+
+    /// Ends a closure's body. If that changes its copy, then it has borrowed the variable, which must follow.
+    #[inline]
+    pub fn disclose<T>(&self, Enclosed { own, original, is_copy }: Enclosed<T>) {
+        self.disclose_erased(own.erase(), original.erase(), is_copy);
+    }
+
+    pub(super) fn note_change(&self, mut place: &Operand) {
+        while let Operand::Field(whole, _) | Operand::Payload(whole, _) | Operand::Item(whole, _) =
+            place
+        {
+            place = whole;
+        }
+        if let Operand::Var(var) = place {
+            self.0.borrow_mut().frame().changed.insert(*var);
+        }
+    }
+
+    fn disclose_erased(&self, own: Sym<()>, original: Sym<()>, is_copy: bool) {
+        let Term { operand: Operand::Var(var), ty, .. } = self.term(own) else {
+            unreachable!("it is a variable")
+        };
+        if own.0 == original.0 || !self.0.borrow_mut().frame().changed.contains(&var) {
+            return;
+        }
+        // Rust might have moved it, or captured each field in its own way.
+        let is_captured_whole = is_copy
+            && (ty.part_count() == 0 || !ty.variants().is_empty() || matches!(ty, Ty::Array(..)));
+        if !is_captured_whole {
+            self.refuse(
+                "a closure that changes a tuple of references, or a variable that is not `Copy`,"
+                    .into(),
+                Ty::Unit,
+            );
+        }
+        self.assign(original, own);
+    }
+
     /// A closure of the type `F`, as the number of its template. Its body comes later, once a call has given its parameters' types.
     pub fn closure<F>(&self) -> Sym<F> {
         let (empty, count) = (Term::usize(0), self.0.borrow().closures.len());

@@ -54,6 +54,7 @@ impl Builder {
         A: DeviceValue<Peeled: Compare<Which, B::Peeled>>,
         B: DeviceValue,
     {
+        self.refuse_uneven(left.erase(), right.erase());
         self.holds_by(&A::Peeled::relation(Some(op)), op, left.erase(), right.erase()).retype()
     }
 
@@ -61,6 +62,20 @@ impl Builder {
     pub(crate) fn order(&self, relation: &Relation, pair: Sym<()>) -> Sym<i8> {
         let pair = self.unpack(pair);
         self.sym(self.relate(relation, &pair[0], &pair[1], true))
+    }
+
+    /// The standard library compares a reference with a value only for arrays and slices.
+    fn refuse_uneven(&self, left: Sym<()>, right: Sym<()>) {
+        fn depth(ty: &Ty) -> Option<usize> {
+            match ty {
+                Ty::Ref(target) => Some(1 + depth(target)?),
+                Ty::Array(..) | Ty::Slice(_) => None,
+                _ => Some(0),
+            }
+        }
+        if depth(&self.term(left).ty) != depth(&self.term(right).ty) {
+            self.refuse("comparing a reference with a value".into(), Ty::Unit);
+        }
     }
 
     fn test_erased(&self, op: BinOp, value: Sym<()>, constant: Sym<()>) -> Sym<()> {

@@ -27,7 +27,7 @@ mod variant;
 
 pub use builder::Builder;
 pub use call::Callee;
-pub use closure::Closure;
+pub use closure::{Closure, MayMove};
 pub use flow::Exit;
 pub use method::{Builtin, Hook, Tracer};
 pub use place::Member;

@@ -19,7 +19,8 @@ pub type Trace = fn(&Builder, &[Sym<()>], &'static Location) -> Sym<()>;
 #[diagnostic::on_unimplemented(
     message = "device code has no such operator or conversion for `{Self}`",
     label = "not device code",
-    note = "put `#[device]` on the trait's `impl`"
+    note = "put `#[device]` on the trait's `impl`",
+    note = "around an `op!`, bound a type parameter by `Num`, or by a `#[device] trait` with this one as a supertrait"
 )]
 pub trait Overload<Which, Rhs = ()> {
     /// The trait's own, so that `Self::Output` means the same in a trace.

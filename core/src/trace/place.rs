@@ -153,7 +153,9 @@ impl Builder {
     }
 
     fn assign_erased(&self, place: Sym<()>, value: Sym<()>) -> Sym<()> {
-        self.emit(Stmt::Assign(self.term(place).operand, self.term(value).operand));
+        let place = self.term(place).operand;
+        self.note_change(&place);
+        self.emit(Stmt::Assign(place, self.term(value).operand));
         self.unit()
     }
 

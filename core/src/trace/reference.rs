@@ -104,6 +104,9 @@ impl Builder {
     /// A temporary needs a variable of its own, since it may be an alias of a constant or of
     /// another temporary.
     pub(super) fn addressable(&self, place: Term, exclusive: bool) -> Term {
+        if exclusive && !matches!(place.ty, Ty::Ref(_) | Ty::Slice(_)) {
+            self.note_change(&place.operand);
+        }
         if place.mutable || (!exclusive && is_stored(&place.operand)) {
             place
         } else {
@@ -113,6 +116,9 @@ impl Builder {
 
     pub(super) fn address(&self, place: Term, exclusive: bool) -> Term {
         let Term { operand, ty, .. } = self.addressable(place, exclusive);
+        if exclusive {
+            self.note_change(&operand);
+        }
         self.snapshot(Term {
             operand: Operand::Address(Box::new(operand)),
             ty: Ty::Ref(Box::new(ty)),

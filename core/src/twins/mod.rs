@@ -23,6 +23,8 @@ pub mod traits {
     pub use super::intrinsic::Conversion as _;
     pub use super::number::{Ascii as _, Chars as _, Numbers as _};
     pub use super::option::{Bools as _, Options as _, OptionsOfReferences as _, Results as _};
-    pub use super::order::{Comparisons as _, Doubles as _, Orderings as _, Singles as _};
+    pub use super::order::{
+        Comparisons as _, Doubles as _, Extremes as _, Orderings as _, Singles as _,
+    };
     pub use super::slice::{Arrays as _, Slices as _};
 }

@@ -1,12 +1,13 @@
 //! `Ordering`, and the methods that give one.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::num::Wrapping;
 
 use impel_macros::{own_device as device, twins};
 
 use super::intrinsic::order;
-use crate::element::DeviceValue;
 use crate::element::relation::{Compare, UNORDERED, which};
+use crate::element::{DeviceValue, Integer, Owned, for_each_tuple};
 
 #[device]
 fn with_sign(number: i8) -> Ordering {
@@ -36,6 +37,30 @@ pub trait Comparisons: DeviceValue + Sized {
 }
 
 impl<T: DeviceValue> Comparisons for T {}
+
+/// Not for a user's own types, which may have methods of these names.
+#[twins]
+pub trait Extremes: Owned + PartialOrd + Compare<which::PartialOrd> {
+    fn min(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
+
+    fn max(self, other: Self) -> Self {
+        if other < self { self } else { other }
+    }
+}
+
+impl Extremes for char {}
+impl<T: Integer> Extremes for Wrapping<T> {}
+impl<T: DeviceValue + Ord + Compare<which::PartialOrd>> Extremes for Option<T> {}
+impl<T: DeviceValue + Ord + Compare<which::PartialOrd>, const N: usize> Extremes for [T; N] {}
+
+macro_rules! tuple {
+    ($($T:ident $i:tt),+) => {
+        impl<$($T: DeviceValue + Ord + Compare<which::PartialOrd>),+> Extremes for ($($T,)+) {}
+    };
+}
+for_each_tuple!(tuple);
 
 macro_rules! floats {
     ($($Trait:ident $T:ident $Signed:ident),+) => {$(

@@ -173,3 +173,63 @@ fn a_constant_named_none_keeps_its_value() -> Result<()> {
     assert_eq!(device().reduce(constant(1, 1).map(numbers), 0, Plus)?, 2);
     Ok(())
 }
+
+#[test]
+fn an_own_cmp_is_refused() {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
+    struct Backwards(u8);
+    impl Backwards {
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+    }
+    let refused =
+        device().count_if(constant(3, 1), op!(|x| Backwards(x).cmp(&Backwards(2)).is_lt()));
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("Backwards")));
+}
+
+#[test]
+fn changing_what_a_closure_may_have_moved_is_refused() {
+    let is_empty = op!(|x: u8| {
+        let mut range = 0..x;
+        let mut shorten = || range.start += 1;
+        shorten();
+        range.start == range.end
+    });
+    assert!(
+        matches!(device().count_if(constant(1, 1), is_empty), Err(Error::Unsupported(what)) if what.contains("`Copy`"))
+    );
+}
+
+#[test]
+fn a_macros_derives_are_seen_below_that_of_element() -> Result<()> {
+    macro_rules! declare {
+        ($(#[$attribute:meta])* $name:ident) => {
+            #[derive(Element)]
+            $(#[$attribute])*
+            struct $name(u8);
+        };
+    }
+    declare!(
+        #[derive(Clone, Copy, PartialEq)]
+        Label
+    );
+    assert_eq!(device().count_if(counting(0..9), op!(|x| Label(x) == Label(4)))?, 1);
+    Ok(())
+}
+
+#[test]
+fn comparing_a_reference_with_a_value_is_refused() {
+    #[derive(Clone, Copy, PartialEq, Element)]
+    struct Label(u8);
+    impl PartialEq<Label> for &Label {
+        fn eq(&self, _: &Label) -> bool {
+            true
+        }
+    }
+    let are_equal = op!(|x| {
+        let label = &Label(x);
+        label == Label(0)
+    });
+    assert!(matches!(device().count_if(constant(3, 1), are_equal), Err(Error::Unsupported(_))));
+}

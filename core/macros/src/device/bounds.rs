@@ -109,7 +109,10 @@ pub fn implied<'s>(
     }
     let (root, generics, mut types) =
         (context.root, Vec::from_iter(generics), Vec::from_iter(owner));
+    let mut has_self = false;
     for Signature { inputs, output, .. } in signatures {
+        has_self |=
+            words(quote!(#inputs #output)).iter().any(|word| word.eq_ignore_ascii_case("self"));
         types.extend(
             inputs
                 .iter()
@@ -120,18 +123,34 @@ pub fn implied<'s>(
     let is_parameter =
         |word: &String| generics.iter().flat_map(|it| it.type_params()).any(|it| it.ident == word);
     let is_closure = |ty: &Type| generics.iter().any(|generics| names_a_closure(ty, generics));
-    let held = types
-        .iter()
-        .skip(owner.iter().len())
-        .flat_map(|ty| held(ty))
-        .map(|path| Type::Path(path.clone()));
     let starts_with_parameter =
         |ty: &Type| words(quote!(#ty)).iter().find(|word| *word != "<").is_some_and(is_parameter);
-    let held = held.filter(|ty| starts_with_parameter(ty) && !is_closure(ty));
-    let mut bounds = Vec::from_iter(held.map(|ty| parse_quote!(#ty: #root::__private::Owned)));
+    let held = Vec::from_iter(
+        types.iter().skip(usize::from(owner.is_some() && !has_self)).flat_map(|ty| held(ty)),
+    );
+    let plain = held
+        .iter()
+        .map(|&path| Type::Path(path.clone()))
+        .filter(|ty| starts_with_parameter(ty) && !is_closure(ty));
+    let mut bounds = Vec::from_iter(plain.map(|ty| parse_quote!(#ty: #root::__private::Owned)));
+
+    // A struct's parameter is an element, unless it has a trait by which it might only name its fields' types.
+    let all_bounds = Vec::from_iter(generics.iter().flat_map(|generics| bounds_in(generics)));
+    let is_standard = |ty: &Type, path: &Path| {
+        standard::as_bound(root, ty, path).is_some()
+            || ["Copy", "Clone", "Debug"].iter().any(|it| last_name(path) == it)
+    };
+    let is_of_a_field = |ty: &&Type| {
+        all_bounds
+            .iter()
+            .all(|(bounded, path)| text(bounded) != text(ty) || is_standard(bounded, path))
+    };
+    let parameters =
+        held.iter().flat_map(|path| arguments(&path.path)).filter(|ty| is_parameter(&text(ty)));
+    bounds.extend(parameters.filter(is_of_a_field).map(|ty| parse_quote!(#ty: #root::Element)));
 
     let named = words(quote!(#(#types)*));
-    for (ty, path) in generics.iter().flat_map(|generics| bounds_in(generics)) {
+    for (ty, path) in all_bounds {
         let is_of_values =
             words(quote!(#ty #path)).iter().any(|word| is_parameter(word) && named.contains(word));
         if let Some(traced) = standard::as_bound(root, &ty, path).filter(|_| is_of_values) {

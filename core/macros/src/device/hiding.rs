@@ -8,7 +8,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use impel_ir::Method;
-use proc_macro2::TokenStream as Tokens;
+use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -19,7 +19,7 @@ use syn::{
 
 use super::bounds::{bounds_in, text};
 use super::hidden;
-use crate::lower::{PRIMITIVES, last_name, trace_name};
+use crate::lower::{PRIMITIVES, last_name, renamed, trace_name, unsupported};
 
 fn is_generic(signature: &Signature) -> bool {
     let generics = &signature.generics;
@@ -29,6 +29,19 @@ fn is_generic(signature: &Signature) -> bool {
 
 fn is_blanket(block: &ItemImpl) -> bool {
     block.generics.type_params().any(|parameter| parameter.ident == text(&block.self_ty))
+}
+
+/// The type with its parameters left open, so that a path through it finds a function that only some instances have.
+pub fn any_instance(block: &ItemImpl) -> Tokens {
+    let names = block
+        .generics
+        .type_params()
+        .map(|it| &it.ident)
+        .chain(block.generics.const_params().map(|it| &it.ident));
+    let names = Vec::from_iter(names);
+    renamed(block.self_ty.to_token_stream(), &|word, _| {
+        names.contains(&word).then(|| Ident::new("_", word.span()))
+    })
 }
 
 /// Only there can a generic method be named.
@@ -72,7 +85,7 @@ pub fn check_of(item: &ItemTrait, functions: &[TraitItemFn]) -> Tokens {
     });
     let of_plain = plain.iter().map(|name| {
         require(
-            quote!(&Self::#name, &<Self as $trait>::#name),
+            quote!(&<$any>::#name, &<Self as $trait>::#name),
             format!("this type's own `{name}` hides the trait's; rename one of them"),
         )
     });
@@ -89,7 +102,7 @@ pub fn check_of(item: &ItemTrait, functions: &[TraitItemFn]) -> Tokens {
     quote! {
         #hidden #export
         macro_rules! #unique {
-            (generic $own:ty, $trait:path, $($written:ident)*) => {
+            (generic $own:ty, $any:ty, $trait:path, $($written:ident)*) => {
                 #(#of_plain)*
                 #(const #generic: bool = true;)*
                 {
@@ -128,6 +141,9 @@ pub struct Calls {
 
 pub fn calls(block: &ItemImpl, functions: &[ImplItemFn]) -> Result<Calls> {
     let (path, own) = (&block.trait_.as_ref().expect("it is a trait's").0, &block.self_ty);
+    if let syn::Type::Reference(_) | syn::Type::Slice(_) = &**own {
+        return unsupported(own, "a trait of your own for a reference or a slice");
+    }
     let mut name = path.clone();
     name.segments.last_mut().expect("a path has a segment").arguments = PathArguments::None;
     let is_bounded_by = |bound| {
@@ -138,9 +154,10 @@ pub fn calls(block: &ItemImpl, functions: &[ImplItemFn]) -> Result<Calls> {
     let types = match () {
         _ if block.generics.params.is_empty() => vec![own.to_token_stream()],
         _ if !is_blanket(block) => {
-            let written = functions.iter().map(|function| &function.sig.ident);
+            let (written, any) =
+                (functions.iter().map(|function| &function.sig.ident), any_instance(block));
             return Ok(Calls {
-                within: quote!(#name! { generic #own, #path, #(#written)* }),
+                within: quote!(#name! { generic #own, #any, #path, #(#written)* }),
                 ..Calls::default()
             });
         }

@@ -2,10 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Error, ImplItem, ItemImpl, Path, Result, Type, parse_quote};
 
 use super::function::Function;
 use super::{Context, bounds, hidden};
+use crate::derived;
 use crate::lower::{Root, hygienic, last_name, operator_trait, unsupported};
 
 pub struct Trait {
@@ -83,8 +85,10 @@ impl Trait {
         };
         let (ident, arguments) =
             (&method.sig.ident, &path.segments.last().expect("it has a name").arguments);
+        // A type's own `into` would hide the trait's.
+        let into = (name == "From").then(|| quote_spanned!(other.span()=> #support::shadowing::same_function(&<#other>::into, &<#other as ::core::convert::Into<Self>>::into);));
         let is_standard = (!context.is_twin).then(|| {
-            quote_spanned!(name.span()=> #support::shadowing::same_function(&<Self as #path>::#ident, &<Self as ::core::#module::#name #arguments>::#ident);)
+            quote_spanned!(name.span()=> #support::shadowing::same_function(&<Self as #path>::#ident, &<Self as ::core::#module::#name #arguments>::#ident); #into)
         });
         let (builder, result) = (hygienic("builder"), &function.result);
         let trace = function.trace_of_operands(|call| match kind {
@@ -93,7 +97,9 @@ impl Trait {
         })?;
         let (implemented, items) = if *kind == Kind::Comparison {
             let relation = quote!(fn relation(_: ::core::option::Option<#support::BinOp>) -> #support::Relation { #support::Relation::own(#trace) });
-            (quote!(Compare), relation)
+            let is_hidden =
+                derived::is_hidden(root, name).filter(|_| bounds::arguments(path).next().is_none());
+            (quote!(Compare), quote!(#relation #is_hidden))
         } else {
             let output = match block.items.iter().find(|item| matches!(item, ImplItem::Type(_))) {
                 Some(output) => output.to_token_stream(),

@@ -76,11 +76,11 @@ pub fn implement(context: Context, block: &mut ItemImpl) -> Result<Tokens> {
         .filter_map(|item| if let ImplItem::Fn(it) = item { Some(it.clone()) } else { None });
     let (functions, path) =
         (Vec::from_iter(functions), block.trait_.clone().expect("it is a trait's").0);
-    let mut traces = Vec::new();
+    let (mut traces, any) = (Vec::new(), hiding::any_instance(block));
     for function in &functions {
         let (ident, hidden) = (&function.sig.ident, hidden(&function.attrs));
         let found =
-            hiding::is_checked_in_its_trace(block, &function.sig).then(|| quote!(Self::#ident));
+            hiding::is_checked_in_its_trace(block, &function.sig).then(|| quote!(<#any>::#ident));
         let paths = Vec::from_iter([quote!(<Self as #path>::#ident)].into_iter().chain(found));
         let trace = traced(context, &function.sig, Some(&function.block), Vec::new())?.trace(
             &trace_name(ident),

@@ -22,7 +22,8 @@ impl Lowering {
         let path = match ungroup(&call.func) {
             Expr::Path(path) => path,
             Expr::Closure(closure) => {
-                return self.call_at_once(closure, &Vec::from_iter(&call.args));
+                let (declaration, called) = self.call_at_once(closure, call)?;
+                return Ok(quote!({ #declaration #called }));
             }
             _ => {
                 return unsupported(&call.func, "calling anything but a named function or closure");
@@ -30,6 +31,12 @@ impl Lowering {
         };
         let (builder, support, name) =
             (self.builder.clone(), self.support.clone(), last_name(&path.path));
+        if let Some(at) = self.stages.iter().position(|(stage, _)| stage == name) {
+            let closure = self.stages.remove(at).1;
+            let (declaration, called) = self.call_at_once(&closure, call)?;
+            self.hoisted.extend(declaration);
+            return Ok(called);
+        }
         if self.closure_named(&call.func).is_some() {
             let (statements, values) = self.evaluate(&call.args)?;
             let traced = quote!(#builder.call_closure(#name, &[#(#values.erase()),*]));
@@ -91,8 +98,7 @@ impl Lowering {
 
     /// Statements that refuse a variant under another's name, which only an import can give it. `value` is of its type.
     pub(super) fn confirm_constructor(&self, path: &Path, value: &Ident) -> Option<Tokens> {
-        let (name, builder, support) =
-            (path.get_ident()?.unraw().to_string(), &self.builder, &self.support);
+        let (name, builder, support) = (importable_name(path)?, &self.builder, &self.support);
         let other = match &*name {
             "Some" => quote!(::core::option::Option::None),
             "Ok" => quote!(::core::result::Result::Err(_)),
@@ -113,7 +119,7 @@ impl Lowering {
         members: impl Iterator<Item = &'m Member>,
     ) -> Option<Tokens> {
         let (name, fields, builder) =
-            (path.get_ident()?.unraw().to_string(), members.map(member_name), &self.builder);
+            (importable_name(path)?, members.map(member_name), &self.builder);
         Some(quote!(#builder.confirm_fields(#value, #name, &[#(#fields),*]);))
     }
 
@@ -188,6 +194,13 @@ impl Lowering {
         });
         quote!(#built_in #check)
     }
+}
+
+/// The last name, unless a type's comes before it.
+fn importable_name(path: &Path) -> Option<String> {
+    let is_of_type =
+        path.segments.iter().nth_back(1).is_some_and(|owner| names_a_constant(&owner.ident));
+    (!is_of_type).then(|| last_name(path).unraw().to_string())
 }
 
 fn owner_of(path: &ExprPath) -> Option<&Ident> {

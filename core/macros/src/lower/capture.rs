@@ -18,6 +18,12 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// Its use, which fails to compile if an item in the body hides the variable.
+    pub(super) fn used(&self) -> Tokens {
+        let Self { variable, name, .. } = self;
+        if variable == "self" { quote!(#name) } else { quote!({ let () = #variable; #name }) }
+    }
+
     /// The fields that lead to it from another.
     fn within(&self, other: &Self) -> Option<&[Member]> {
         self.fields.strip_prefix(&other.fields[..]).filter(|_| self.variable == other.variable)
@@ -41,6 +47,12 @@ impl Lowering {
         let pattern =
             wholes.iter().fold(quote!(()), |rest, Capture { name, .. }| quote!((#name, #rest)));
         let mut statements = self.bind(&parse_quote!(#pattern), list, None)?;
+        let variables = self
+            .captures
+            .iter()
+            .map(|capture| &capture.variable)
+            .filter(|variable| *variable != "self");
+        statements.extend(quote!(#(let #variables = ();)*));
         for capture in self.captures.clone() {
             for (Capture { name: whole, .. }, fields) in
                 wholes.iter().filter_map(|it| Some((it, capture.within(it)?)))

@@ -1,11 +1,13 @@
 //! Closures. One is never a value: the lowering knows each name that is a closure, which can only be called or passed on.
 
-use proc_macro2::{Ident, TokenStream as Tokens, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream as Tokens};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, Pat, Result, ReturnType, parse_quote};
+use syn::{Error, Expr, ExprCall, ExprClosure, Pat, Result, ReturnType, parse_quote};
 
-use super::{Kind, Lowering, Parameter, last_name, names_a_constant, ungroup, unsupported};
+use super::{
+    Kind, Lowering, Parameter, last_name, names_a_constant, self_name, ungroup, unsupported,
+};
 
 /// The arguments of a call.
 pub struct Arguments {
@@ -46,15 +48,6 @@ pub fn signature_of(closure: &ExprClosure) -> Result<(Vec<Parameter>, Vec<Tokens
         types,
         if let ReturnType::Type(_, ty) = &closure.output { quote!(#ty) } else { quote!(_) },
     ))
-}
-
-fn names_in(tokens: Tokens) -> Vec<Ident> {
-    let within = |token| match token {
-        TokenTree::Group(group) => names_in(group.stream()),
-        TokenTree::Ident(name) => vec![name],
-        _ => Vec::new(),
-    };
-    tokens.into_iter().flat_map(within).collect()
 }
 
 impl Lowering {
@@ -111,10 +104,10 @@ impl Lowering {
         let (_, types, result) = signature_of(closure)?;
         let (signature, arguments) = (self.temporary(), self.temporary());
         let names = Vec::from_iter(types.iter().map(|_| self.temporary()));
-        let (body, builder, support) =
+        let ((declaration, body), builder, support) =
             (self.closure_body(closure, &arguments)?, &self.builder, &self.support);
         Ok(Literal {
-            declaration: quote!(let #signature = #support::Closure::<(#(#types,)*), #result>::UNKNOWN;),
+            declaration: quote!(#declaration let #signature = #support::Closure::<(#(#types,)*), #result>::UNKNOWN;),
             stand_in: quote_spanned!(closure.span()=> move |#(#names: #types),*| { loop {} #signature.stand_in((#(#names,)*)) }),
             body: quote! {
                 let #arguments = #builder.begin_closure(#handle, #signature);
@@ -123,39 +116,59 @@ impl Lowering {
         })
     }
 
-    /// `(|x| ..)(x)`.
-    pub(super) fn call_at_once(&mut self, closure: &ExprClosure, args: &[&Expr]) -> Result<Tokens> {
+    /// `(|x| ..)(x)`: what must come where the closure is made, and the call.
+    pub(super) fn call_at_once(
+        &mut self,
+        closure: &ExprClosure,
+        call: &ExprCall,
+    ) -> Result<(Tokens, Tokens)> {
         let ((_, types, _), arguments) = (signature_of(closure)?, self.temporary());
-        let tuple = if args.is_empty() {
+        let tuple = if call.args.is_empty() {
             self.unit().tokens
         } else {
-            self.positional(args.iter().copied(), |it| quote!((#(#it,)*)))?
+            self.positional(&call.args, |it| quote!((#(#it,)*)))?
         };
-        let (body, support) = (self.closure_body(closure, &arguments)?, &self.support);
-        Ok(quote!({ let #arguments: #support::Sym<(#(#types,)*)> = #tuple; #body }))
+        let ((declaration, body), support) =
+            (self.closure_body(closure, &arguments)?, &self.support);
+        Ok((declaration, quote!({ let #arguments: #support::Sym<(#(#types,)*)> = #tuple; #body })))
     }
 
-    fn closure_body(&mut self, closure: &ExprClosure, arguments: &Ident) -> Result<Tokens> {
-        let ((parameters, _, result), own) =
-            (signature_of(closure)?, names_in(closure.inputs.to_token_stream()));
-        // Each copy of such a closure would have a variable of its own.
-        let is_moved = |name: &Ident| {
-            closure.capture.is_some()
-                && self.kind_of(name) == Some(Kind::Mutable)
-                && !own.contains(name)
-        };
-        if let Some(name) = names_in(closure.body.to_token_stream()).into_iter().find(is_moved) {
-            let message = format!(
-                "a `move` closure in device code cannot take the `mut` variable `{name}`; leave `move` out"
-            );
-            return Err(Error::new_spanned(name, message));
-        }
+    /// Statements that capture the `mut` variables that it uses, as core's `Builder::enclose` explains, and its body.
+    fn closure_body(
+        &mut self,
+        closure: &ExprClosure,
+        arguments: &Ident,
+    ) -> Result<(Tokens, Tokens)> {
+        let ((parameters, _, result), first_use) = (signature_of(closure)?, self.uses.len());
         let targets = std::mem::take(&mut self.targets);
         let body = self.scoped(|this| {
             this.function(&parameters, arguments, &result, |this| this.expr(&closure.body))
-        });
+        })?;
         self.targets = targets;
-        body
+
+        // Uses of its own variables must not pass for those of later ones.
+        let mut uses = self.uses.split_off(first_use);
+        uses.retain(|&(at, _)| self.locals.get(at).is_some_and(|(_, kind)| *kind == Kind::Mutable));
+        uses.sort_by_key(|&(at, _)| at);
+        uses.dedup_by_key(|&mut (at, _)| at);
+        self.uses.extend(uses.clone());
+        // Each copy of such a closure would have a variable of its own.
+        if let Some(((_, name), keyword)) = uses.first().zip(closure.capture) {
+            let name = if *name == self_name() { "self".into() } else { name.to_string() };
+            let message = format!(
+                "a `move` closure in device code cannot take the `mut` variable `{name}`; leave `move` out"
+            );
+            return Err(Error::new_spanned(keyword, message));
+        }
+        let (names, result) =
+            (Vec::from_iter(uses.into_iter().map(|(_, name)| name)), self.temporary());
+        let (held, builder) =
+            (Vec::from_iter(names.iter().map(|_| self.temporary())), &self.builder);
+        let declaration = quote!(#(let #held = #builder.enclose(#names, #names.is_copy());)*);
+        Ok((
+            declaration,
+            quote!({ #(let #names = #held.own;)* let #result = #body; #(#builder.disclose(#held);)* #result }),
+        ))
     }
 
     /// In an `op!`, a name of one word is a captured variable, since the method may be the user's own.

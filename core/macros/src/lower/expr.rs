@@ -180,7 +180,7 @@ impl Lowering {
         let [place, value] =
             [quote!(let #a = #builder.writable(#place);), quote!(let #b = #value;)];
         if is_plain_place(left) {
-            return Ok(quote!({ #place #value #traced }).into());
+            return Ok(quote!({ #value #place #traced }).into());
         }
         let (first, second) = (self.temporary(), self.temporary());
         Ok(Lowered::from(quote!({

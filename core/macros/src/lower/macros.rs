@@ -1,8 +1,8 @@
 //! The standard macros that device code may use. A fault gives its file and line, so their
 //! messages are not traced.
 
-use proc_macro2::TokenStream as Tokens;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream as Tokens};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, Macro, Pat, Result, Token};
@@ -25,6 +25,9 @@ impl Lowering {
 
     fn standard_macro(&mut self, call: &Macro) -> Result<Lowered> {
         let name = last_name(&call.path);
+        if self.may_capture && name != "matches" {
+            self.capture_for_message(call);
+        }
         match name.to_string().as_str() {
             "panic" => Ok(self.fault(call, quote!("explicit panic"))),
             "unreachable" => Ok(self.fault(call, quote!("entered unreachable code"))),
@@ -37,6 +40,47 @@ impl Lowering {
                 Ok(self.branch(&is_debug.into(), &check, &self.unit()))
             }
             _ => unsupported(&call.path, &format!("the macro `{name}!`")),
+        }
+    }
+
+    /// The host's copy formats the message, and so must capture what that names.
+    fn capture_for_message(&mut self, call: &Macro) {
+        let arguments = call
+            .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+            .unwrap_or_default();
+        let text_of = |expr: &Expr| {
+            if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = expr {
+                Some(text.clone())
+            } else {
+                None
+            }
+        };
+        let mut message = arguments.iter().skip_while(|argument| text_of(argument).is_none());
+        let Some(text) = message.next().and_then(text_of) else { return };
+        let mut named = Vec::new();
+        for argument in message {
+            let value = if let Expr::Assign(it) = argument {
+                named.push(it.left.to_token_stream().to_string());
+                &it.right
+            } else {
+                argument
+            };
+            // What cannot be traced need not be.
+            let _ = self.expr(value);
+        }
+        for hole in text
+            .value()
+            .replace("{{", "")
+            .split('{')
+            .skip(1)
+            .flat_map(|hole| hole.split([':', '}']).next())
+        {
+            if let Ok(mut name) = syn::parse_str::<Ident>(hole)
+                && !named.iter().any(|it| it == hole)
+            {
+                name.set_span(text.span());
+                self.captured(&syn::parse_quote!(#name));
+            }
         }
     }
 

@@ -24,7 +24,7 @@ pub use call::trace_name;
 pub use capture::Capture;
 pub use closure::signature_of;
 pub use method::method_trace_name;
-use proc_macro2::{Ident, Span, TokenStream as Tokens, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Block, Error, Expr, Local, Member, Pat, Path, Result, Stmt};
@@ -43,11 +43,16 @@ pub struct Lowering {
     function_name: Option<Ident>,
     pub may_capture: bool,
     locals: Vec<(Ident, Kind)>,
+    /// Each use of one of them so far, with its position there.
+    uses: Vec<(usize, Ident)>,
     captures: Vec<Capture>,
     /// The names of the methods that are called.
     methods: BTreeSet<String>,
     /// Iterators that are lowered already, under the names that a `for` knows them by.
     iterators: Vec<(Ident, iteration::Iterator)>,
+    /// The same for the closures of their adaptors, and the statements that must precede their loop.
+    stages: Vec<(Ident, syn::ExprClosure)>,
+    hoisted: Tokens,
     targets: Vec<flow::Target>,
     temporaries: usize,
 }
@@ -102,6 +107,24 @@ pub fn member_name(member: &Member) -> String {
     }
 }
 
+/// Replaces each word for which `new` gives another. That is also shown the next token.
+pub fn renamed(
+    tokens: Tokens,
+    new: &dyn Fn(&Ident, Option<&TokenTree>) -> Option<Ident>,
+) -> Tokens {
+    let tokens = Vec::from_iter(tokens);
+    let rename = |(at, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => {
+            let mut rebuilt = Group::new(group.delimiter(), renamed(group.stream(), new));
+            rebuilt.set_span(group.span());
+            rebuilt.into()
+        }
+        TokenTree::Ident(word) if let Some(other) = new(word, tokens.get(at + 1)) => other.into(),
+        _ => token.clone(),
+    };
+    tokens.iter().enumerate().map(rename).collect()
+}
+
 /// What `self` is called in the traced copy, where it is an ordinary parameter.
 pub fn self_name() -> Ident {
     hygienic("traced_self")
@@ -135,7 +158,10 @@ impl Lowering {
             builder: hygienic("builder"),
             may_capture: false,
             locals: Vec::new(),
+            uses: Vec::new(),
             captures: Vec::new(),
+            stages: Vec::new(),
+            hoisted: Tokens::new(),
             methods: BTreeSet::new(),
             iterators: Vec::new(),
             targets: Vec::new(),

@@ -22,6 +22,41 @@ pub fn is_iterator(expr: &Expr) -> bool {
     }
 }
 
+/// The likely ones that cannot end a chain.
+fn is_iterator_method(name: &str) -> bool {
+    let starts = [
+        "min_",
+        "max_",
+        "flat",
+        "filter",
+        "find_",
+        "map",
+        "skip",
+        "take",
+        "try_",
+        "zip",
+        "rev",
+        "enumerate",
+        "step_by",
+    ];
+    let others = [
+        "chain",
+        "cloned",
+        "collect",
+        "copied",
+        "cycle",
+        "for_each",
+        "last",
+        "next",
+        "nth",
+        "peekable",
+        "reduce",
+        "rposition",
+        "scan",
+    ];
+    starts.iter().any(|start| name.starts_with(start)) || others.contains(&name)
+}
+
 /// An iterator whose items have positions, and the adaptors that follow it.
 fn split(expr: &Expr) -> Result<(Expr, Vec<&ExprMethodCall>)> {
     let call = match ungroup(expr) {
@@ -80,6 +115,7 @@ impl Lowering {
         let (some, none) =
             (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
         let name = method.to_string();
+        let function = args.last().map(|it| self.stage_function(it));
         let (start, round) = match (&*name, &Vec::from_iter(args)[..]) {
             ("sum" | "product", []) => {
                 let (multiplies, ty) = (
@@ -104,17 +140,19 @@ impl Lowering {
                     quote!(if let #some(#other) = #result && #stays { continue } #result = #some(#item);),
                 )
             }
-            ("fold", [start, step]) => (quote!(#start), quote!(#result = (#step)(#result, #item);)),
+            ("fold", [start, _]) => (quote!(#start), quote!(#result = #function(#result, #item);)),
             ("count", []) => (quote!(0usize), quote!(#result += 1;)),
-            ("any", [test]) => (quote!(false), quote!(if (#test)(#item) { #result = true; break })),
-            ("all", [test]) => {
-                (quote!(true), quote!(if !(#test)(#item) { #result = false; break }))
+            ("any", [_]) => (quote!(false), quote!(if #function(#item) { #result = true; break })),
+            ("all", [_]) => (quote!(true), quote!(if !#function(#item) { #result = false; break })),
+            ("find", [_]) => (none, quote!(if #function(&#item) { #result = #some(#item); break })),
+            ("position", [_]) => {
+                (none, quote!(if #function(#item) { #result = #some(#other); break } #other += 1;))
             }
-            ("find", [test]) => {
-                (none, quote!(if (#test)(&#item) { #result = #some(#item); break }))
-            }
-            ("position", [test]) => {
-                (none, quote!(if (#test)(#item) { #result = #some(#other); break } #other += 1;))
+            _ if is_iterator_method(&name) => {
+                let message = format!(
+                    "device code has no `{name}` on an iterator here; impel's docs/operators.md lists what it has, and a `for` loop does the rest"
+                );
+                return Err(Error::new_spanned(method, message));
             }
             _ => return Ok(None),
         };
@@ -176,10 +214,13 @@ impl Lowering {
                 "step_by" => quote_spanned!(method.span()=> let (mut #count, #step): (usize, usize) = (0, #argument); ::core::assert!(#step != 0);),
                 _ => quote!(),
             });
+            let function = argument
+                .filter(|_| method == "map" || method == "filter")
+                .map(|it| self.stage_function(it));
             ends.extend((method == "take").then(|| quote!(if #count == 0 { break })));
             round.extend(match &*method.to_string() {
-                "map" => quote!(let #item = (#argument)(#item);),
-                "filter" => quote!(if !(#argument)(&#item) { continue }),
+                "map" => quote!(let #item = #function(#item);),
+                "filter" => quote!(if !#function(&#item) { continue }),
                 "copied" => quote!(let #item = *#item;),
                 "take" => quote!(#count -= 1;),
                 "skip" => quote!(if #count > 0 { #count -= 1; continue }),
@@ -189,7 +230,20 @@ impl Lowering {
             });
         }
         let Loop { before: own_before, round: own_round, after } = body;
+        let outer = std::mem::take(&mut self.hoisted);
         let lowered = self.block(&parse_quote!({ #before #own_before #label for #item in #name { #ends #round #own_round }; #after }))?;
-        Ok(quote!({ #statements #lowered }))
+        let hoisted = std::mem::replace(&mut self.hoisted, outer);
+        Ok(quote!({ #statements #hoisted #lowered }))
+    }
+
+    /// What the loop calls. A closure is made before the loop, though its body is lowered within.
+    fn stage_function(&mut self, expr: &Expr) -> Tokens {
+        if let Expr::Reference(borrowed) = ungroup(expr) {
+            return self.stage_function(&borrowed.expr);
+        }
+        let Expr::Closure(closure) = ungroup(expr) else { return quote!((#expr)) };
+        let name = self.temporary();
+        self.stages.push((name.clone(), closure.clone()));
+        quote!(#name)
     }
 }

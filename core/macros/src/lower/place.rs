@@ -1,7 +1,7 @@
 //! Expressions that name a place, borrow one or assign to one.
 
 use proc_macro2::{Ident, TokenStream as Tokens};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprAssign, ExprIndex, ExprPath, ExprReference, RangeLimits, Result, UnOp};
 
@@ -22,7 +22,7 @@ impl Lowering {
     /// Names a variable or a part of one without reading it. Any other expression is evaluated.
     pub(super) fn place(&mut self, expr: &Expr, usage: &Use) -> Result<Tokens> {
         if let Some(capture) = self.captured(expr) {
-            return Ok(capture.name.to_token_stream());
+            return Ok(capture.used());
         }
         let (builder, support) = (self.builder.clone(), self.support.clone());
         Ok(match expr {
@@ -67,17 +67,23 @@ impl Lowering {
 
     fn variable(&mut self, path: &ExprPath) -> Result<Tokens> {
         let builder = self.builder.clone();
-        Ok(match path.path.get_ident() {
-            Some(name) if name == "self" => self_name().into_token_stream(),
-            Some(name) if self.kind_of(name) == Some(Kind::Closure) => {
-                return Err(syn::Error::new_spanned(
-                    name,
-                    "device code can only call a closure, or pass it to a function",
-                ));
-            }
-            Some(name) if self.kind_of(name).is_some() => quote!(#name),
-            _ => quote!(#builder.constant(const { #path })),
-        })
+        let name = path
+            .path
+            .get_ident()
+            .map(|name| if name == "self" { self_name() } else { name.clone() });
+        let Some((name, at)) = name.and_then(|name| {
+            Some((name.clone(), self.locals.iter().rposition(|(local, _)| *local == name)?))
+        }) else {
+            return Ok(quote!(#builder.constant(const { #path })));
+        };
+        if self.locals[at].1 == Kind::Closure {
+            return Err(syn::Error::new_spanned(
+                name,
+                "device code can only call a closure, or pass it to a function",
+            ));
+        }
+        self.uses.push((at, name.clone()));
+        Ok(quote!(#name))
     }
 
     /// `items[range]`, as a reference, since device code has no unsized values.

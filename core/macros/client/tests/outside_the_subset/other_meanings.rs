@@ -54,4 +54,18 @@ mod without_the_prelude {
     }
 }
 
+#[device]
+enum Guard<'a> {
+    On(&'a mut u32),
+}
+
+impl Drop for Guard<'_> {
+    fn drop(&mut self) {}
+}
+
+#[allow(non_upper_case_globals)]
+fn a_constant_hides_a_capture(k: u32) {
+    let _ = op!(|x: u32| k + { const k: u32 = 50; k + x });
+}
+
 fn main() {}

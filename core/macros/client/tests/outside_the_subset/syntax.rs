@@ -22,6 +22,18 @@ fn moved_variable(mut x: u32) -> u32 {
     next() + next()
 }
 
+#[derive(Clone, Copy, Element)]
+struct Count(u32);
+
+#[device]
+impl Count {
+    fn moved_self(mut self) -> u32 {
+        let old = move || self.0;
+        self.0 += 1;
+        old() + self.0
+    }
+}
+
 #[device]
 fn late_zip(items: &[u32]) -> usize {
     items.iter().filter(|x| **x > 1).zip(items).count()
@@ -30,6 +42,11 @@ fn late_zip(items: &[u32]) -> usize {
 #[device]
 fn late_window(items: &[u32]) -> u32 {
     items.iter().map(|x| 100 / x).skip(5).take(3).sum()
+}
+
+#[device]
+fn other_adaptor(items: &[u32]) -> u32 {
+    items.iter().take_while(|x| **x > 1).sum()
 }
 
 #[device]

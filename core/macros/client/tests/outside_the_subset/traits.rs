@@ -82,7 +82,7 @@ trait Visits: Copy {
 #[derive(Clone, Copy, Element)]
 struct Boxed<T>(T);
 
-impl<T> Boxed<T> {
+impl Boxed<u8> {
     fn size(self) -> u8 {
         1
     }
@@ -110,5 +110,21 @@ trait ForEveryElement {}
 
 #[device]
 impl<T: Element> ForEveryElement for T {}
+
+impl Meters {
+    fn into(self) -> u32 {
+        99
+    }
+}
+
+#[device]
+impl From<Meters> for u32 {
+    fn from(length: Meters) -> u32 {
+        length.0
+    }
+}
+
+#[device]
+impl Scales for &Meters {}
 
 fn main() {}
