@@ -27,7 +27,7 @@ pub use impel_core::{
     Axis, BinaryOp, Body, Contiguous, ContiguousMut, Cross, Error, ExecutionPolicy, Float, Host,
     IndexType, Input, Integer, LimitedResource, MemoryResource, Num, Op, OpOn, Output, Ptr, Result,
     Same, Scalar, Seq, SharedResource, System, TaggedAllocator, Usage, Vector, assign_value,
-    atomic, backend, copy, ops, placeholders, random, select_system, view,
+    atomic, backend, copy, math, ops, placeholders, random, select_system, view,
 };
 #[cfg(feature = "cpu")]
 pub use impel_cpu::Par;

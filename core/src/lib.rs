@@ -25,6 +25,7 @@ mod error;
 pub mod host;
 #[cfg(feature = "kernel")]
 pub mod kernel;
+pub mod math;
 mod memory;
 mod op;
 mod policy;

@@ -1,0 +1,24 @@
+//! A series near zero, and beyond it `1 - erfc x`, with a polynomial for the logarithm of `erfc`.
+
+use super::bits::{abs, at_most, copysign, nan_unless};
+use super::coefficients::{Constants, erf_series, erfc_series};
+use super::exponential::exp_of_pair;
+use super::pair::{plus, product, sum};
+use crate::{Float, device};
+
+/// The error function: `2/√π` times the integral of `e^(-t^2)` from 0 to `x`.
+#[device]
+#[inline(always)]
+pub fn erf<T: Float>(x: T) -> T {
+    let size = at_most(abs(x), T::ERF_END);
+    let square = product(size, size);
+    let result = if size < T::ERF_SERIES_END {
+        size + size * erf_series(square.0)
+    } else {
+        let past = size - T::ERF_SERIES_END;
+        let start = sum(T::ERFC_EXPONENT.0, -square.0);
+        let (high, low) = plus(start.0, (past * erfc_series(past), start.1));
+        T::ONE - exp_of_pair((high, low + (T::ERFC_EXPONENT.1 - square.1)))
+    };
+    nan_unless(x == x, copysign(result, x))
+}
