@@ -2,6 +2,7 @@
 
 mod axis;
 mod cliffs;
+mod math;
 mod programs;
 mod rust_peers;
 mod sweep;
@@ -50,6 +51,10 @@ enum Side {
     GpuAxis,
     /// The same beside ndarray
     CpuAxis,
+    /// Transforms by the functions of `impel::math` [default size: 26]
+    GpuMath,
+    /// The same beside std's functions [default size: 24]
+    CpuMath,
     /// Every family over skewed, constant, sorted and misaligned inputs [default size: 24]
     GpuSweep,
     /// The same on the CPU [default size: 22]
@@ -200,6 +205,15 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
             let (par, seq) = ((&Par::new(), axis::all()), (&Seq, axis::all()));
             time_cliffs(par, seq, CPU, &lengths(&[26]), &only)?;
             lengths(&[26]).into_iter().try_for_each(|len| axis::time_ndarray(len, &only))?;
+        }
+        Side::GpuMath => {
+            let (gpu, par) = ((&CudaPar::new(0)?, math::all()), (&Par::new(), math::all()));
+            time_cliffs(gpu, par, GPU, &lengths(&[26]), &only)?;
+        }
+        Side::CpuMath => {
+            let (par, seq) = ((&Par::new(), math::all()), (&Seq, math::all()));
+            time_cliffs(par, seq, CPU, &lengths(&[24]), &only)?;
+            lengths(&[24]).into_iter().try_for_each(|len| math::time_std(len, &only))?;
         }
         Side::GpuSweep => sweep::time(&CudaPar::new(0)?, &lengths(&[24]), &only)?,
         Side::CpuSweep => sweep::time(&Par::new(), &lengths(&[22]), &only)?,

@@ -59,6 +59,9 @@ def main() -> None:
     x = torch.rand(N, device="cuda")
     report_with_copy("median_f32", partial(torch.median, x), N)
     report("argmin_f32", partial(torch.argmin, x))
+    out = torch.empty_like(x)
+    for name, function in (("exp", torch.exp), ("ln", torch.log), ("sin", torch.sin), ("tanh", torch.tanh)):
+        report_with_copy(f"{name}_f32", partial(function, x, out=out), 2 * N)
 
 
 if __name__ == "__main__":
