@@ -1,5 +1,6 @@
 //! The exact operations on a float that the functions are built from.
 
+use super::choice::select;
 use super::width::{by_width, constants};
 use crate::{Float, device};
 
@@ -69,7 +70,7 @@ macro_rules! of_width {
                 // The last place of a sum with this is 1.
                 const SHIFT: $t = 1.5 / $t::EPSILON;
                 let shifted = x + SHIFT;
-                (shifted - SHIFT, shifted.to_bits() as i32 - const { SHIFT.to_bits() as i32 })
+                (shifted - SHIFT, shifted.to_bits().wrapping_sub(const { SHIFT.to_bits() }) as i32)
             }
 
             #[device]
@@ -122,5 +123,5 @@ pub fn at_least<T: Float>(x: T, limit: T) -> T {
 #[device]
 #[inline(always)]
 pub fn nan_unless<T: Float>(is_defined: bool, result: T) -> T {
-    if is_defined { result } else { T::QUIET_NAN }
+    select(is_defined, result, T::QUIET_NAN)
 }

@@ -4,6 +4,7 @@
 use super::bits::{
     Basics, abs, at_least, at_most, copysign, nan_unless, nearest, power_of_two, scale,
 };
+use super::choice::{computes, select};
 use super::coefficients::{Constants, exp_series, long_exp_series, tanh_series};
 use super::pair::{Pair, normalised, plus, product, rounded, sum, times};
 use super::width::constants;
@@ -52,17 +53,20 @@ pub fn exp_m1<T: Float>(x: T) -> T {
 #[inline(always)]
 pub fn tanh<T: Float>(x: T) -> T {
     let size = at_most(abs(x), T::NEGLIGIBLE);
-    let result = if size < T::ONE {
+    let is_small = size < T::ONE;
+    let (mut if_small, mut if_large) = (size, size);
+    if computes(is_small) {
         let square = size * size;
         let cube = size * square;
-        rounded(plus(size, (cube * (-T::HALF * T::HALF), cube * tanh_series(square))))
-    } else {
+        if_small = rounded(plus(size, (cube * (-T::HALF * T::HALF), cube * tanh_series(square))));
+    }
+    if computes(!is_small) {
         // It is 1 - 1/d, where d = (e^2x + 1) / 2.
         let (n, r) = reduce(size + size);
         let power = power_of_two::<T>(n - 1);
-        T::ONE - T::ONE / (power + T::HALF + power * rounded(quick_exp_m1(r)))
-    };
-    nan_unless(x == x, copysign(result, x))
+        if_large = T::ONE - T::ONE / (power + T::HALF + power * rounded(quick_exp_m1(r)));
+    }
+    nan_unless(x == x, copysign(select(is_small, if_small, if_large), x))
 }
 
 /// `e^x` of a normalised pair, whose low part may be anything if the result is out of range.
@@ -71,7 +75,7 @@ pub fn tanh<T: Float>(x: T) -> T {
 pub fn exp_of_pair<T: Float>(x: Pair<T>) -> T {
     let held = within(x.0, T::EXP_END);
     let (n, (high, low)) = reduce(held);
-    let r = (high, if held == x.0 { low + x.1 } else { low });
+    let r = (high, select(held == x.0, low + x.1, low));
     scale(rounded(plus(T::ONE, precise_exp_m1(r))), n)
 }
 

@@ -1,6 +1,7 @@
 //! Each is the angle of a point, which symmetry and a turn by π/4 bring within `atan ½` of zero.
 
 use super::bits::{Basics, abs, copysign, nan_unless, sqrt};
+use super::choice::select;
 use super::coefficients::{Constants, atan_series};
 use super::pair::{Pair, normalised, over, plus, product, rounded};
 use super::width::constants;
@@ -26,15 +27,11 @@ pub fn atan<T: Float>(x: T) -> T {
 #[inline(always)]
 pub fn atan2<T: Float>(y: T, x: T) -> T {
     let (rise, run) = (abs(y), abs(x));
-    let longer = if rise > run { rise } else { run };
-    let (rise, run) = if longer == T::INFINITY {
-        (one_if(rise == longer), one_if(run == longer))
-    } else if longer == T::ZERO {
-        (T::ZERO, T::ONE)
-    } else {
-        let factor = if longer < T::MAGNIFIER { T::MAGNIFIER } else { T::REDUCER };
-        (rise * factor, run * factor)
-    };
+    let longer = select(rise > run, rise, run);
+    let factor = select(longer < T::MAGNIFIER, T::MAGNIFIER, T::REDUCER);
+    let if_finite = (rise * factor, select(longer == T::ZERO, T::ONE, run * factor));
+    let if_infinite = (one_if(rise == longer), one_if(run == longer));
+    let (rise, run) = select(longer == T::INFINITY, if_infinite, if_finite);
     let is_leftward = copysign(T::ONE, x) < T::ZERO;
     nan_unless(
         (x == x) & (y == y),
@@ -59,7 +56,7 @@ pub fn acos<T: Float>(x: T) -> T {
 #[device]
 #[inline(always)]
 fn one_if<T: Float>(condition: bool) -> T {
-    if condition { T::ONE } else { T::ZERO }
+    select(condition, T::ONE, T::ZERO)
 }
 
 /// `sqrt(1 - x^2)`.
@@ -69,7 +66,7 @@ fn other_leg<T: Float>(x: T) -> Pair<T> {
     let (high, low) = normalised(plus(T::ONE, product(-x, x)));
     let root = sqrt(high);
     let back = product(root, root);
-    (root, if root == T::ZERO { root } else { (high - back.0 - back.1 + low) / (root + root) })
+    (root, select(root == T::ZERO, root, (high - back.0 - back.1 + low) / (root + root)))
 }
 
 /// The angle, from 0 to π, of a point whose coordinates are given without their signs.
@@ -77,21 +74,19 @@ fn other_leg<T: Float>(x: T) -> Pair<T> {
 #[inline(always)]
 fn angle<T: Float>(rise: Pair<T>, run: Pair<T>, is_leftward: bool) -> T {
     let is_steep = rise.0 > run.0;
-    let (short, long) = if is_steep { (run, rise) } else { (rise, run) };
-    let (quarter_turns, above, below) = if short.0 + short.0 > long.0 {
-        let difference = (short.0 - long.0, short.1 - long.1);
-        (T::HALF, difference, plus(long.0, (short.0, short.1 + long.1)))
-    } else {
-        (T::ZERO, short, long)
-    };
-    let (quarter_turns, sign) =
-        if is_steep { (T::ONE - quarter_turns, -T::ONE) } else { (quarter_turns, T::ONE) };
-    let (quarter_turns, sign) =
-        if is_leftward { (T::TWO - quarter_turns, -sign) } else { (quarter_turns, sign) };
+    let (short, long) = (select(is_steep, run, rise), select(is_steep, rise, run));
+    let is_diagonal = short.0 + short.0 > long.0;
+    let above = select(is_diagonal, (short.0 - long.0, short.1 - long.1), short);
+    let below = select(is_diagonal, plus(long.0, (short.0, short.1 + long.1)), long);
+
+    // The angle is so many quarter turns, plus or minus the arctangent of the quotient.
+    let turns = select(is_diagonal, T::HALF, T::ZERO);
+    let (turns, sign) = select(is_steep, (T::ONE - turns, -T::ONE), (turns, T::ONE));
+    let (turns, sign) = select(is_leftward, (T::TWO - turns, -sign), (turns, sign));
 
     let (slope, rest) = over(above, below);
     let square = slope * slope;
     let tail = slope * square * atan_series(square) + (rest - square * rest);
-    let start = (quarter_turns * T::HALF_PI.0, quarter_turns * T::HALF_PI.1);
+    let start = (turns * T::HALF_PI.0, turns * T::HALF_PI.1);
     rounded(plus(start.0, (sign * slope, sign * tail + start.1)))
 }

@@ -1,6 +1,7 @@
 //! `ln x = n ln 2 + ln(1 + f)`, and `ln(1 + f) = 2 atanh s`, where `s = f / (2 + f)`.
 
 use super::bits::{Basics, exponent_and_mantissa, nan_unless};
+use super::choice::select;
 use super::coefficients::{Constants, atanh_series, long_atanh_series};
 use super::pair::{Pair, normalised, ordered_sum, over, plus, product, rounded, sum, times};
 use crate::{Float, device};
@@ -32,10 +33,9 @@ pub fn log10<T: Float>(x: T) -> T {
 pub fn ln_1p<T: Float>(x: T) -> T {
     let (whole, lost) = sum(T::ONE, x);
     let (n, mantissa) = exponent_and_mantissa(whole);
-    let (f, correction) =
-        if n == T::ZERO { (x, T::ZERO) } else { (mantissa - T::ONE, lost / whole) };
+    let (f, correction) = select(n == T::ZERO, (x, T::ZERO), (mantissa - T::ONE, lost / whole));
     let (high, low) = plus_octaves(n, quick_ln_1p(f));
-    if x == T::ZERO { x } else { or_special(whole, high + (low + correction)) }
+    select(x == T::ZERO, x, or_special(whole, high + (low + correction)))
 }
 
 /// A normalised `ln x` of a positive, finite `x`, with as many more digits as an exponent has.
@@ -56,8 +56,8 @@ pub fn precise_ln<T: Float>(x: T) -> Pair<T> {
 #[device]
 #[inline(always)]
 pub fn or_special<T: Float>(x: T, logarithm: T) -> T {
-    let unless_zero = if x < T::INFINITY { logarithm } else { x };
-    nan_unless(x >= T::ZERO, if x == T::ZERO { T::NEG_INFINITY } else { unless_zero })
+    let unless_zero = select(x < T::INFINITY, logarithm, x);
+    nan_unless(x >= T::ZERO, select(x == T::ZERO, T::NEG_INFINITY, unless_zero))
 }
 
 #[device]

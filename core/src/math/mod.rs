@@ -26,6 +26,7 @@
 #![allow(clippy::eq_op, reason = "`x == x` tells a number from a NaN")]
 
 mod bits;
+mod choice;
 mod coefficients;
 mod error_function;
 mod exponential;

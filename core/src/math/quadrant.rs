@@ -10,6 +10,7 @@ use crate::{Float, device};
 #[device]
 #[inline(always)]
 pub fn quadrant<T: Float>(angle: T) -> (i32, Pair<T>) {
+    // This stays a branch, since a loop that is not vectorised would otherwise take twice as long.
     if angle < T::LARGE_ANGLE {
         // Cody and Waite's method. Only the last product and the last sum round.
         let (whole, n) = nearest(angle * T::TWO_OVER_PI);
@@ -31,8 +32,9 @@ by_width! {
 }
 
 macro_rules! of_width {
-    ($width:ident, $t:ident, $Word:ident, $Signed:ty, $Wide:ty, $DIGITS:ident) => {
+    ($width:ident, $t:ident, $Word:ident, $Signed:ty, $Wide:ty, $DIGITS:ident, $inline:ident) => {
         mod $width {
+            use super::super::choice::select;
             use super::super::coefficients::$DIGITS;
             use crate::device;
 
@@ -44,20 +46,21 @@ macro_rules! of_width {
             const STEP: $t = $t::EPSILON / 2.0;
 
             #[device]
-            #[inline(always)]
+            #[inline($inline)]
             pub fn quarter_turns(angle: $t) -> (i32, [$t; 3]) {
                 const UNIT: $Word = 1 << (PRECISION - 1);
                 let bits = angle.to_bits();
                 let mantissa = (bits & const { UNIT - 1 } | UNIT) as $Wide;
-                let skipped = (bits >> const { PRECISION - 1 }) as u32 - FIRST_EXPONENT;
+                let exponent = (bits >> const { PRECISION - 1 }) as u32;
+                let skipped = exponent.saturating_sub(FIRST_EXPONENT);
 
                 // Four words, from the one that holds the first digit that counts.
                 let (mut a, mut b, mut c, mut d): ($Word, $Word, $Word, $Word) = (0, 0, 0, 0);
                 let mut passed = 0;
                 for word in $DIGITS {
-                    if passed <= skipped + const { 3 * BITS } {
-                        (a, b, c, d) = (b, c, d, word);
-                    }
+                    let is_needed = passed <= skipped + const { 3 * BITS };
+                    (a, b) = select(is_needed, (b, c), (a, b));
+                    (c, d) = select(is_needed, (d, word), (c, d));
                     passed += BITS;
                 }
 
@@ -91,5 +94,6 @@ macro_rules! of_width {
     };
 }
 
-of_width!(single, f32, u32, i32, u64, TWO_OVER_PI_SINGLE);
-of_width!(double, f64, u64, i64, u128, TWO_OVER_PI_DOUBLE);
+// No host can vectorise the wide products of `f64`.
+of_width!(single, f32, u32, i32, u64, TWO_OVER_PI_SINGLE, always);
+of_width!(double, f64, u64, i64, u128, TWO_OVER_PI_DOUBLE, never);

@@ -1,6 +1,7 @@
 //! The sine and cosine of what is left of an angle in its quadrant, swapped and negated to suit.
 
 use super::bits::{Basics, abs, copysign, nan_unless};
+use super::choice::select;
 use super::coefficients::{cos_series, sin_series};
 use super::pair::{Pair, normalised, over, plus, product, rounded, times};
 use super::quadrant::quadrant;
@@ -29,8 +30,8 @@ pub fn sin_cos<T: Float>(x: T) -> (T, T) {
     let sine = r.0 + (r.0 * square * sin_series(square) + r.1 * (T::ONE - T::HALF * square));
     let cosine = rounded(plus(T::ONE, (-T::HALF * square, cos_tail(r, square))));
 
-    let (sine, cosine) = if n & 1 == 0 { (sine, cosine) } else { (cosine, -sine) };
-    let (sine, cosine) = if n & 2 == 0 { (sine, cosine) } else { (-sine, -cosine) };
+    let (sine, cosine) = select(n & 1 == 0, (sine, cosine), (cosine, -sine));
+    let (sine, cosine) = select(n & 2 == 0, (sine, cosine), (-sine, -cosine));
     let is_finite = abs(x) < T::INFINITY;
     (nan_unless(is_finite, sine * copysign(T::ONE, x)), nan_unless(is_finite, cosine))
 }
@@ -46,7 +47,8 @@ pub fn tan<T: Float>(x: T) -> T {
     let tail = times(times(square, (r.0, T::ZERO)), (sin_series(square.0), T::ZERO));
     let sine = plus(r.0, (tail.0, tail.1 + r.1 * cosine.0));
 
-    let (above, below) = if n & 1 == 0 { (sine, cosine) } else { (cosine, (-sine.0, -sine.1)) };
+    let above = select(n & 1 == 0, sine, cosine);
+    let below = select(n & 1 == 0, cosine, (-sine.0, -sine.1));
     let tangent = rounded(over(normalised(above), normalised(below)));
     nan_unless(abs(x) < T::INFINITY, tangent * copysign(T::ONE, x))
 }
