@@ -7,9 +7,9 @@ mod emulator;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 
 use half::{bf16, f16};
-use impel_core::Result;
 use impel_core::ops::Greater;
 use impel_core::prelude::*;
+use impel_core::{Result, math};
 use impel_cuda::CudaPar;
 use libtest_mimic::Arguments;
 
@@ -19,10 +19,11 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 22] = [
+const FAMILIES: [(&str, Family); 23] = [
     ("enums_and_closures", scan_enums_with_closures),
     ("atomics", use_atomics_in_a_loop),
     ("methods", call_methods),
+    ("math", |gpu| call_math(gpu, 1f32).and_then(|()| call_math(gpu, 1f64))),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
     }),
@@ -199,6 +200,17 @@ fn scan_enums_with_closures(gpu: &CudaPar) -> Result<()> {
         &mut gpu.upload(&[Sample::One(1.0), Sample::Many { counts: [0; 3], mean: 0.0 }])?,
         op,
     )
+}
+
+fn call_math<T: Float>(gpu: &CudaPar, x: T) -> Result<()> {
+    let functions = op!(|x: T| {
+        let exponentials = math::exp(x) + math::exp2(x) + math::exp_m1(x) + math::tanh(x);
+        let logarithms = math::ln(x) + math::log2(x) + math::log10(x) + math::ln_1p(x);
+        let ratios = math::sin(x) + math::cos(x) + math::tan(x);
+        let angles = math::atan(x) + math::asin(x) + math::acos(x) + math::atan2(x, ratios);
+        math::powf(exponentials, logarithms) + math::cbrt(angles) + math::erf(x)
+    });
+    gpu.copy(constant(x, 1).map(functions), &mut gpu.vector(1)?)
 }
 
 fn use_atomics_in_a_loop(gpu: &CudaPar) -> Result<()> {

@@ -40,6 +40,7 @@ mod faults;
 mod histogram;
 mod language;
 mod large;
+mod math;
 mod memory;
 mod merge;
 mod operators;
@@ -190,6 +191,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         operators::cases(),
         language::cases(),
         scalars::cases(),
+        math::cases(),
         random::cases(),
         elements::cases(),
         elementwise::cases(),
@@ -216,6 +218,7 @@ fn trials<P: ExecutionPolicy>(policy: &Result<P>) -> Vec<Trial> {
         faults::cases(),
         out_of_memory::cases(),
         large::cases(),
+        math::large_cases(),
     ];
     let to_trial = |(name, case): Case<P>| {
         if policy.is_ok() && scalars::would_overflow(&name) {

@@ -2,7 +2,7 @@
 
 use impel_core::backend::Capabilities;
 use impel_core::prelude::*;
-use impel_core::{Error, Result};
+use impel_core::{Error, Result, math};
 use impel_interpreter::interpreter;
 
 #[track_caller]
@@ -18,6 +18,18 @@ fn without_f64_they_can_still_be_moved() -> Result<()> {
     assert_lacks(exec.collect(counting(0..2).map(op!(|x| x as f64))), "f64");
     assert_eq!(exec.collect(items.rev())?.to_vec()?, [2.5, 1.5]);
     assert_eq!(exec.reduce(constant(0.5f32, 3), 0.0, Plus)?, 1.5);
+    Ok(())
+}
+
+#[test]
+fn the_mathematics_of_f32_needs_no_f64() -> Result<()> {
+    let exec = interpreter(Capabilities { has_f64: false, ..Capabilities::ALL });
+    let of_each_method = op!(|x| {
+        math::erf(math::cbrt(math::asin(math::tanh(math::powf(math::sin(x), math::log2(x))))))
+    });
+    let results = exec.collect(constant(2f32, 1).map(of_each_method))?;
+    assert!((results.get(0)? - 0.81167).abs() < 1e-5);
+    assert_lacks(exec.collect(constant(2f64, 1).map(op!(math::exp))), "f64");
     Ok(())
 }
 
