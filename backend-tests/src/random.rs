@@ -38,7 +38,7 @@ fn known_answers<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 }
 
 #[device]
-fn draw(stream: u64) -> (u64, u32, u64, i32, i64, f32, f64) {
+fn draw(stream: u64) -> (u64, u32, u64, i32, i64, f32, f64, (f32, f64)) {
     let mut random = Philox::new(42, stream);
     (
         random.next_u64(),
@@ -48,13 +48,14 @@ fn draw(stream: u64) -> (u64, u32, u64, i32, i64, f32, f64) {
         random.range_i64(-3..-1),
         random.uniform_f32(),
         random.uniform_f64(),
+        (random.normal_f32(), random.normal_f64()),
     )
 }
 
 fn every_backend_draws_the_same<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let draws = exec.collect(counting(0..2000).map(op!(draw)))?.to_vec()?;
     assert_same(&draws, &Vec::from_iter((0..2000).map(draw)));
-    let in_range = |&(_, a, b, _, c, x, y): &(u64, u32, u64, i32, i64, f32, f64)| {
+    let in_range = |&(_, a, b, _, c, x, y, _): &(u64, u32, u64, i32, i64, f32, f64, _)| {
         (5..3 << 30).contains(&a)
             && (5..3 << 62).contains(&b)
             && (-3..-1).contains(&c)

@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use impel_macros::own_device as device;
 
-use crate::Element;
+use crate::{Element, math};
 
 /// The counter-based generator Philox 4x32-10, of Salmon, Moraes, Dror and Shaw's "Parallel random
 /// numbers: as easy as 1, 2, 3". It is not for cryptography.
 ///
 /// Making one costs nothing, so each item can have a stream of its own. The numbers then depend
-/// on no schedule, and are the same on every backend. Normals are the exception: they use `ln` and
-/// `cos`, which may differ in their last bits.
+/// on no schedule, and are the same on every backend.
 ///
 /// ```
 /// # use impel_core as impel;
@@ -124,14 +123,14 @@ impl Philox {
 
     /// A normal variate of mean 0 and variance 1, by Box and Muller's transform. It lies within 5.8.
     pub fn normal_f32(&mut self) -> f32 {
-        let radius = (-2.0 * (1.0 - self.uniform_f32()).ln()).sqrt();
-        radius * (std::f32::consts::TAU * self.uniform_f32()).cos()
+        let radius = (-2.0 * math::ln(1.0 - self.uniform_f32())).sqrt();
+        radius * math::cos(std::f32::consts::TAU * self.uniform_f32())
     }
 
     /// As [`normal_f32`](Self::normal_f32). It lies within 8.6.
     pub fn normal_f64(&mut self) -> f64 {
-        let radius = (-2.0 * (1.0 - self.uniform_f64()).ln()).sqrt();
-        radius * (std::f64::consts::TAU * self.uniform_f64()).cos()
+        let radius = (-2.0 * math::ln(1.0 - self.uniform_f64())).sqrt();
+        radius * math::cos(std::f64::consts::TAU * self.uniform_f64())
     }
 
     fn block(&self) -> [u32; 4] {
