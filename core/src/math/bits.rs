@@ -1,8 +1,9 @@
 //! The exact operations on a float that the functions are built from.
 
 use super::choice::select;
+use super::device;
 use super::width::{by_width, constants};
-use crate::{Float, device};
+use crate::Float;
 
 constants! {
     Basics:
@@ -30,7 +31,7 @@ by_width! {
 macro_rules! of_width {
     ($width:ident, $t:ident, $Bits:ty, $Signed:ty) => {
         mod $width {
-            use crate::device;
+            use super::super::device;
 
             const FRACTION_BITS: u32 = $t::MANTISSA_DIGITS - 1;
 

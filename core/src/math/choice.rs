@@ -3,8 +3,9 @@
 //! LLVM cannot lift a call with branches out of a loop in which its argument is fixed, and its
 //! vectoriser (in version 22) then takes time exponential in the length of the code.
 
+use super::device;
+use crate::Element;
 use crate::trace::{Builder, Callee, Member, Sym};
-use crate::{Element, device};
 
 #[inline(always)]
 pub fn select<T: Element>(condition: bool, yes: T, no: T) -> T {

@@ -3,9 +3,10 @@
 use super::bits::{abs, at_most, copysign, nan_unless};
 use super::choice::{computes, select};
 use super::coefficients::{Constants, erf_series, erfc_series};
+use super::device;
 use super::exponential::exp_of_pair;
 use super::pair::{plus, product, sum};
-use crate::{Float, device};
+use crate::Float;
 
 /// The error function: `2/√π` times the integral of `e^(-t^2)` from 0 to `x`.
 #[device]

@@ -6,9 +6,10 @@ use super::bits::{
 };
 use super::choice::{computes, select};
 use super::coefficients::{Constants, exp_series, long_exp_series, tanh_series};
+use super::device;
 use super::pair::{Pair, normalised, plus, product, rounded, sum, times};
 use super::width::constants;
-use crate::{Float, device};
+use crate::Float;
 
 constants! {
     Limits:

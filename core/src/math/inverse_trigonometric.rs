@@ -3,9 +3,10 @@
 use super::bits::{Basics, abs, copysign, nan_unless, sqrt};
 use super::choice::select;
 use super::coefficients::{Constants, atan_series};
+use super::device;
 use super::pair::{Pair, normalised, over, plus, product, rounded};
 use super::width::constants;
-use crate::{Float, device};
+use crate::Float;
 
 constants! {
     Limits:

@@ -3,8 +3,9 @@
 use super::bits::{Basics, exponent_and_mantissa, nan_unless};
 use super::choice::select;
 use super::coefficients::{Constants, atanh_series, long_atanh_series};
+use super::device;
 use super::pair::{Pair, normalised, ordered_sum, over, plus, product, rounded, sum, times};
-use crate::{Float, device};
+use crate::Float;
 
 /// The natural logarithm.
 #[device]

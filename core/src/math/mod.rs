@@ -41,6 +41,7 @@ mod width;
 
 pub use error_function::erf;
 pub use exponential::{exp, exp_m1, exp2, tanh};
+use impel_macros::own_device as device;
 pub use inverse_trigonometric::{acos, asin, atan, atan2};
 pub use logarithm::{ln, ln_1p, log2, log10};
 pub use power::{cbrt, powf};

@@ -2,7 +2,8 @@
 //! from Dekker's "A floating-point technique for extending the available precision", and Knuth.
 
 use super::bits::head;
-use crate::{Float, device};
+use super::device;
+use crate::Float;
 
 pub type Pair<T> = (T, T);
 

@@ -1,7 +1,8 @@
 //! Horner's rule, unrolled as it is traced.
 
+use super::device;
+use crate::Float;
 use crate::trace::{Builder, Callee, Member, Sym};
-use crate::{Float, device};
 
 /// Device functions, each from its coefficients for `f32` and for `f64`, the highest power's first.
 macro_rules! polynomials {

@@ -5,10 +5,11 @@ use super::bits::{
 };
 use super::choice::select;
 use super::coefficients::{Constants, cbrt_estimate};
+use super::device;
 use super::exponential::exp_of_pair;
 use super::logarithm::{or_special, precise_ln};
 use super::pair::{product, times};
-use crate::{Float, device};
+use crate::Float;
 
 /// `x` to the power `y`. It is 1 if `x` is 1 or `y` is zero, even if the other is a NaN.
 #[device]

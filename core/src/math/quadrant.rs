@@ -2,9 +2,10 @@
 
 use super::bits::nearest;
 use super::coefficients::Constants;
+use super::device;
 use super::pair::{Pair, normalised, ordered_sum, times};
 use super::width::by_width;
-use crate::{Float, device};
+use crate::Float;
 
 /// The last two bits of `n`, under any others, and `r`. The angle has no sign.
 #[device]
@@ -36,7 +37,7 @@ macro_rules! of_width {
         mod $width {
             use super::super::choice::select;
             use super::super::coefficients::$DIGITS;
-            use crate::device;
+            use super::super::device;
 
             const BITS: u32 = $Word::BITS;
             const PRECISION: u32 = $t::MANTISSA_DIGITS;

@@ -3,9 +3,10 @@
 use super::bits::{Basics, abs, copysign, nan_unless};
 use super::choice::select;
 use super::coefficients::{cos_series, sin_series};
+use super::device;
 use super::pair::{Pair, normalised, over, plus, product, rounded, times};
 use super::quadrant::quadrant;
-use crate::{Float, device};
+use crate::Float;
 
 /// The sine of an angle of any size, in radians.
 #[device]

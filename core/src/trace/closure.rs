@@ -48,13 +48,13 @@ pub struct Enclosed<T> {
 
 impl<T: Copy> Sym<T> {
     /// It takes precedence over [`MayMove`].
-    pub fn is_copy(self) -> bool {
+    pub fn copies(self) -> bool {
         true
     }
 }
 
 pub trait MayMove: Sized {
-    fn is_copy(self) -> bool {
+    fn copies(self) -> bool {
         false
     }
 }

@@ -108,14 +108,16 @@ fn companion(context: Context, item: &ItemFn) -> Result<Tokens> {
         Some(name),
         &[name.to_token_stream()],
     )?;
-    let hidden = hidden(&[]);
+    // A function that its crate exports may never be traced, and then needs no code.
+    let (hidden, inline) =
+        (hidden(&[]), matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[inline])));
     Ok(quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types, dead_code)]
         #visibility enum #name {}
 
         impl #name {
-            #hidden #visibility #trace
+            #hidden #inline #visibility #trace
         }
     })
 }

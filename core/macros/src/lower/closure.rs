@@ -164,7 +164,7 @@ impl Lowering {
             (Vec::from_iter(uses.into_iter().map(|(_, name)| name)), self.temporary());
         let (held, builder) =
             (Vec::from_iter(names.iter().map(|_| self.temporary())), &self.builder);
-        let declaration = quote!(#(let #held = #builder.enclose(#names, #names.is_copy());)*);
+        let declaration = quote!(#(let #held = #builder.enclose(#names, #names.copies());)*);
         Ok((
             declaration,
             quote!({ #(let #names = #held.own;)* let #result = #body; #(#builder.disclose(#held);)* #result }),
