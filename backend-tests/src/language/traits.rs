@@ -173,9 +173,11 @@ fn generic_floats<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         }
     }
     #[device]
-    impl<T: Float> Squares for T {}
+    impl Squares for f32 {}
     #[device]
-    fn exact<T: Float>(seed: u64) -> ([T; 8], [bool; 3]) {
+    impl Squares for f64 {}
+    #[device]
+    fn exact<T: Squares>(seed: u64) -> ([T; 8], [bool; 3]) {
         let (x, y) = ((seed as i16).cast::<T>() / 7.cast(), T::PI * 0.25.cast());
         let rounded =
             x.floor() + x.ceil() * x.round() - x.round_ties_even() / y + x.trunc() * x.fract();

@@ -1,7 +1,9 @@
 //! From a position in an array to its line and back, with no division.
 
+use impel_macros::own_device as device;
+
 use super::{Lines, View, ViewExt, counting};
-use crate::{Element, device, op};
+use crate::{Element, op};
 
 /// Divides by a multiplication, as in Granlund and Montgomery's "Division by invariant integers".
 #[derive(Clone, Copy, Element)]

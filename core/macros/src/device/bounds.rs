@@ -15,7 +15,7 @@ pub fn is_function_bound(path: &Path) -> bool {
 }
 
 /// Each bounded type with each of its traits, but for those under `for<..>`.
-pub fn bounds_in(generics: &Generics) -> Vec<(Type, &Path)> {
+fn bounds_in(generics: &Generics) -> Vec<(Type, &Path)> {
     let inline = generics
         .type_params()
         .map(|syn::TypeParam { ident, bounds, .. }| (parse_quote!(#ident), bounds));

@@ -3,12 +3,12 @@
 use proc_macro2::{Group, Ident, TokenStream as Tokens, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Block, Error, FnArg, GenericParam, Generics, Pat, ReceiverKind, Result, ReturnType, Safety,
-    Signature, Type, TypeParamBound, WherePredicate, parse_quote,
+    Attribute, Block, Error, FnArg, GenericParam, Generics, Pat, ReceiverKind, Result, ReturnType,
+    Safety, Signature, Type, TypeParamBound, WherePredicate, parse_quote,
 };
 
-use super::Context;
 use super::bounds::{is_function_bound, names_a_closure};
+use super::{Context, hidden};
 use crate::lower::{
     Lowering, Parameter, hygienic, method_trace_name, self_name, trace_name, unsupported,
 };
@@ -83,6 +83,12 @@ impl<'a> Function<'a> {
     /// Gives the traces bounds that the host's copy does not have.
     pub fn require(&mut self, bounds: impl IntoIterator<Item = WherePredicate>) {
         self.generics.make_where_clause().predicates.extend(bounds);
+    }
+
+    /// The attributes of its trace. That is inline so that its crate makes no code for it unless it is used.
+    pub fn attributes(&self, beside: &[Attribute]) -> Tokens {
+        let (hidden, inline) = (hidden(beside), self.body.map(|_| quote!(#[inline])));
+        quote!(#hidden #inline)
     }
 
     /// The function `name`, which traces a call of this one from the tuple of its arguments. It refuses

@@ -9,26 +9,21 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use impel_ir::Method;
 use proc_macro2::{Ident, TokenStream as Tokens};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{
     Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItemFn,
     Visibility,
 };
 
-use super::bounds::{bounds_in, text};
+use super::bounds::text;
 use super::hidden;
-use crate::lower::{PRIMITIVES, last_name, renamed, trace_name, unsupported};
+use crate::lower::{PRIMITIVES, renamed, trace_name, unsupported};
 
 fn is_generic(signature: &Signature) -> bool {
     let generics = &signature.generics;
     generics.params.len() > generics.lifetimes().count()
         || text(&signature.inputs).contains("impl ")
-}
-
-fn is_blanket(block: &ItemImpl) -> bool {
-    block.generics.type_params().any(|parameter| parameter.ident == text(&block.self_ty))
 }
 
 /// The type with its parameters left open, so that a path through it finds a function that only some instances have.
@@ -46,10 +41,7 @@ pub fn any_instance(block: &ItemImpl) -> Tokens {
 
 /// Only there can a generic method be named.
 pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool {
-    !block.generics.params.is_empty()
-        && !is_blanket(block)
-        && signature.receiver().is_some()
-        && is_generic(signature)
+    !block.generics.params.is_empty() && signature.receiver().is_some() && is_generic(signature)
 }
 
 /// The trait's macro.
@@ -141,41 +133,28 @@ pub struct Calls {
 
 pub fn calls(block: &ItemImpl, functions: &[ImplItemFn]) -> Result<Calls> {
     let (path, own) = (&block.trait_.as_ref().expect("it is a trait's").0, &block.self_ty);
+    // Such an `impl` also serves a type parameter, whose bounds may have a method of the same name.
+    if block.generics.type_params().any(|parameter| parameter.ident == text(own)) {
+        let message = "device code cannot implement a trait of your own for every type of a bound; write an `impl` for each type, or a generic function";
+        return Err(Error::new_spanned(own, message));
+    }
     if let syn::Type::Reference(_) | syn::Type::Slice(_) = &**own {
         return unsupported(own, "a trait of your own for a reference or a slice");
     }
     let mut name = path.clone();
     name.segments.last_mut().expect("a path has a segment").arguments = PathArguments::None;
-    let is_bounded_by = |bound| {
-        bounds_in(&block.generics)
-            .iter()
-            .any(|(ty, path)| text(ty) == text(own) && last_name(path) == bound)
-    };
-    let types = match () {
-        _ if block.generics.params.is_empty() => vec![own.to_token_stream()],
-        _ if !is_blanket(block) => {
-            let (written, any) =
-                (functions.iter().map(|function| &function.sig.ident), any_instance(block));
-            return Ok(Calls {
-                within: quote!(#name! { generic #own, #any, #path, #(#written)* }),
-                ..Calls::default()
-            });
-        }
-        _ if is_bounded_by("Float") => vec![quote_spanned!(own.span()=> f32)],
-        _ if is_bounded_by("Integer") => {
-            vec![quote_spanned!(own.span()=> u8), quote_spanned!(own.span()=> i8)]
-        }
-        _ => {
-            let message = "device code has an `impl` for every `Float` or every `Integer`, but not for any other bound; \
-                           write one for each type, or a generic function";
-            return Err(Error::new_spanned(own, message));
-        }
-    };
-    let hidden = hidden(&[]);
-    let is_number =
-        types.iter().map(|ty| PRIMITIVES.contains(&&*text(ty)) && !text(ty).ends_with("f16"));
+    if !block.generics.params.is_empty() {
+        let (written, any) =
+            (functions.iter().map(|function| &function.sig.ident), any_instance(block));
+        return Ok(Calls {
+            within: quote!(#name! { generic #own, #any, #path, #(#written)* }),
+            ..Calls::default()
+        });
+    }
+    let (is_number, hidden) =
+        (PRIMITIVES.contains(&&*text(own)) && !text(own).ends_with("f16"), hidden(&[]));
     Ok(Calls {
-        beside: quote!(#(#hidden const _: () = { #name! { one #types, #is_number } };)*),
+        beside: quote!(#hidden const _: () = { #name! { one #own, #is_number } };),
         ..Calls::default()
     })
 }

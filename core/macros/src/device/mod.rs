@@ -108,16 +108,14 @@ fn companion(context: Context, item: &ItemFn) -> Result<Tokens> {
         Some(name),
         &[name.to_token_stream()],
     )?;
-    // A function that its crate exports may never be traced, and then needs no code.
-    let (hidden, inline) =
-        (hidden(&[]), matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[inline])));
+    let hidden = function.attributes(&[]);
     Ok(quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types, dead_code)]
         #visibility enum #name {}
 
         impl #name {
-            #hidden #inline #visibility #trace
+            #hidden #visibility #trace
         }
     })
 }
@@ -133,7 +131,7 @@ fn inherent(context: Context, block: &ItemImpl) -> Result<Tokens> {
             [&block.generics, &item.sig.generics],
             Some(&block.self_ty),
         ));
-        let (hidden, visibility) = (hidden(&item.attrs), &item.vis);
+        let (hidden, visibility) = (function.attributes(&item.attrs), &item.vis);
         let trace = function.trace(&trace_name(&item.sig.ident), None, &[])?;
         traces.extend(
             [trace]

@@ -3,12 +3,14 @@
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
+use impel_macros::own_device as device;
+
 use crate::memory::Visitor;
 use crate::op::compose::{Then, cast};
 use crate::sealed::Sealed;
 use crate::trace::{Builder, Sym};
 use crate::view::{Borrowed, View, ViewExt};
-use crate::{Element, Error, Num, Op, Result, device, op};
+use crate::{Element, Error, Num, Op, Result, op};
 
 const OUTSIDE: usize = usize::MAX;
 const TWO_TO_THE_32: f64 = 4_294_967_296.0;

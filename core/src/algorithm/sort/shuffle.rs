@@ -1,10 +1,12 @@
 //! A seeded permutation that each position computes alone, as in Mitchell, Stokes, Frank and Holmes's
 //! "Bandwidth-optimal random shuffling for GPUs". Programs may rely on the one that a seed gives.
 
+use impel_macros::own_device as device;
+
 use crate::primitive::{Backend, check, sort};
 use crate::random::Philox;
 use crate::view::{Sink, View, ViewExt, counting};
-use crate::{Result, device, op};
+use crate::{Result, op};
 
 /// A Feistel network on fewer bits mixes too slowly.
 const MIN_BITS: u32 = 8;

@@ -103,7 +103,7 @@ trait Between: Copy {
 }
 
 #[device]
-impl<T: Float> Between for T {}
+impl Between for f32 {}
 
 #[device]
 trait ForEveryElement {}
