@@ -1,6 +1,6 @@
 //! Says which backends work here, and what to install for those that do not.
 //!
-//!     cargo run --release --features cuda --example doctor
+//!     cargo run --release --features cuda,vulkan --example doctor
 
 use impel::prelude::*;
 
@@ -16,26 +16,28 @@ fn try_out(exec: &impl ExecutionPolicy) -> impel::Result<()> {
 
 fn report(backend: &str, outcome: impel::Result<String>) {
     match outcome {
-        Ok(details) => println!("{backend:8}works: {details}"),
-        Err(reason) => println!("{backend:8}does not work: {reason}"),
+        Ok(details) => println!("{backend:10}works: {details}"),
+        Err(reason) => println!("{backend:10}does not work: {reason}"),
     }
 }
 
-#[cfg(not(all(feature = "cpu", feature = "cuda-unversioned")))]
+#[cfg(not(all(feature = "cpu", feature = "cuda-unversioned", feature = "vulkan")))]
 fn report_left_out(backend: &str) {
-    println!("{backend:8}is left out of this build: add `--features {backend}`");
+    println!("{backend:10}is left out of this build: add `--features {backend}`");
 }
 
-#[cfg(feature = "cuda-unversioned")]
-fn report_gpus() {
-    let count = match impel::cuda::device_count() {
+#[cfg(any(feature = "cuda-unversioned", feature = "vulkan"))]
+fn report_gpus<P>(count: impel::Result<usize>, open: fn(usize) -> impel::Result<P>)
+where
+    P: ExecutionPolicy + std::fmt::Debug,
+{
+    let count = match count {
         Ok(count) => count,
-        Err(reason) => return report("cuda", Err(reason)),
+        Err(reason) => return report(P::NAME, Err(reason)),
     };
     for ordinal in 0..count.max(1) {
-        let outcome =
-            CudaPar::new(ordinal).and_then(|gpu| try_out(&gpu).map(|()| format!("{gpu:?}")));
-        report(&format!("cuda {ordinal}"), outcome);
+        let outcome = open(ordinal).and_then(|gpu| try_out(&gpu).map(|()| format!("{gpu:?}")));
+        report(&format!("{} {ordinal}", P::NAME), outcome);
     }
 }
 
@@ -48,9 +50,18 @@ fn main() {
     report_left_out("cpu");
 
     #[cfg(feature = "cuda-unversioned")]
-    report_gpus();
+    report_gpus(impel::cuda::device_count(), CudaPar::new);
     #[cfg(not(feature = "cuda-unversioned"))]
     report_left_out("cuda");
 
-    report("auto", Auto::new().map(|auto| format!("it picks {}", auto.name())));
+    #[cfg(feature = "vulkan")]
+    report_gpus(impel::vulkan::device_count(), VulkanPar::new);
+    #[cfg(not(feature = "vulkan"))]
+    report_left_out("vulkan");
+
+    let choice = |auto: Auto| match auto.why_not_gpu() {
+        Some(reason) => format!("it picks {}, and no GPU: {reason}", auto.name()),
+        None => format!("it picks {}", auto.name()),
+    };
+    report("auto", Auto::new().map(choice));
 }

@@ -34,9 +34,11 @@ macro_rules! routes_with {
 routes_with!(Host);
 #[cfg(feature = "cuda-unversioned")]
 routes_with!(crate::Cuda);
+#[cfg(feature = "vulkan")]
+routes_with!(crate::Vulkan);
 
-/// Runs on the best backend that is enabled and works here: the first GPU, else all cores, else
-/// one thread.
+/// Runs on the best backend that is enabled and works here: the first GPU of CUDA's, else of Vulkan's,
+/// else all cores, else one thread.
 ///
 /// ```
 /// use impel::prelude::*;
@@ -61,6 +63,8 @@ enum Chosen {
     Cpu(crate::Par),
     #[cfg(feature = "cuda-unversioned")]
     Cuda(crate::CudaPar),
+    #[cfg(feature = "vulkan")]
+    Vulkan(crate::VulkanPar),
 }
 
 impl Chosen {
@@ -71,18 +75,34 @@ impl Chosen {
             "cpu" => Ok(Self::Cpu(crate::Par::new())),
             #[cfg(feature = "cuda-unversioned")]
             "cuda" => crate::CudaPar::new(0).map(Self::Cuda),
-            _ if ["cpu", "cuda"].contains(&name) => {
+            #[cfg(feature = "vulkan")]
+            "vulkan" => crate::VulkanPar::new(0).map(Self::Vulkan),
+            _ if ["cpu", "cuda", "vulkan"].contains(&name) => {
                 Err(Error::UnknownBackend(format!("impel was built without its `{name}` feature")))
             }
             _ => Err(Error::UnknownBackend(format!(
-                "IMPEL_BACKEND is `{name}`, but must be `seq`, `cpu` or `cuda`"
+                "IMPEL_BACKEND is `{name}`, but must be `seq`, `cpu`, `cuda` or `vulkan`"
             ))),
         }
+    }
+
+    /// If neither kind works, the error is that of the first that was built.
+    fn gpu() -> Result<Self> {
+        let cuda = Self::named("cuda");
+        #[cfg(feature = "vulkan")]
+        if cuda.is_err() {
+            let vulkan = crate::VulkanPar::first_gpu().map(Self::Vulkan);
+            if vulkan.is_ok() || !cfg!(feature = "cuda-unversioned") {
+                return vulkan;
+            }
+        }
+        cuda
     }
 }
 
 impl Auto {
-    /// Picks a backend. The variable `IMPEL_BACKEND`, if set, names it: `seq`, `cpu` or `cuda`.
+    /// Picks a backend. The variable `IMPEL_BACKEND`, if set, names it: `seq`, `cpu`, `cuda` or `vulkan`.
+    /// Only so is a Vulkan device that runs in software ever picked.
     ///
     /// # Errors
     /// Only if `IMPEL_BACKEND` names a backend that is unknown, not enabled or unable to start.
@@ -90,7 +110,7 @@ impl Auto {
         if let Some(name) = std::env::var_os("IMPEL_BACKEND").filter(|name| !name.is_empty()) {
             return Ok(Self { chosen: Chosen::named(&name.to_string_lossy())?, why_not_gpu: None });
         }
-        Ok(match Chosen::named("cuda") {
+        Ok(match Chosen::gpu() {
             Ok(chosen) => Self { chosen, why_not_gpu: None },
             Err(reason) => Self {
                 chosen: Chosen::named("cpu").unwrap_or(Chosen::Seq(Seq)),
@@ -113,6 +133,8 @@ macro_rules! forward {
             Chosen::Cpu(backend) => backend.$($call)+,
             #[cfg(feature = "cuda-unversioned")]
             Chosen::Cuda(backend) => backend.$($call)+,
+            #[cfg(feature = "vulkan")]
+            Chosen::Vulkan(backend) => backend.$($call)+,
         }
     };
 }
@@ -144,6 +166,8 @@ unsafe impl Backend for Auto {
             Chosen::Cpu(par) => Chosen::Cpu(par.raw_with_resource(resource.cast())),
             #[cfg(feature = "cuda-unversioned")]
             Chosen::Cuda(gpu) => Chosen::Cuda(gpu.raw_with_resource(resource.cast())),
+            #[cfg(feature = "vulkan")]
+            Chosen::Vulkan(gpu) => Chosen::Vulkan(gpu.raw_with_resource(resource.cast())),
         };
         Self { chosen, why_not_gpu: self.why_not_gpu.clone() }
     }
@@ -177,6 +201,10 @@ unsafe impl Backend for Auto {
             Chosen::Cuda(gpu) => gpu.raw_as_one_call(|gpu| {
                 steps(&Self { chosen: Chosen::Cuda(gpu.clone()), why_not_gpu: None })
             }),
+            #[cfg(feature = "vulkan")]
+            Chosen::Vulkan(gpu) => gpu.raw_as_one_call(|gpu| {
+                steps(&Self { chosen: Chosen::Vulkan(gpu.clone()), why_not_gpu: None })
+            }),
             _ => steps(self),
         }
     }
@@ -189,6 +217,8 @@ unsafe impl Backend for Auto {
             Chosen::Cpu(par) => par.raw_batch(|par| on(Chosen::Cpu(par.clone()))),
             #[cfg(feature = "cuda-unversioned")]
             Chosen::Cuda(gpu) => gpu.raw_batch(|gpu| on(Chosen::Cuda(gpu.clone()))),
+            #[cfg(feature = "vulkan")]
+            Chosen::Vulkan(gpu) => gpu.raw_batch(|gpu| on(Chosen::Vulkan(gpu.clone()))),
         }
     }
 

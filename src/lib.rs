@@ -21,6 +21,9 @@ struct ResultsPage;
 #[cfg(all(doctest, feature = "mpi"))]
 #[doc = include_str!("../docs/clusters.md")]
 struct ClustersPage;
+#[cfg(all(doctest, feature = "vulkan"))]
+#[doc = include_str!("../docs/vulkan.md")]
+struct VulkanPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{
@@ -36,6 +39,14 @@ pub use impel_cuda::{Cuda, CudaPar, PinnedVector};
 pub use impel_macros::{Element, Ordered, device, op};
 #[cfg(feature = "mpi")]
 pub use impel_mpi::{Cluster, Communicator, mpi_0_8};
+#[cfg(feature = "vulkan")]
+pub use impel_vulkan::{Vulkan, VulkanPar};
+
+/// What only the Vulkan backend has.
+#[cfg(feature = "vulkan")]
+pub mod vulkan {
+    pub use impel_vulkan::device_count;
+}
 
 /// What only the CUDA backend has.
 #[cfg(feature = "cuda-unversioned")]
@@ -64,4 +75,6 @@ pub mod prelude {
     };
     #[cfg(feature = "cuda-unversioned")]
     pub use crate::{Cuda, CudaPar, PinnedVector};
+    #[cfg(feature = "vulkan")]
+    pub use crate::{Vulkan, VulkanPar};
 }

@@ -40,6 +40,19 @@ fn use_every_primitive(exec: &Auto) -> Result<()> {
     Ok(())
 }
 
+fn choice_without_cuda(reason: Error) -> (&'static str, Option<Error>) {
+    #[cfg(feature = "vulkan")]
+    let reason = match VulkanPar::first_gpu() {
+        Ok(gpu) => {
+            assert!(!format!("{gpu:?}").contains("in software"));
+            return ("vulkan", None);
+        }
+        Err(_) if cfg!(feature = "cuda-unversioned") => reason,
+        Err(own) => own,
+    };
+    (if cfg!(feature = "cpu") { "cpu" } else { "seq" }, Some(reason))
+}
+
 /// The only test in this program, since it changes the environment.
 #[test]
 fn the_environment_picks_the_backend() -> Result<()> {
@@ -57,8 +70,13 @@ fn the_environment_picks_the_backend() -> Result<()> {
             assert_eq!((gpu.name(), best.name(), best.why_not_gpu()), ("cuda", "cuda", None))
         }
         Err(reason) => {
-            assert_eq!(best.name(), if cfg!(feature = "cpu") { "cpu" } else { "seq" });
-            assert_eq!(best.why_not_gpu(), Some(&reason));
+            assert_eq!((best.name(), best.why_not_gpu().cloned()), choice_without_cuda(reason))
+        }
+    }
+    match auto("vulkan") {
+        Ok(gpu) => use_every_primitive(&gpu).map(|()| assert_eq!(gpu.name(), "vulkan"))?,
+        Err(reason) => {
+            assert_eq!(matches!(reason, Error::UnknownBackend(_)), !cfg!(feature = "vulkan"))
         }
     }
 
@@ -67,7 +85,7 @@ fn the_environment_picks_the_backend() -> Result<()> {
     use_every_primitive(&seq)?;
     // Two policies of one type may be on different devices.
     let mixed = seq.reduce(&best.upload(&[1, 2])?, 0, Plus);
-    assert!(if best.name() == "cuda" {
+    assert!(if best.why_not_gpu().is_none() {
         matches!(mixed, Err(Error::WrongDevice { .. }))
     } else {
         mixed == Ok(3)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const CRATES: [&str; 8] = [
+const CRATES: [&str; 9] = [
     ".",
     "core",
     "core/ir",
@@ -14,6 +14,7 @@ const CRATES: [&str; 8] = [
     "backend-cuda",
     "backend-mpi",
     "backend-tests",
+    "backend-vulkan",
 ];
 
 fn sources(krate: &str) -> PathBuf {
@@ -113,7 +114,7 @@ fn the_gpu_backends_use_no_hidden_item() {
     }
     assert!(hidden.contains("host") && hidden.contains("first_place"));
 
-    for krate in ["backend-cuda", "backend-tests/interpreter"] {
+    for krate in ["backend-cuda", "backend-vulkan", "backend-tests/interpreter"] {
         for (_, words) in files(&sources(krate), 0) {
             // `Module` has a public `check`.
             let calls =

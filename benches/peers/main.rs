@@ -18,6 +18,7 @@ use cliffs::Cliff;
 use impel::backend::Backend;
 use impel::prelude::*;
 use impel_cuda::CudaPar;
+use impel_vulkan::VulkanPar;
 use workloads::{Steps, Timer, Workload, time_once};
 
 /// Times impel on the workloads of gpu_peers and cpu_peers.
@@ -39,6 +40,8 @@ struct Options {
 enum Side {
     Gpu,
     Cpu,
+    /// The cases of `gpu`, through Vulkan
+    Vulkan,
     /// Whole programs, each at its own sizes
     GpuPrograms,
     /// The same beside rayon
@@ -185,6 +188,13 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
                 time_impel((&Par::new(), &Seq), CPU, len, &only)?;
                 rust_peers::time(len, &only)?;
             }
+        }
+        Side::Vulkan => {
+            let gpu = VulkanPar::new(0)?;
+            println!("# {gpu:?}\ncase,n,peer,median_us");
+            lengths(&[10, 16, 20, 24, 28])
+                .into_iter()
+                .try_for_each(|len| time_impel((&gpu, &Par::new()), GPU, len, &only))?;
         }
         Side::GpuPrograms => time_programs(&CudaPar::new(0)?, &Par::new(), &only)?,
         Side::CpuPrograms => time_programs(&Par::new(), &Seq, &only)?,

@@ -22,7 +22,7 @@ pub use crate::primitive::merge::derived_merge;
 pub use crate::primitive::scatter::derived_scatter_reduce;
 pub use crate::primitive::segments::check_offsets;
 pub use crate::primitive::sets::derived_set_operation;
-pub use crate::primitive::sort::{MAX_SORTED_BYTES, derived_sort_prefix};
+pub use crate::primitive::sort::{MAX_SORTED_BYTES, derived_sort, derived_sort_prefix};
 pub use crate::primitive::{Backend, RequiredOnly, ScanKind, SetOperation};
 pub use crate::system::{DeviceId, Plain};
 pub use crate::view::axis::Lines;

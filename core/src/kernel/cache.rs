@@ -24,7 +24,7 @@ pub struct CacheEntry {
 impl CacheEntry {
     /// `recipe` is all that decides the machine code: the source, the compiler and its options. It gives
     /// `None` if the cache is turned off, or there is no folder that can be trusted.
-    pub fn locate(recipe: &str) -> Option<Self> {
+    pub fn locate(recipe: impl AsRef<[u8]>) -> Option<Self> {
         let folder: PathBuf = match std::env::var_os("IMPEL_CACHE_DIR") {
             Some(folder) if folder.is_empty() => return None,
             Some(folder) => folder.into(),
@@ -33,7 +33,7 @@ impl CacheEntry {
         if !is_guarded(&folder) {
             return None;
         }
-        let key = xxh3_128(recipe.as_bytes());
+        let key = xxh3_128(recipe.as_ref());
         Some(Self { folder, key })
     }
 

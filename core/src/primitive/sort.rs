@@ -144,7 +144,7 @@ pub fn rearrange<D: View + Sink>(
     elementwise::copy(backend, &*moved, data)
 }
 
-/// A merge sort of the positions, from single items up.
+/// The default of [`Backend::raw_sort`]: a merge sort of the positions, from single items up.
 pub fn derived_sort<D: View + Sink>(
     backend: &impl Backend,
     data: &D,

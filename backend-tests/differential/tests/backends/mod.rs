@@ -25,12 +25,13 @@ fn trials<C: Cases, P: ExecutionPolicy>(backend: &str, policy: Result<P>) -> Vec
     C::cases().into_iter().map(to_trial).collect()
 }
 
-fn without_a_gpu<C: Cases>() -> ExitCode {
+fn without_cudas_driver<C: Cases>() -> ExitCode {
     let interpreter = impel_interpreter::interpreter(Capabilities::ALL);
     let all = [
         trials::<C, _>("seq", Ok(Seq)),
         trials::<C, _>("interpreter", Ok(interpreter)),
         trials::<C, _>("emulator", emulator::policy(emulator::HOPPER)),
+        trials::<C, _>("vulkan", impel_vulkan::VulkanPar::new(0)),
     ];
     libtest_mimic::run(&Arguments::from_args(), all.into_iter().flatten().collect()).exit_code()
 }
@@ -44,6 +45,6 @@ pub fn main<C: Cases>() -> ExitCode {
     }
     let mut child = Command::new(std::env::current_exe().expect("the test has a path"));
     let status = child.args(std::env::args_os().skip(1)).env(CHILD, "1").status();
-    let own = without_a_gpu::<C>();
+    let own = without_cudas_driver::<C>();
     if status.expect("the test can start itself").success() { own } else { ExitCode::FAILURE }
 }

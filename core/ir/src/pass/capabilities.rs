@@ -1,14 +1,16 @@
-use crate::{Argument, Capabilities, Module, ScalarTy, Stmt, Ty};
+use crate::{Argument, Capabilities, Computation, Module, ScalarTy, Stmt, Ty};
 
 impl Capabilities {
     /// Names something that the module needs and the device lacks.
     pub fn lacking(&self, module: &Module) -> Option<String> {
-        let mut computed_in = Vec::new();
+        let (mut computed_in, mut uses_wide_atomics) = (Vec::new(), false);
         for function in &module.functions {
             Stmt::walk(&function.body, &mut |stmt| {
                 let Stmt::Compute(var, computation) = stmt else { return };
                 let Some(scalar) = computation.scalar() else { return };
                 computed_in.push(scalar);
+                uses_wide_atomics |=
+                    matches!(computation, Computation::Atomic(..)) && scalar.size() == 8;
                 if let Ty::Scalar(result) = function.vars[*var] {
                     computed_in.push(result);
                 }
@@ -16,6 +18,9 @@ impl Capabilities {
         }
         if !self.has_f64 && computed_in.contains(&ScalarTy::F64) {
             return Some("arithmetic on `f64`, which this device lacks,".into());
+        }
+        if !self.has_wide_atomics && uses_wide_atomics {
+            return Some("an atomic of 64 bits, which this device lacks,".into());
         }
         let may_flush = |ty: &ScalarTy| ty.is_float() && *ty != ScalarTy::F64;
         if !self.keeps_subnormals && computed_in.iter().any(may_flush) {

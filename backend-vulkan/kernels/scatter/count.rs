@@ -1,0 +1,72 @@
+// Adds 1 to the word of the address `TALLIES` that each of `Keys` names, if it is below `PLACES`.
+// With `IS_FEW`, a workgroup first counts in shared memory, in several copies so that its threads seldom collide.
+
+use views::runs;
+
+const THREADS: _ = if LONG_TILES { 256 } else { 32 };
+const ITEMS: _ = items_per_thread(128, Keys.item(), 4 + weight(Keys));
+const RUN: _ = run_len(ITEMS, Keys.item());
+const RUNS: _ = ITEMS / RUN;
+
+// The planner's `MAX_FEW_PLACES`.
+const SLOTS: _ = 4096;
+static COUNTS: [u32; SLOTS];
+
+fn main() {
+    let copies_log2 = if LONG_TILES { min(highest_one(SLOTS / PLACES as u32), 5) } else { 0 };
+    if IS_FEW {
+        let mut slot = thread();
+        while slot < (PLACES as u32) << copies_log2 {
+            COUNTS[slot] = 0;
+            slot += THREADS;
+        }
+        barrier();
+    }
+
+    let mut tile = group() * TILES_EACH as u32;
+    while (tile < (group() + 1) * TILES_EACH as u32) & (tile as u64 * TILE < LEN) {
+        count_tile(tile, copies_log2);
+        tile += 1;
+    }
+
+    if IS_FEW {
+        barrier();
+        let mut place = thread();
+        while place < PLACES as u32 {
+            add_copies(place, copies_log2);
+            place += THREADS;
+        }
+    }
+}
+
+fn count_tile(tile: u32, copies_log2: u32) {
+    let (first, count) = extent_of(tile, LEN);
+    let keys = read_tile(Keys, first, count);
+    for run in 0..RUNS {
+        for k in 0..RUN {
+            let key = keys[run][k] as u64;
+            if (k < real_in(run, count)) & (key < PLACES) {
+                if IS_FEW {
+                    atomic_add(
+                        COUNTS[(key as u32) << copies_log2 | thread() & (1 << copies_log2) - 1],
+                        1,
+                    );
+                } else {
+                    atomic_add(at(TALLIES + 4 * key, u32), 1);
+                }
+            }
+        }
+    }
+}
+
+fn add_copies(place: u32, copies_log2: u32) {
+    let (mut sum, mut copy) = (0 as u32, 0 as u32);
+    while copy < 1 << copies_log2 {
+        // Each thread starts at another copy, and so in another bank.
+        sum += COUNTS[place << copies_log2 | copy + thread() & (1 << copies_log2) - 1];
+        copy += 1;
+    }
+    if sum > 0 {
+        atomic_add(at(TALLIES + 4 * place as u64, u32), sum);
+    }
+}
