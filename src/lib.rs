@@ -21,9 +21,6 @@ struct ResultsPage;
 #[cfg(all(doctest, feature = "mpi"))]
 #[doc = include_str!("../docs/clusters.md")]
 struct ClustersPage;
-#[cfg(all(doctest, feature = "vulkan"))]
-#[doc = include_str!("../docs/vulkan.md")]
-struct VulkanPage;
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{

@@ -62,9 +62,9 @@ fn probe(device: &'static Device) -> Result<Target> {
     // Its driver keeps subnormals when asked, but does not say so.
     claimed.asks_for_subnormals[0] |= device.is_nvidia;
     let tried = |mut target: Target| {
-        let double = target.capabilities.has_f64 && agrees::<f64>(device, target)?;
-        target.capabilities.keeps_subnormals = agrees::<f32>(device, target)?;
-        target.capabilities.has_f64 = double;
+        let single = agrees::<f32>(device, target, true)?;
+        let double = target.capabilities.has_f64 && agrees::<f64>(device, target, single)?;
+        (target.capabilities.keeps_subnormals, target.capabilities.has_f64) = (single, double);
         Ok(target)
     };
     match tried(claimed)? {
@@ -73,10 +73,12 @@ fn probe(device: &'static Device) -> Result<Target> {
     }
 }
 
+const SAMPLES: usize = 12;
+
 /// Each operation that is left to the device, and what an optimiser might make of some.
 #[device]
 #[expect(clippy::eq_op, reason = "an optimiser that ignores NaNs would fold these")]
-fn samples<T: Float>((a, b, c): (T, T, T), whole: i64) -> [T; 12] {
+fn samples<T: Float>((a, b, c): (T, T, T), whole: i64) -> [T; SAMPLES] {
     let compared = (a < b) as u8 + 2 * (a >= b) as u8 + 4 * (a == b) as u8 + 8 * (a != a) as u8;
     let (rounded, narrowed) =
         (whole.cast(), if c.abs() < T::ONE { a } else { a.cast::<f32>().cast() });
@@ -97,8 +99,8 @@ fn samples<T: Float>((a, b, c): (T, T, T), whole: i64) -> [T; 12] {
     ]
 }
 
-/// Whether the device gives the host's bits.
-fn agrees<T: Float>(device: &'static Device, target: Target) -> Result<bool> {
+/// Whether the device gives the host's bits. Only with `narrows` must it round to a subnormal `f32`.
+fn agrees<T: Float>(device: &'static Device, target: Target, narrows: bool) -> Result<bool> {
     let (three, tiny) = (3u8.cast::<T>(), T::MIN_POSITIVE);
     let sizes = [
         T::ZERO,
@@ -109,6 +111,7 @@ fn agrees<T: Float>(device: &'static Device, target: Target) -> Result<bool> {
         three,
         tiny,
         tiny / three,
+        if narrows { 1e-40f64.cast() } else { three },
         T::MAX,
         T::INFINITY,
         T::NAN,
@@ -132,5 +135,14 @@ fn agrees<T: Float>(device: &'static Device, target: Target) -> Result<bool> {
     let same = |(a, b): (T, T)| {
         a.is_nan() && b.is_nan() || a == b && a.is_sign_negative() == b.is_sign_negative()
     };
-    Ok(found.into_iter().flatten().zip(expected).all(same))
+    let Some(at) = found.iter().flatten().copied().zip(expected).position(|it| !same(it)) else {
+        return Ok(true);
+    };
+    let (sample, ((a, b, _), whole)) = (at % SAMPLES, inputs[at / SAMPLES]);
+    let [a, b] = [a, b].map(T::cast::<f64>);
+    tracing::debug!(
+        "sample {sample} of {} differs from the host's, on {a:e}, {b:e} and {whole}",
+        std::any::type_name::<T>()
+    );
+    Ok(false)
 }

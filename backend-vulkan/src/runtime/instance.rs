@@ -224,7 +224,9 @@ impl Description {
         );
         let both = |single, double| [has(single), has(double) && has_f64];
         let used = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
-        let has_subgroups = v11.subgroup_supported_operations.contains(used)
+        let lanes = 32u32.min(v13.max_subgroup_size).max(v13.min_subgroup_size);
+        let has_subgroups = 2 * lanes <= limits.max_compute_work_group_invocations
+            && v11.subgroup_supported_operations.contains(used)
             && has(self.features.2.subgroup_size_control)
             && has(self.features.2.compute_full_subgroups)
             && (v13.min_subgroup_size == v13.max_subgroup_size
@@ -235,11 +237,7 @@ impl Description {
             has_long_tiles: !self.is_software() && limits.max_compute_work_group_invocations >= 256,
             may_wait: has_wide_atomics
                 && VENDORS_THAT_ALLOW_WAITING.contains(&self.properties.vendor_id),
-            lanes: if has_subgroups {
-                32u32.min(v13.max_subgroup_size).max(v13.min_subgroup_size) as usize
-            } else {
-                0
-            },
+            lanes: if has_subgroups { lanes as usize } else { 0 },
             shared_bytes: limits.max_compute_shared_memory_size as usize,
             push_bytes: limits.max_push_constants_size.min(MAX_PUSH_BYTES) as usize,
             adds_floats_atomically: both(
