@@ -1,23 +1,15 @@
-//! Times each family of algorithms over inputs of several shapes, and holds each to uniform input, its twin.
-
-use std::time::Duration;
+//! Each family over words of several shapes. Uniform ones are the twin.
 
 use impel::Result;
 use impel::prelude::*;
 use impel::view::{Slice, SliceMut};
 
+use super::{TOP, report};
+use crate::is_chosen;
+use crate::workloads::Step;
 use crate::workloads::data::mix;
-use crate::workloads::{Step, time_once};
-use crate::{Outcome, is_chosen};
-
-/// A row is marked if it runs at less than this share of its twin's speed.
-const CLIFF: f64 = 1.0 / 3.0;
-/// A row's time is the least of this many runs, or of as many as fit in the patience.
-const RUNS: usize = 15;
-const PATIENCE: Duration = Duration::from_millis(100);
 
 const FEW: usize = 256;
-const TOP: usize = 1000;
 /// How many items share a key or a segment, on average.
 const MEAN_RUN: usize = 16;
 
@@ -174,16 +166,7 @@ fn make<P: ExecutionPolicy>(
     exec.lower_bound(x.slice(skip..), runs.slice(..), offsets.slice_mut(skip..)).map(|()| offsets)
 }
 
-/// Prints the rows whose `family/shape` is chosen, each after its twin.
-pub fn time<P: ExecutionPolicy>(exec: &P, lengths: &[usize], only: &str) -> Outcome {
-    if lengths.iter().any(|&len| len < TOP) {
-        return Err("the sweep takes 2^10 items or more".into());
-    }
-    println!("family,input,n,least_us,speed,mark");
-    Ok(lengths.iter().try_for_each(|&len| time_length(exec, len, only))?)
-}
-
-fn time_length<P: ExecutionPolicy>(exec: &P, len: usize, only: &str) -> Result<()> {
+pub fn time<P: ExecutionPolicy>(exec: &P, len: usize, only: &str) -> Result<()> {
     let (values, sorted) =
         (make(exec, (WORDS, Uniform), 0, len + 1)?, make(exec, (WORDS, Sorted), 0, len + 1)?);
     let (mut data, mut out) = (exec.vector(len + 3)?, exec.vector(len + 3)?);
@@ -208,18 +191,7 @@ fn time_length<P: ExecutionPolicy>(exec: &P, len: usize, only: &str) -> Result<(
                     }
                 }
             };
-            // The first run of a family may compile kernels, so there is always a second.
-            let (mut least, mut spent) = (time_once(steps)?, Duration::ZERO);
-            for _ in 1..RUNS {
-                let time = time_once(steps)?;
-                (least, spent) = (least.min(time), spent + time);
-                if spent > PATIENCE {
-                    break;
-                }
-            }
-            let speed = twin.get_or_insert(least).div_duration_f64(least);
-            let (us, mark) = (least.as_secs_f64() * 1e6, if speed < CLIFF { "CLIFF" } else { "" });
-            println!("{family},{},{len},{us:.1},{speed:.2},{mark}", name(shape));
+            report((family, &name(shape), len), &mut twin, steps)?;
         }
     }
     Ok(())
