@@ -217,10 +217,14 @@ fn sorts_and_segments_on_both_sides_of_short<P: ExecutionPolicy>(exec: &P) -> Re
         exec.merge_by(whole.slice(1..).step_by(2), whole.step_by(2), &mut merged, less)?;
         Ok([whole.into_vec()?, segments.into_vec()?, sums.into_vec()?, merged.into_vec()?])
     }
+    // Not generic, so that it is optimised with this crate.
+    fn expected(len: usize) -> Result<[Vec<u32>; 4]> {
+        results(&Seq, len)
+    }
     for len in [1 << 22, (1 << 22) + 1, 1 << 24, (1 << 24) + 1] {
         results(exec, len)?
             .iter()
-            .zip(results(&Seq, len)?)
+            .zip(expected(len)?)
             .for_each(|(found, expected)| assert_same(found, &expected));
     }
     Ok(())
