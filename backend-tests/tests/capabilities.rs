@@ -1,5 +1,7 @@
 //! A device refuses what it lacks before it writes, and does the rest.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use impel_core::backend::Capabilities;
 use impel_core::prelude::*;
 use impel_core::{Error, Result, math};
@@ -38,6 +40,20 @@ fn without_subnormals_there_is_no_f32_arithmetic() -> Result<()> {
     let exec = interpreter(Capabilities { keeps_subnormals: false, ..Capabilities::ALL });
     assert_lacks(exec.reduce(constant(0.5f32, 3), 0.0, Plus), "subnormals");
     assert_eq!(exec.reduce(constant(0.5f64, 3), 0.0, Plus)?, 1.5);
+    Ok(())
+}
+
+#[test]
+fn without_wide_atomics_the_narrow_ones_work() -> Result<()> {
+    let exec = interpreter(Capabilities { has_wide_atomics: false, ..Capabilities::ALL });
+    let (mut narrow, mut wide) = (exec.vector::<u32>(1)?, exec.vector::<u64>(1)?);
+    let (narrow_place, wide_place) = (narrow.atomic(), wide.atomic());
+    assert_lacks(
+        exec.for_each(counting(0..3), op!(|x| wide_place[0].store(x, Relaxed))),
+        "atomic of 64 bits",
+    );
+    exec.for_each(constant(5, 1), op!(|x| narrow_place[0].store(x, Relaxed)))?;
+    assert_eq!(narrow.get(0)?, 5);
     Ok(())
 }
 

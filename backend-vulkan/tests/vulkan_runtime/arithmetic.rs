@@ -89,7 +89,7 @@ fn constants_fold_as_on_the_host(gpu: &VulkanPar) -> Result<()> {
             -7i128 / 2 + (-7i64).rem_euclid(3) as i128,
             1u8.next_power_of_two() as i128 + 0u16.leading_zeros() as i128,
             1e30f64 as i128,
-            f32::NAN as i128 + -1e10f32 as i16 as i128,
+            (-1f32).sqrt() as i128 + -1e10f32 as i16 as i128,
             0x1234_5678i32.swap_bytes().rotate_left(4) as i128,
         ];
         let zero = 0f64;

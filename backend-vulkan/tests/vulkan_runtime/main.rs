@@ -6,9 +6,9 @@ mod processes;
 
 use std::process::ExitCode;
 
-use impel_core::Result;
+use impel_core::{Result, backend::Backend};
 use impel_vulkan::VulkanPar;
-use libtest_mimic::Arguments;
+use libtest_mimic::{Arguments, Completion, Trial};
 
 type Case = (&'static str, fn(&VulkanPar) -> Result<()>);
 
@@ -22,12 +22,26 @@ fn main() -> ExitCode {
     if processes::play_role() {
         return ExitCode::SUCCESS;
     }
-    let to_trial = |(name, case): Case| {
-        impel_backend_tests::trial(name, "vulkan", || VulkanPar::new(0), case).with_ignored_flag(
-            processes::CASES.iter().any(|it| it.0 == name) && !cfg!(target_os = "linux"),
-        )
+    let has_floats = VulkanPar::new(0).map_or(true, |gpu| {
+        gpu.raw_capabilities().has_f64 && gpu.raw_capabilities().keeps_subnormals
+    });
+    let groups = [
+        (
+            arithmetic::CASES,
+            (!has_floats).then_some("the device has no exact `f32`, or no exact `f64`"),
+        ),
+        (memory::CASES, None),
+        (
+            processes::CASES,
+            (!cfg!(target_os = "linux")).then_some("it replaces the loader as only Linux allows"),
+        ),
+    ];
+    let to_trial = |&(name, case): &Case, skipped: Option<&'static str>| match skipped {
+        Some(reason) => Trial::ignorable_test(name, move || Ok(Completion::ignored_with(reason))),
+        None => impel_backend_tests::trial(name, "vulkan", || VulkanPar::new(0), case),
     };
-    let trials =
-        [arithmetic::CASES, memory::CASES, processes::CASES].concat().into_iter().map(to_trial);
+    let trials = groups
+        .into_iter()
+        .flat_map(|(cases, skipped)| cases.iter().map(move |case| to_trial(case, skipped)));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }

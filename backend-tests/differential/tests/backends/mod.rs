@@ -6,9 +6,10 @@ mod emulator;
 use std::process::{Command, ExitCode};
 
 use impel_backend_tests::trial;
-use impel_core::backend::Capabilities;
-use impel_core::{ExecutionPolicy, Result, Seq};
+use impel_core::backend::{Backend, Capabilities};
+use impel_core::{Error, ExecutionPolicy, Result, Seq};
 use impel_cuda::CudaPar;
+use impel_vulkan::VulkanPar;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 pub type Case<P> = (&'static str, fn(&P) -> Result<(), Failed>);
@@ -25,13 +26,19 @@ fn trials<C: Cases, P: ExecutionPolicy>(backend: &str, policy: Result<P>) -> Vec
     C::cases().into_iter().map(to_trial).collect()
 }
 
+fn vulkan() -> Result<VulkanPar> {
+    let gpu = VulkanPar::new(0)?;
+    let lack = Error::Unsupported(format!("some of what these cases use, on {gpu:?},"));
+    if gpu.raw_capabilities() == Capabilities::ALL { Ok(gpu) } else { Err(lack) }
+}
+
 fn without_cudas_driver<C: Cases>() -> ExitCode {
     let interpreter = impel_interpreter::interpreter(Capabilities::ALL);
     let all = [
         trials::<C, _>("seq", Ok(Seq)),
         trials::<C, _>("interpreter", Ok(interpreter)),
         trials::<C, _>("emulator", emulator::policy(emulator::HOPPER)),
-        trials::<C, _>("vulkan", impel_vulkan::VulkanPar::new(0)),
+        trials::<C, _>("vulkan", vulkan()),
     ];
     libtest_mimic::run(&Arguments::from_args(), all.into_iter().flatten().collect()).exit_code()
 }
