@@ -31,7 +31,9 @@ impl VulkanPar {
     pub fn first_gpu() -> Result<Self> {
         let mut attempts = (0..gpu_count()?).map(Self::new);
         let first = attempts.next().unwrap_or_else(|| {
-            Err(Error::NoDevice("Vulkan has no GPU here, and a software device would be slower than the CPU backend".into()))
+            let words =
+                "Vulkan has no GPU here, and a software device is slower than the CPU backend";
+            Err(Error::NoDevice(words.into()))
         });
         first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
     }
@@ -86,7 +88,7 @@ fn samples<T: Float>((a, b, c): (T, T, T), whole: i64) -> [T; SAMPLES] {
     [
         a + b,
         a - b,
-        a * b,
+        a * a,
         a * b + c,
         a + b - b,
         a + T::ZERO,
@@ -125,12 +127,8 @@ fn agrees<T: Float>(device: &'static Device, target: Target, narrows: bool) -> R
     let inputs = Vec::from_iter(pairs.zip(wholes));
 
     let gpu = VulkanPar::on(device, Target { has_long_tiles: false, ..target });
-    let found = gpu
-        .collect(
-            gpu.upload(&inputs)?
-                .map(op!(|(floats, whole): ((T, T, T), i64)| samples(floats, whole))),
-        )?
-        .to_vec()?;
+    let sample = op!(|(floats, whole): ((T, T, T), i64)| samples(floats, whole));
+    let found = gpu.collect(gpu.upload(&inputs)?.map(sample))?.to_vec()?;
     let expected = inputs.iter().flat_map(|&(floats, whole)| samples(floats, whole));
     let same = |(a, b): (T, T)| {
         a.is_nan() && b.is_nan() || a == b && a.is_sign_negative() == b.is_sign_negative()

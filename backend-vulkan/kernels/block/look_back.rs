@@ -85,7 +85,7 @@ fn look_back(tile: u32, next: u32, seed: Prefix) -> Prefix {
     let (mut prefix, mut level) = (seed, (width(next) + digit_bits - 1) / digit_bits);
     while level > 0 {
         level -= 1;
-        let (index, next_index) = (tile >> level * digit_bits, next >> level * digit_bits);
+        let (index, next_index) = (tile >> (level * digit_bits), next >> (level * digit_bits));
         fill_window(level, index - index % FAN, max(index % FAN, next_index % FAN));
         if thread() < 2 {
             prefix =

@@ -5,12 +5,13 @@ fn is_ordinary(x: _) -> bool {
     magnitude(x) - 1 < infinity_bits(x) - 1
 }
 
-// The size of a finite number as `mantissa * 2^exponent`. Unless it is zero, the mantissa's highest one is
-// just above the fraction's bits.
+// The size of a finite number as `mantissa * 2^exponent`. The mantissa's highest one is just above the
+// fraction's bits, but zero has none.
 fn split(x: _) -> (_, i32) {
     let (size, field, places) = (magnitude(x), exponent_field(x), fraction_bits(x));
     let shift = if field == 0 { places + 1 - width(size) as i32 } else { 0 };
-    let mantissa = if field == 0 { size << shift } else { size & (1 << places) - 1 | 1 << places };
+    let fraction = size & low_bits(places);
+    let mantissa = if field == 0 { fraction << shift } else { fraction | (1 << places) };
     (mantissa, max(field, 1) - shift - bias(x) - places)
 }
 
@@ -24,13 +25,14 @@ fn shift_with_sticky<U>(x: U, by: i32) -> U {
 // lowest bit is sticky, it has two more bits than the float keeps.
 fn compose<T>(ty: T, is_negative: bool, mantissa: _, exponent: i32) -> T {
     let (Bits, places, used) = (unsigned(T), fraction_bits(T), width(mantissa) as i32);
-    let top =
-        shift_with_sticky(mantissa << bits(mantissa) - used, bits(mantissa) - bits(T)) as Bits;
+    let normalised = mantissa << (bits(mantissa) - used);
+    let top = shift_with_sticky(normalised, bits(mantissa) - bits(T)) as Bits;
     let field = exponent + used - 1 + bias(T);
     let guarded = shift_with_sticky(top, bits(T) - 3 - places + max(1 - field, 0));
-    // A carry out of the fraction raises the exponent, as it should.
-    let rounded =
-        (((max(field, 1) - 1) as Bits) << places) + (guarded + 1 + (guarded >> 2 & 1) >> 2);
+    let is_odd = (guarded >> 2) & 1;
+    let nearest_even = (guarded + 1 + is_odd) >> 2;
+    // The mantissa's leading one, and any carry out of it, add to the exponent.
+    let rounded = (((max(field, 1) - 1) as Bits) << places) + nearest_even;
     let size = if used == 0 {
         0
     } else if field > 2 * bias(T) {
@@ -42,7 +44,7 @@ fn compose<T>(ty: T, is_negative: bool, mantissa: _, exponent: i32) -> T {
 }
 
 fn not_a_number<T>(ty: T) -> T {
-    transmute((infinity_bits(T) | 1 << fraction_bits(T) - 1) as unsigned(T), T)
+    transmute((infinity_bits(T) | (1 << (fraction_bits(T) - 1))) as unsigned(T), T)
 }
 
 // Long division in digits of 14 bits, each of which may be off by one and is made good by the next.
@@ -60,16 +62,13 @@ fn float_div<T>(a: T, b: T) -> T {
         }
         let error =
             (rest >= divisor) as Signed - (rest < 0) as Signed - (rest < -divisor) as Signed;
-        let mantissa = quotient + error | (rest != error * divisor) as Signed;
+        let mantissa = (quotient + error) | (rest != error * divisor) as Signed;
         compose(T, is_negative, mantissa.to_bits(), above.1 - below.1 - 14 * digits)
     } else if a.is_nan() | b.is_nan() | (magnitude(a) == magnitude(b)) {
         not_a_number(T)
     } else {
-        with_sign(
-            T,
-            if magnitude(a) > magnitude(b) { infinity_bits(T) as unsigned(T) } else { 0 },
-            is_negative,
-        )
+        let size = if magnitude(a) > magnitude(b) { infinity_bits(T) as unsigned(T) } else { 0 };
+        with_sign(T, size, is_negative)
     }
 }
 
@@ -96,7 +95,7 @@ fn sqrt<T>(x: T) -> T {
     if is_ordinary(x) & x.is_sign_positive() {
         // Scale by a power of four into 1..4, and take Newton's steps to within a few units.
         let ((mantissa, exponent), places) = (split(x), fraction_bits(T));
-        let odd = exponent + places & 1;
+        let odd = (exponent + places) & 1;
         let scaled = transmute(mantissa + (((bias(T) - 1 + odd) as mantissa) << places), T);
         let inverse = rough_inverse_root(scaled as f32);
         let mut estimate = scaled * inverse as T;
@@ -105,16 +104,15 @@ fn sqrt<T>(x: T) -> T {
         }
 
         // Take one more in integers, with two bits to spare. The squares overflow, but their difference fits.
-        let square = (mantissa as i64) << odd + places + 4;
+        let square = (mantissa as i64) << (odd + places + 4);
         let near = truncate(estimate * (4 << places), i64);
-        let root = near
-            + truncate((square - near * near) as f32 * inverse * (0.125 / (1 << places)), i32)
-                as i64;
+        let step = (square - near * near) as f32 * inverse * (0.125 / (1 << places));
+        let root = near + truncate(step, i32) as i64;
         let rest = square - root * root;
         let root =
             root + (rest > 2 * root) as i64 - (rest < 0) as i64 - (rest < 1 - 2 * root) as i64;
         let sticky = (square != root * root) as i64;
-        compose(T, false, (2 * root + sticky) as mantissa, (exponent + places >> 1) - places - 3)
+        compose(T, false, (2 * root + sticky) as mantissa, ((exponent + places) >> 1) - places - 3)
     } else if x < 0 {
         not_a_number(T)
     } else {
@@ -130,10 +128,8 @@ fn mul_add<T>(a: T, b: T, c: T) -> T {
         let (product_shift, addend_shift) = (bits(Wide) - 2 * places - 4, bits(Wide) - places - 3);
         let (product_exponent, addend_exponent) = (x.1 + y.1 - product_shift, z.1 - addend_shift);
         let exponent = max(product_exponent, addend_exponent);
-        let product = shift_with_sticky(
-            (x.0 as Wide * y.0 as Wide) << product_shift,
-            exponent - product_exponent,
-        );
+        let product = (x.0 as Wide * y.0 as Wide) << product_shift;
+        let product = shift_with_sticky(product, exponent - product_exponent);
         let addend = shift_with_sticky((z.0 as Wide) << addend_shift, exponent - addend_exponent);
 
         let product_is_negative = a.is_sign_negative() != b.is_sign_negative();

@@ -15,19 +15,19 @@ fn fraction_bits(ty: _) -> _ {
 }
 
 fn bias(ty: _) -> _ {
-    (1 << bits(ty) - fraction_bits(ty) - 2) - 1
+    low_bits(bits(ty) - fraction_bits(ty) - 2)
 }
 
 fn sign_bit(ty: _) -> _ {
-    1 << bits(ty) - 1
+    1 << (bits(ty) - 1)
 }
 
 fn infinity_bits(ty: _) -> _ {
-    2 * bias(ty) + 1 << fraction_bits(ty)
+    (2 * bias(ty) + 1) << fraction_bits(ty)
 }
 
 fn magnitude(x: _) -> _ {
-    x.to_bits() & sign_bit(x) - 1
+    x.to_bits() & low_bits(bits(x) - 1)
 }
 
 fn exponent_field(x: _) -> i32 {
@@ -35,7 +35,7 @@ fn exponent_field(x: _) -> i32 {
 }
 
 fn with_sign<T>(ty: T, size: _, is_negative: bool) -> T {
-    transmute(size | (is_negative as unsigned(T)) << bits(T) - 1, T)
+    transmute(size | ((is_negative as unsigned(T)) << (bits(T) - 1)), T)
 }
 
 fn float_neg<T>(x: T) -> T {
@@ -127,7 +127,7 @@ fn powi<T>(base: T, exponent: i32) -> T {
 
 // `as` to an integer: NaN gives zero, and what does not fit gives the nearest bound.
 fn saturate<I>(x: _, ty: I) -> I {
-    let past_greatest = (1 << bits(I) - 2) * if is_signed(I) { 2.0 } else { 4.0 };
+    let past_greatest = (1 << (bits(I) - 2)) * if is_signed(I) { 2.0 } else { 4.0 };
     let lowest = past_greatest * if is_signed(I) { -1 } else { 0 };
     if x >= past_greatest {
         greatest(I)
@@ -151,7 +151,7 @@ fn convert<T>(x: _, ty: T) -> T {
     if x.is_finite() {
         compose(T, x.is_sign_negative(), mantissa as u32, exponent)
     } else {
-        let quiet = (x.is_nan() as unsigned(T)) << fraction_bits(T) - 1;
+        let quiet = (x.is_nan() as unsigned(T)) << (fraction_bits(T) - 1);
         with_sign(T, infinity_bits(T) | quiet, x.is_sign_negative())
     }
 }

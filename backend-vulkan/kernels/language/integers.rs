@@ -1,7 +1,7 @@
 // The methods of Rust's integers, and those that floats share. What would make one panic has been checked.
 
 fn least<T>(ty: T) -> T {
-    if is_signed(T) { (1 as T) << bits(T) - 1 } else { 0 }
+    if is_signed(T) { (1 as T) << (bits(T) - 1) } else { 0 }
 }
 
 fn greatest<T>(ty: T) -> T {
@@ -48,7 +48,7 @@ fn overflowing_mul<T>(a: T, b: T) -> (T, bool) {
     let (x, y) = (a.unsigned_abs(), b.unsigned_abs());
     let (half, size) = ((x >> 1) * y, x * y);
     let is_wide =
-        (width(x) + width(y) > bits(T) + 1) | (half >> bits(T) - 1 != 0) | (size < half << 1);
+        (width(x) + width(y) > bits(T) + 1) | (half >> (bits(T) - 1) != 0) | (size < half << 1);
     let limit = greatest(T).to_bits() + ((a < 0) != (b < 0)) as x;
     (a * b, is_wide | (size > limit))
 }
@@ -60,7 +60,7 @@ fn overflowing_pow<T>(base: T, exponent: u32) -> (T, bool) {
         bits_left -= 1;
         let factor = if bits_left % 2 == 1 {
             power
-        } else if exponent >> bits_left / 2 & 1 == 1 {
+        } else if (exponent >> (bits_left / 2)) & 1 == 1 {
             base
         } else {
             1
@@ -280,7 +280,7 @@ fn leading_ones(x: _) -> u32 {
 }
 
 fn trailing_zeros(x: _) -> u32 {
-    count_ones(!x & x - 1)
+    count_ones(!x & (x - 1))
 }
 
 fn trailing_ones(x: _) -> u32 {
@@ -297,7 +297,7 @@ fn is_power_of_two(x: _) -> bool {
 
 // Past the greatest power it gives zero, as a release build does.
 fn next_power_of_two<T>(x: T) -> T {
-    if x <= 1 { 1 } else { (2 as T) << width(x - 1) - 1 }
+    if x <= 1 { 1 } else { (2 as T) << (width(x - 1) - 1) }
 }
 
 fn rotate_left<T>(x: T, by: u32) -> T {
@@ -316,13 +316,13 @@ fn reverse_bits<T>(x: T) -> T {
 fn swap_bytes<T>(x: T) -> T {
     let mut swapped = x.to_bits();
     for k in 0..size_of(T) {
-        swapped = swapped << 8 & !0xFF | x.to_bits() >> 8 * k & 0xFF;
+        swapped = ((swapped << 8) & !0xFF) | ((x.to_bits() >> (8 * k)) & 0xFF);
     }
     transmute(swapped, T)
 }
 
 fn isqrt<T>(x: T) -> T {
-    let (mut root, mut bit) = (0 as unsigned(T), (1 as unsigned(T)) << bits(T) / 2 - 1);
+    let (mut root, mut bit) = (0 as unsigned(T), (1 as unsigned(T)) << (bits(T) / 2 - 1));
     while bit > 0 {
         if (root | bit) * (root | bit) <= x.to_bits() {
             root |= bit;

@@ -30,6 +30,10 @@ fn clamp<T>(x: T, lowest: T, highest: T) -> T {
     }
 }
 
+fn low_bits(count: _) -> _ {
+    (1 << count) - 1
+}
+
 // Of a constant.
 fn exponent_within(n: _) -> _ {
     if n < 2 { 0 } else { 1 + exponent_within(n / 2) }

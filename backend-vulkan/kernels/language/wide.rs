@@ -19,12 +19,12 @@ fn wide_mul<T>(a: T, b: T) -> T {
     let (a, b) = (halves(a), halves(b));
     let (a_low, a_high, b_low, b_high) =
         (a.0 as u32 as u64, a.0 >> 32, b.0 as u32 as u64, b.0 >> 32);
-    let middle = a_high * b_low + (a_low * b_low >> 32);
-    let carried = (middle >> 32) + (a_low * b_high + middle as u32 as u64 >> 32);
+    let middle = a_high * b_low + ((a_low * b_low) >> 32);
+    let carried = (middle >> 32) + ((a_low * b_high + middle as u32 as u64) >> 32);
     transmute((a.0 * b.0, a_high * b_high + carried + a.0 * b.1 + a.1 * b.0), T)
 }
 
-// In both shifts, a half is shifted by `by % 64`.
+// A half is shifted by `by % 64`. What crosses to the other goes by 1 and then by `!by`, which is the rest of 64.
 fn wide_shl<T>(x: T, by: u32) -> T {
     let (low, high) = halves(x);
     transmute(
@@ -70,7 +70,7 @@ fn wide_ge(a: _, b: _) -> bool {
 fn wide_div(a: u128, b: u128) -> u128 {
     let (mut quotient, mut rest) = (0 as u128, a);
     let mut bits_left = (width(a) + 1).saturating_sub(width(b));
-    let mut divisor = b << bits_left - 1;
+    let mut divisor = b << (bits_left - 1);
     while bits_left > 0 {
         quotient <<= 1;
         if rest >= divisor {

@@ -39,6 +39,10 @@ fn main() {
     }
 }
 
+fn slot_of(place: u32, copy: u32, copies_log2: u32) -> u32 {
+    (place << copies_log2) | (copy & low_bits(copies_log2))
+}
+
 fn count_tile(tile: u32, copies_log2: u32) {
     let (first, count) = extent_of(tile, LEN);
     let keys = read_tile(Keys, first, count);
@@ -47,10 +51,7 @@ fn count_tile(tile: u32, copies_log2: u32) {
             let key = keys[run][k] as u64;
             if (k < real_in(run, count)) & (key < PLACES) {
                 if IS_FEW {
-                    atomic_add(
-                        COUNTS[(key as u32) << copies_log2 | thread() & (1 << copies_log2) - 1],
-                        1,
-                    );
+                    atomic_add(COUNTS[slot_of(key as u32, thread(), copies_log2)], 1);
                 } else {
                     atomic_add(at(TALLIES + 4 * key, u32), 1);
                 }
@@ -63,7 +64,7 @@ fn add_copies(place: u32, copies_log2: u32) {
     let (mut sum, mut copy) = (0 as u32, 0 as u32);
     while copy < 1 << copies_log2 {
         // Each thread starts at another copy, and so in another bank.
-        sum += COUNTS[place << copies_log2 | copy + thread() & (1 << copies_log2) - 1];
+        sum += COUNTS[slot_of(place, copy + thread(), copies_log2)];
         copy += 1;
     }
     if sum > 0 {

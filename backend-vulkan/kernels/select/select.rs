@@ -26,7 +26,7 @@ fn kept_in(items: [(bool, T); RUN], real: i32) -> u32 {
     for k in 0..RUN {
         kept |= (items[k].0 as u32) << k;
     }
-    kept & (1 << clamp(real, 0, RUN) as u32) - 1
+    kept & low_bits(clamp(real, 0, RUN) as u32)
 }
 
 fn take_tile(tile: u32) {
@@ -42,8 +42,8 @@ fn take_tile(tile: u32) {
         for run in 0..RUNS {
             let before_run = (prefix_before(leaf(run)) - earlier) as u32;
             for k in 0..RUN {
-                let (is_kept, rank) =
-                    (kept[run] >> k & 1 == 1, before_run + ones(kept[run] & (1 << k) - 1));
+                let is_kept = (kept[run] >> k) & 1 == 1;
+                let rank = before_run + ones(kept[run] & low_bits(k));
                 if keeps_items(No) || is_kept {
                     STAGED[if is_kept { rank } else { own + leaf(run) * RUN + k - rank }] =
                         items[run][k].1;

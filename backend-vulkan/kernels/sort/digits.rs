@@ -34,6 +34,6 @@ fn digit_of(item: _) -> u32 {
     for k in 0..len(parts) {
         whole |= (order_bits(parts[k]) as Whole) << bits_from(parts, k + 1);
     }
-    let digit = (whole >> 8 * DIGIT as u32) as u32 % BINS;
+    let digit = (whole >> (8 * DIGIT as u32)) as u32 % BINS;
     if DESCENDING { BINS - 1 - digit } else { digit }
 }

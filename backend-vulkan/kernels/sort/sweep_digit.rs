@@ -41,7 +41,7 @@ fn main() {
     let items = from_fn(ITEMS, |k| From.read(first + min(offset_of(k), count - 1) as u64));
     // Those past the end come last in the last bin, where they displace nothing.
     let digits =
-        from_fn(ITEMS, |k| digit_of(items[k]) | (offset_of(k) >= count) as u32 * (BINS - 1));
+        from_fn(ITEMS, |k| digit_of(items[k]) | ((offset_of(k) >= count) as u32 * (BINS - 1)));
     let mut slot = thread();
     while slot < SUBGROUPS * BINS {
         COUNTS[slot] = 0;
@@ -79,11 +79,12 @@ fn offset_of(k: _) -> u32 {
 fn rank(digit: u32) -> u32 {
     let mut peers = ballot(true) as Lanes;
     for bit in 0..8 {
-        let is_set = digit >> bit & 1;
-        peers &= ballot(is_set == 1) as Lanes ^ is_set as Lanes - 1;
+        // The votes are inverted unless this lane has the bit set.
+        let is_set = (digit >> bit) & 1;
+        peers &= ballot(is_set == 1) as Lanes ^ (is_set as Lanes - 1);
     }
     let (slot, among_peers) =
-        (subgroup() * BINS + digit, count_ones(peers & ((1 as Lanes) << lane()) - 1));
+        (subgroup() * BINS + digit, count_ones(peers & low_bits(lane() as Lanes)));
     let earlier = COUNTS[slot];
     subgroup_barrier(); // all the peers have read the count
     if among_peers == 0 {

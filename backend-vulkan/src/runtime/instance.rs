@@ -67,7 +67,8 @@ impl Instance {
             }
             let no_driver = |code| {
                 Error::NoDriver(format!(
-                    "Vulkan's loader found no driver that works ({code:?}); install your GPU's, as in Debian's mesa-vulkan-drivers"
+                    "Vulkan's loader found no driver that works ({code:?}); \
+                     install your GPU's, as in Debian's mesa-vulkan-drivers"
                 ))
             };
             let raw = loader.create_instance(&info, None).map_err(no_driver)?;
