@@ -32,7 +32,7 @@ METHOD method_from_f32(T x) { return R::round(x); }
   template <class R, class... A> INLINE R method_##name(f64 x, A... more) { return function(x, more...); }
 
 FROM_C(floor, floor) FROM_C(ceil, ceil) FROM_C(round, round) FROM_C(round_ties_even, rint) FROM_C(trunc, trunc)
-FROM_C(sqrt, sqrt) FROM_C(cbrt, cbrt) FROM_C(hypot, hypot) FROM_C(mul_add, fma) FROM_C(powf, pow)
+FROM_C(sqrt, sqrt) FROM_C(cbrt, cbrt) FROM_C(rough_hypot, hypot) FROM_C(mul_add, fma) FROM_C(powf, pow)
 FROM_C(exp, exp) FROM_C(exp2, exp2) FROM_C(exp_m1, expm1) FROM_C(ln, log) FROM_C(ln_1p, log1p) FROM_C(log2, log2) FROM_C(log10, log10)
 FROM_C(sin, sin) FROM_C(cos, cos) FROM_C(tan, tan) FROM_C(asin, asin) FROM_C(acos, acos) FROM_C(atan, atan) FROM_C(atan2, atan2)
 FROM_C(sinh, sinh) FROM_C(cosh, cosh) FROM_C(tanh, tanh) FROM_C(asinh, asinh) FROM_C(acosh, acosh)
@@ -69,6 +69,12 @@ METHOD method_powi(T base, i32 exponent) {
   for (u32 rest = method_unsigned_abs<u32>(exponent); rest > 0; rest /= 2, base *= base)
     if (rest % 2 == 1) power *= base;
   return exponent < 0 ? 1 / power : power;
+}
+
+// With a side too short to count, CUDA's function can still round up, and at the largest float that is an overflow.
+METHOD method_hypot(T x, T y) {
+  const T a = with_sign(x, false), b = with_sign(y, false), negligible = sizeof(T) == 4 ? 0x1p-14 : 0x1p-28;
+  return b < a * negligible ? a : a < b * negligible ? b : method_rough_hypot<R>(a, b);
 }
 
 // Rust's own formula. CUDA's function would disagree with it near -1.

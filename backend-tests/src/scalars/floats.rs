@@ -77,6 +77,7 @@ macro_rules! float {
                 bits, ulps: [
                     a.floor(), a.ceil(), a.round(), a.round_ties_even(), a.trunc(), a.fract(), a.signum(), a.sqrt(),
                     a.mul_add(b, c), a.recip(), a.to_degrees(), a.to_radians(), a.div_euclid(b), a.rem_euclid(b),
+                    T::MAX.hypot(b * T::EPSILON), (b * T::EPSILON).hypot(T::MIN),
                 ]
                 bits, exact: [a.abs(), T::from_le_bytes(a.to_be_bytes()), T::from_be_bytes(a.to_le_bytes()), T::from_ne_bytes(a.to_ne_bytes())]
                 flag, exact: [a.is_normal(), a.is_subnormal()]
