@@ -277,8 +277,9 @@ template <class Inner, class Stretches> struct Repeat : Reindexed<Repeat<Inner, 
 #pragma unroll
       for (int k = 1; k < N; k++) raw[k] = Inner::fetch(cx, position(cx, i + k));
     } else {
+// To copy the first item, where the step is zero, it would have to wait for it.
 #pragma unroll
-      for (int k = 1; k < N; k++) raw[k] = stretch.field1 ? Inner::fetch(cx, stretch.field0 + k * stretch.field1) : raw[0];
+      for (int k = 1; k < N; k++) raw[k] = Inner::fetch(cx, stretch.field0 + k * stretch.field1);
     }
   }
 };

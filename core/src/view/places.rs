@@ -68,13 +68,14 @@ impl Places {
     /// The line of each, the step to the next one's line, and how many positions go on by that step.
     #[inline(always)]
     pub fn stretches(self, count: usize) -> impl View<Item = (usize, usize, usize)> {
-        let (len, inner) = (self.len.value, self.inner.value);
-        self.coordinates(count).map(op!(|(matrix, along, column): (usize, usize, usize)| {
-            if inner == 1 {
-                (matrix, 0, len - along)
-            } else {
-                (matrix * inner + column, 1, inner - column)
-            }
+        let (len, inner) = (self.len, self.inner.value);
+        // A stretch is a row of a matrix, or if there is one column, a line.
+        let stretch = if inner == 1 { len } else { self.inner };
+        let (width, by_row) =
+            (stretch.value, counting(0..count).map(op!(|at: usize| stretch.divide(at))));
+        by_row.map(op!(|(row, column): (usize, usize)| {
+            let line = if inner == 1 { row } else { len.divide(row).0 * inner + column };
+            (line, (inner != 1) as usize, width - column)
         }))
     }
 }
