@@ -16,17 +16,18 @@ template <class V> struct Entry {
     each_piece<V>([&](int p) { store_relaxed(word + p, u64(epoch) << 32 | get_piece(total, p)); });
   }
 
+  INLINE bool peek(V& total, u32 epoch) const {
+    bool ready = true;
+    each_piece<V>([&](int p) {
+      const u64 seen = load_relaxed(word + p);
+      set_piece(total, p, u32(seen));
+      ready &= u32(seen >> 32) == epoch;
+    });
+    return ready;
+  }
+
   INLINE void await(V& total, u32 epoch) const {
-    for (;;) {
-      bool ready = true;
-      each_piece<V>([&](int p) {
-        const u64 seen = load_relaxed(word + p);
-        set_piece(total, p, u32(seen));
-        ready &= u32(seen >> 32) == epoch;
-      });
-      if (ready) return;
-      __nanosleep(100);
-    }
+    while (!peek(total, epoch)) __nanosleep(100);
   }
 };
 
