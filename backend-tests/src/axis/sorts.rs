@@ -101,8 +101,11 @@ pub fn top_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 pub fn top_items_anywhere<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let patterns: [fn(usize) -> f32; 4] =
         [|at| at as f32, |at| -(at as f32), |_| 1.0, |at| -(at.abs_diff(1111) as f32)];
-    for (width, pattern) in
-        [2051, 4096].into_iter().flat_map(|width| patterns.map(|it| (width, it)))
+    // The last is wide enough for its chunks to be put in chunks.
+    for (width, pattern) in [2051, 4096, 24_601]
+        .into_iter()
+        .filter(within_cap)
+        .flat_map(|width| patterns.map(|it| (width, it)))
     {
         let items = Vec::from_iter((0..3 * width).map(|at| pattern(at % width)));
         [3, 50]

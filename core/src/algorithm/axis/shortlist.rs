@@ -4,15 +4,15 @@
 //! Chunks are aligned in the whole array, so that they can be read in wide words. The ends of a row that
 //! they leave are always on the list.
 
-use super::first_of_rows;
-use crate::op::compose::{cast, earlier_unless, first, second};
+use super::{first_of_rows, placed};
+use crate::op::compose::earlier_unless;
 use crate::op::order::by;
 use crate::ops::Less;
 use crate::primitive::{Backend, elementwise};
 use crate::view::{Borrowed, Divisor, Lines, View, ViewExt, Zip, counting, discard, gather};
 use crate::{Element, IndexType, Op, Result, System, Vector, op};
 
-const MIN_CHUNK_LEN: usize = 4;
+const MIN_CHUNK_LEN: usize = 8;
 /// Rows of up to this width are sorted whole, if that takes less time than a few more calls would.
 const MAX_SORTED_WIDTH: usize = 2048;
 
@@ -105,8 +105,8 @@ impl<S: System> Shortlist<S> {
         (self.chunks.per_row - self.kept) << self.chunks.bits
     }
 
-    /// Where each of its items lies in the array, and in its row.
-    fn positions(&self) -> impl View<Item = (usize, usize)> {
+    /// Where each of its items lies in the array.
+    fn positions(&self) -> impl View<Item = usize> {
         let (Chunks { rows, bits, .. }, kept, chosen) = (self.chunks, self.kept, &self.chosen);
         let (width, left_out, listed) = (rows.len, self.left_out(), Divisor::new(self.width()));
         counting(0..rows.outer * self.width()).map(op!(|at: usize| {
@@ -120,13 +120,12 @@ impl<S: System> Shortlist<S> {
             } else {
                 rank + left_out
             };
-            (row * width + along, along)
+            row * width + along
         }))
     }
 
     /// Its items with their positions in their rows, in the order in which they lie.
     pub fn items<V: View, I: IndexType>(&self, input: &V) -> impl View<Item = (V::Item, I)> {
-        let items = gather(Borrowed(input), self.positions().map(first()));
-        Zip((items, self.positions().map(second()).map(cast::<I>())))
+        gather(placed(input, self.chunks.rows), self.positions())
     }
 }
