@@ -238,8 +238,9 @@ macro_rules! sort_methods {
         /// The item that [`sort`](Self::sort) would put at position `n`. An `n` past the end is an
         /// [`IndexOutOfRange`](crate::Error::IndexOutOfRange) error.
         ///
-        /// It reads a long input twice, and sorts only a small part of it. It sorts a copy of a short input, of
-        /// items over 128 bytes, and in the rare case that its sample misleads.
+        /// It reads a long input twice, and sorts only a small part of it. If many items tie with the result, it
+        /// reads twice more and copies those. It sorts a copy of a short input, of items over 128 bytes, and in the
+        /// rare case that its sample misleads.
         ///
         /// ```
         /// # use impel_core::{self as impel, prelude::*};

@@ -1,4 +1,5 @@
 mod nth;
+mod sample;
 mod shuffle;
 mod top_k;
 

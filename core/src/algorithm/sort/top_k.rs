@@ -1,16 +1,18 @@
 //! The largest items, by Floyd and Rivest's method: a sorted sample gives a bar that few more than
 //! those pass, and only they are sorted.
 
-use super::shuffle::scramble;
-use crate::op::compose::{Mirrored, OnPair, Then, tagged, ties};
+use super::sample::{against, at_most, picks, stride_for};
+use crate::op::compose::{Mirrored, earlier_unless, tagged, ties};
 use crate::op::order::by;
-
+use crate::primitive::sort::MAX_SORTED_BYTES;
 use crate::primitive::{Backend, check, elementwise};
-use crate::view::{Borrowed, Sink, View, ViewExt, counting, discard, gather};
-use crate::{Element, Error, Op, Result, Vector, op};
+use crate::view::{Borrowed, Lines, Sink, View, ViewExt, discard, gather};
+use crate::{Element, Error, Op, Result, Vector};
 
 /// Sorting fewer items than this takes no longer than sampling them.
 const MIN_SAMPLED: usize = 1 << 14;
+/// Shorter groups would not repay the call that finds their first items.
+const MIN_GROUP_LEN: usize = 8;
 
 pub fn top_k<B: Backend, T: Element, O: Sink<Item = T>>(
     backend: &B,
@@ -39,17 +41,6 @@ pub fn top_k<B: Backend, T: Element, O: Sink<Item = T>>(
     }
 }
 
-/// A position from anywhere in each whole stride, so that no period of the input biases a sample.
-pub(super) fn one_from_each(stride: usize, len: usize) -> impl View<Item = usize> {
-    counting(0..len / stride)
-        .map(op!(|at: usize| at * stride + scramble(at as u32) as usize % stride))
-}
-
-/// Four standard deviations above a count.
-pub(super) fn at_most(count: usize) -> usize {
-    count + 4 * count.isqrt() + 8
-}
-
 /// Some items that include the first `k`, with those that tie in their order. Nothing, if they would
 /// not be few or the sample misleads.
 fn shortlist<B: Backend, T: Element>(
@@ -62,23 +53,29 @@ fn shortlist<B: Backend, T: Element>(
     if len < MIN_SAMPLED || k > len / 4 {
         return Ok(None);
     }
-    let stride = len.isqrt() / 4;
-    let mut sample =
-        elementwise::collect(backend, &gather(Borrowed(input), one_from_each(stride, len)))?;
-
+    let stride = stride_for(len);
     let rank = at_most(k.div_ceil(stride));
+    let mut sample =
+        elementwise::collect(backend, &gather(Borrowed(input), picks(len / stride, len)))?;
     // SAFETY: the safe layer has checked the input, and each vector is written as far as it is read.
     unsafe {
+        // Among so many groups few have two of the first items, so the first of each can stand for it.
+        let groups = Lines { outer: 16 * rank, len: sample.len() / (16 * rank), inner: 1 };
+        if const { size_of::<T>() <= MAX_SORTED_BYTES } && groups.len >= MIN_GROUP_LEN {
+            let mut firsts = Vector::unwritten(backend, groups.outer)?;
+            let (grouped, pick) =
+                (sample.slice(..groups.items()), earlier_unless(Borrowed(greater)));
+            backend.raw_reduce_along(&grouped, groups, &firsts.slice_mut(..), None, &pick)?;
+            sample = firsts;
+        }
         let mut best = Vector::unwritten(backend, rank + 1)?;
         backend.raw_sort_prefix(
             &sample.slice_mut(..),
             &best.slice_mut(..),
             &by(Borrowed(greater)),
         )?;
-        // The bar stays on the device, which spares a wait. With no way to fault, it is loaded only once.
-        let against_bar = op!(|item: T| (item, if rank < best.len() { best[rank] } else { item }));
-        let ahead = Borrowed(input).map(tagged(Then(against_bar, OnPair(Borrowed(greater)))));
-        let level = Borrowed(input).map(tagged(Then(against_bar, OnPair(ties(greater)))));
+        let ahead = Borrowed(input).map(tagged(against(&best, rank, Borrowed(greater))));
+        let level = Borrowed(input).map(tagged(against(&best, rank, ties(greater))));
         let mut few = Vector::unwritten(backend, at_most(rank) * stride)?;
         let mut count = backend.raw_partition(&ahead, &few.slice_mut(..), &discard())?;
         if count < k {
