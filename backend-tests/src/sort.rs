@@ -10,6 +10,7 @@ cases_of_kinds!(
     [sorts, segmented_sorts, top_ks, shuffles],
     any_view_is_sorted,
     top_k_gives_ties_to_the_earlier_item,
+    top_k_of_a_sample_in_groups,
     the_nth_smallest_is_where_a_sort_puts_it,
     long_inputs_of_wide_items_are_merged,
     large_values_follow_their_keys,
@@ -130,15 +131,30 @@ fn top_k_gives_ties_to_the_earlier_item<P: ExecutionPolicy>(exec: &P) -> Result<
     Ok(())
 }
 
+/// For so few, the longer input has the shortest sample that is taken in groups.
+fn top_k_of_a_sample_in_groups<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    for keys in [106_495, 106_496].map(capped).into_iter().flat_map(patterns) {
+        let mut items = Vec::from_iter(keys.iter().map(|&key| (key >> 40) as f32));
+        let mut best = exec.vector(60)?;
+        exec.top_k(&exec.upload(&items)?, &mut best)?;
+        items.sort_by(|a, b| b.total_cmp(a));
+        assert_holds(&best, &items[..60])?;
+    }
+    Ok(())
+}
+
 /// The host samples from 4,096 items, and a GPU from 2^20.
 fn the_nth_smallest_is_where_a_sort_puts_it<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let less = op!(|a: (u8, u32), b: (u8, u32)| a.0 < b.0);
     let short = [1, 4095, 4096, capped(50_003)].into_iter().flat_map(patterns);
-    for keys in short.chain([crate::support::random(capped(1 << 20), |bits| bits)]) {
+    let [random, _, _, _, few, _] = patterns(capped(1 << 20));
+    for keys in short.chain([random, few]) {
         let mut items = Vec::from_iter(keys.iter().map(|key| (key >> 56) as u8).zip(0..));
         let (input, len) = (exec.upload(&items)?, items.len());
         items.sort_by_key(|item| item.0);
-        for n in [0, len / 2, len - 1] {
+        // The first item of a run of ties, and the last of the one before it.
+        let edge = items.partition_point(|item| item.0 < items[len / 2].0);
+        for n in [0, edge.saturating_sub(1), edge, len / 2, len - 1] {
             assert_eq!(exec.nth_smallest_by(&input, n, less)?, items[n], "{n} of {len}");
         }
         let past_end = Err(Error::IndexOutOfRange { index: len, len });
@@ -147,18 +163,24 @@ fn the_nth_smallest_is_where_a_sort_puts_it<P: ExecutionPolicy>(exec: &P) -> Res
     Ok(())
 }
 
-/// A GPU has other tiles for more than 16 MiB, and merges more runs at once.
+/// A GPU has other tiles for more than 16 MiB, and merges more runs at once if items have up to 32 bytes.
 fn long_inputs_of_wide_items_are_merged<P: ExecutionPolicy>(exec: &P) -> Result<()> {
-    let mut items = crate::support::random(capped((1 << 17) + 1), |bits| [bits; 16]);
-    let (len, less) = (items.len(), op!(|a: [u64; 16], b: [u64; 16]| (a[0] as u8) < b[0] as u8));
-    let offsets = [3, 9, 700, len / 2, len];
-    let mut data = exec.upload(&items)?;
-    exec.segmented_sort_by(&mut data, &exec.upload(&offsets)?, less)?;
-    offsets.windows(2).for_each(|ends| items[ends[0]..ends[1]].sort_by_key(|item| item[0] as u8));
-    assert_holds(&data, &items)?;
-    exec.sort_by(&mut data, less)?;
-    items.sort_by_key(|item| item[0] as u8);
-    assert_holds(&data, &items)
+    fn check<P: ExecutionPolicy, const N: usize>(exec: &P) -> Result<()> {
+        let words = |bits: u64| std::array::from_fn(|at| bits.rotate_left(at as u32));
+        let mut items: Vec<[u64; N]> = crate::support::random(capped((1 << 21) / N + 1), words);
+        let (len, less) = (items.len(), op!(|a: [u64; N], b: [u64; N]| (a[0] as u8) < b[0] as u8));
+        let offsets = [3, 9, 700, len / 2, len];
+        let mut data = exec.upload(&items)?;
+        exec.segmented_sort_by(&mut data, &exec.upload(&offsets)?, less)?;
+        offsets
+            .windows(2)
+            .for_each(|ends| items[ends[0]..ends[1]].sort_by_key(|item| item[0] as u8));
+        assert_holds(&data, &items)?;
+        exec.sort_by(&mut data, less)?;
+        items.sort_by_key(|item| item[0] as u8);
+        assert_holds(&data, &items)
+    }
+    check::<P, 4>(exec).and(check::<P, 16>(exec))
 }
 
 fn shuffled<P: ExecutionPolicy>(exec: &P, len: usize, seed: u64) -> Result<Vec<u32>> {

@@ -17,6 +17,7 @@ cases![
     integers,
     floats,
     tuples_and_arrays,
+    long_arrays_differ_anywhere,
     zeros_tie_and_nans_come_last,
 ];
 
@@ -161,6 +162,24 @@ fn tuples_and_arrays<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     check(exec, &[[255u8; 19]], sparse, Ord::cmp, Less)?;
     // Too long to go by digits.
     check(exec, &[(0, 0, 0)], |bits| (bits % 3, bits as i64 % 5, bits as u8), Ord::cmp, Less)
+}
+
+/// A device compares up to 64 items with no loop.
+fn long_arrays_differ_anywhere<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    fn check_pairs<P: ExecutionPolicy, const N: usize>(exec: &P) -> Result<()> {
+        let pair = |bits: u64| {
+            let [a, b] = [bits, mix(bits)].map(|it| it as usize % (N + 1));
+            [a, b].map(|first_one| -> [i16; N] {
+                std::array::from_fn(|at| -i16::from(at == first_one))
+            })
+        };
+        let [a, b] = [0, 1].map(|side| random(300, |bits| pair(bits)[side]));
+        let mut found = exec.vector(a.len())?;
+        let pairs = (&exec.upload(&a)?, &exec.upload(&b)?);
+        exec.transform(zip(pairs), &mut found, op!(|(a, b): ([i16; N], [i16; N])| a < b))?;
+        assert_holds(&found, &Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a < b)))
+    }
+    check_pairs::<P, 64>(exec).and(check_pairs::<P, 65>(exec))
 }
 
 fn zeros_tie_and_nans_come_last<P: ExecutionPolicy>(exec: &P) -> Result<()> {

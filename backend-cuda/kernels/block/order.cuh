@@ -34,6 +34,24 @@ template <class Layout> INLINE Layout& large_shared() {
 template <int SLOTS> struct Staged {
   alignas(16) u8 bytes[SLOTS * sizeof(T)];
 
-  INLINE T get(int slot) const { return load_item<T>(bytes + slot * sizeof(T)); }
-  INLINE void set(int slot, const T& item) { store_item(bytes + slot * sizeof(T), item); }
+  // Items of these sizes would all start in the same few banks, so each has its words in an order of its own.
+  static constexpr int WORDS = sizeof(T) == 32 || sizeof(T) == 64 || sizeof(T) == 128 ? sizeof(T) / 16 : 1;
+  using Word = Choose<WORDS == 1, T, uint4>;
+  static INLINE int place(int slot, int word) { return (slot * WORDS + (word ^ slot * WORDS >> 3 & WORDS - 1)) * sizeof(Word); }
+
+  INLINE T get(int slot) const {
+    Word words[WORDS];
+#pragma unroll
+    for (int w = 0; w < WORDS; w++) words[w] = load_item<Word>(bytes + place(slot, w));
+    T item;
+    memcpy(&item, words, sizeof item);
+    return item;
+  }
+
+  INLINE void set(int slot, const T& item) {
+    Word words[WORDS];
+    memcpy(words, &item, sizeof item);
+#pragma unroll
+    for (int w = 0; w < WORDS; w++) store_item(bytes + place(slot, w), words[w]);
+  }
 };

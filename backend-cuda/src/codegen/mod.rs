@@ -39,7 +39,7 @@ const MAX_INLINED_WEIGHT: usize = 64;
 const REGISTER_BYTES: usize = 64;
 pub const MAX_REGISTER_BYTES: usize = 512;
 /// The size of the largest item that moves whole, from memory to registers and back.
-const MAX_MOVED_BYTES: usize = 256;
+pub const MAX_MOVED_BYTES: usize = 256;
 const MAX_CASES: usize = 64;
 
 /// The threads of a block, and the items of each.

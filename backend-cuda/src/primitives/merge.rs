@@ -144,22 +144,26 @@ pub enum Purpose {
 pub struct Tiling {
     purpose: Purpose,
     is_short: bool,
+    is_wide: bool,
 }
 
 impl Tiling {
     pub fn new(gpu: &CudaPar, purpose: Purpose, len: usize, item_bytes: usize) -> Self {
-        let is_short = len <= Tuning::of(gpu).short_merge_bytes / item_bytes;
-        Self { purpose, is_short: is_short && purpose != Purpose::SetOperation }
+        let tuning = Tuning::of(gpu);
+        let is_short =
+            len <= tuning.short_merge_bytes / item_bytes && purpose != Purpose::SetOperation;
+        Self { purpose, is_short, is_wide: item_bytes > tuning.many_ways_item_bytes }
     }
 
     pub fn tuning(self, tuning: &Tuning) -> MergeTuning {
-        match self.purpose {
+        let shape = match self.purpose {
             _ if self.is_short => tuning.short_merge,
             Purpose::Merge => tuning.merge,
             Purpose::SetOperation => tuning.sets,
             Purpose::Sort => tuning.merge_sort,
             Purpose::SegmentedSort => tuning.segment_sort,
-        }
+        };
+        MergeTuning { ways: if self.is_wide { 2 } else { shape.ways }, ..shape }
     }
 
     fn cut_file(self) -> &'static str {

@@ -6,7 +6,7 @@ use impel_core::Element;
 use impel_core::view::{Constant, constant};
 
 use super::tuning::{TileTuning, copies_within_budget, power_of_two_within, run_len};
-use crate::codegen::{Generator, Shape, ViewShape};
+use crate::codegen::{Generator, MAX_MOVED_BYTES, Shape, ViewShape};
 use crate::runtime::{Call, Kernel};
 
 /// Larger items stay with their threads, and not in shared memory.
@@ -115,6 +115,10 @@ pub fn plan_tile(
     unrolls_groups: bool,
 ) -> Shape {
     let (input, item) = (&generator.view("Input"), generator.operand("COMBINE").clone());
+    // A call would pass its operands through memory, at up to fifteen times the cost.
+    if item.size() <= MAX_MOVED_BYTES {
+        generator.keep_in_registers(item.size());
+    }
     let (size, cost, segmented) = (item.size(), generator.cost("COMBINE"), heads != Heads::Nowhere);
     // A row's heads are the bits of one word.
     let longest_group = if size == 1 && !segmented { 16 } else { 8 };

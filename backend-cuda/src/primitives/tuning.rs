@@ -158,6 +158,8 @@ pub struct Tuning {
     /// Sorts and merges of up to this size use `short_merge`.
     pub short_merge_bytes: usize,
     pub short_merge: MergeTuning,
+    /// Larger items are merged two runs at a time, since a search of more would not fit in registers.
+    pub many_ways_item_bytes: usize,
     pub merge_sort: MergeTuning,
     pub segment_sort: MergeTuning,
     pub merge: MergeTuning,
@@ -232,6 +234,7 @@ const DEFAULT: Tuning = Tuning {
     counted_pairs: 1 << 23,
     short_merge_bytes: 1 << 20,
     short_merge: SHORT_MERGE,
+    many_ways_item_bytes: 32,
     merge_sort: SMALL_MERGE_SORT,
     segment_sort: SMALL_MERGE_SORT,
     merge: SMALL_MERGE,
@@ -320,7 +323,8 @@ const HOPPER: Tuning = Tuning {
         ..SMALL_MERGE
     },
     sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, min_blocks: 5, ..SMALL_MERGE },
-    // The shapes along an axis are not measured.
+    // The default shapes along an axis were the best of nine, but for this, which a fused map gains 3% by.
+    reduce_along: BoxTuning { threads: 128, ..DEFAULT.reduce_along },
     ..DEFAULT
 };
 

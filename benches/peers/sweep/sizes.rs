@@ -33,7 +33,7 @@ pub fn time<P: ExecutionPolicy>(exec: &P, len: usize, only: &str) -> Result<()> 
                     item
                 });
                 let items = counting(0..len * 8 / size_of::<[$T; $N]>().max(8)).map(random);
-                time_items(exec, concat!($N, "x", stringify!($T)), items, &is_timed, &mut twins)?;
+                time_items(exec, concat!($N, "x", stringify!($T)), (items, op!(|item: [$T; $N]| item[0] & 1 == 1)), &is_timed, &mut twins)?;
             )+
         };
     }
@@ -44,7 +44,10 @@ pub fn time<P: ExecutionPolicy>(exec: &P, len: usize, only: &str) -> Result<()> 
 fn time_items<P: ExecutionPolicy, T: Ordered + PartialEq>(
     exec: &P,
     name: &str,
-    items: impl Input<P::System, Item = T>,
+    (items, is_odd): (
+        impl Input<P::System, Item = T>,
+        impl OpOn<P::System, (T,), Output = bool> + Copy,
+    ),
     is_timed: &dyn Fn(&str, &str) -> bool,
     twins: &mut Twins,
 ) -> Result<()> {
@@ -64,15 +67,7 @@ fn time_items<P: ExecutionPolicy, T: Ordered + PartialEq>(
             (_, "reverse") => exec.copy(x.rev(), &mut out),
             (_, "reduce") => exec.reduce(&x, x.get(0)?, Max).map(drop),
             (_, "scan") => exec.inclusive_scan(&x, &mut out, Max),
-            (_, "copy_if") => {
-                let is_kept = op!(|(at, _): (usize, T)| mix(at) & 1 == 0);
-                exec.copy_if(
-                    x.enumerate(),
-                    out.map_output(op!(|(_, item): (usize, T)| item)),
-                    is_kept,
-                )
-                .map(drop)
-            }
+            (_, "copy_if") => exec.copy_if(&x, &mut out, is_odd).map(drop),
             (_, "unique") => exec.unique_copy(&x, &mut out).map(drop),
             (_, "sort") => exec.sort(&mut data),
             _ => exec.merge(data.slice(..len / 2), data.slice(len / 2..), &mut out),

@@ -259,7 +259,7 @@ impl Builder {
 
     /// A few steps that are small take no loop, which would keep the arrays out of a GPU's registers.
     fn count_down(&self, len: usize, are_small: bool, step: &mut dyn FnMut(&Term)) {
-        if are_small && len <= 16 {
+        if are_small && len <= 64 {
             return (0..len).rev().for_each(|index| step(&Term::usize(index)));
         }
         self.for_each_index(&Term::usize(len), &mut |done| {

@@ -11,7 +11,7 @@ pub use reduce::scatter_reduce;
 
 use super::elementwise::streaming_shape;
 use super::plan::{Bound, Plan};
-use super::tuning::Tuning;
+use super::tuning::{Tuning, UNROLLING_BUDGET};
 use crate::CudaPar;
 use crate::codegen::{Generator, Program};
 use crate::runtime::Call;
@@ -45,6 +45,7 @@ impl Plan for ScatterPlan {
         generator.checks_indices = true;
         generator.constant("ATOMIC", self.is_atomic);
         let shape = streaming_shape(&generator, tuning);
+        generator.inline_up_to(UNROLLING_BUDGET / shape.items);
         generator.finish("scatter/scatter.cu", shape)
     }
 }
