@@ -64,6 +64,7 @@ impl RunPairs {
     }
 
     /// `cuts` has room for each piece. `second_leads` compares a position of each run.
+    #[inline]
     pub fn merge(
         &self,
         par: &Par,

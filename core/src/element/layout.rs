@@ -24,6 +24,7 @@ pub fn record<T>(fields: &[FieldOf]) -> Ty {
 }
 
 /// The type of an enum that never leaves a kernel.
+#[inline]
 pub fn local_enum(tag: Ty, variants: &[VariantOf]) -> Ty {
     let fields = variants.iter().flat_map(|(_, _, fields)| *fields).map(|&(name, ty)| (name, ty()));
     let flat = Ty::local([("tag", tag.clone())].into_iter().chain(fields).collect());
@@ -36,6 +37,7 @@ pub fn local_enum(tag: Ty, variants: &[VariantOf]) -> Ty {
 }
 
 /// The type of an enum with an integer `repr`. With `repr(C)` too, all variants start at one offset.
+#[inline]
 pub fn element_enum(layout: Layout, tag: Ty, is_c: bool, variants: &[VariantOf]) -> Ty {
     let all_fields = variants.iter().flat_map(|(_, _, fields)| *fields);
     let shared_align = all_fields.filter(|_| is_c).map(|(_, ty)| ty().align()).max().unwrap_or(1);
@@ -100,6 +102,7 @@ pub(crate) fn bits_of(scalar: &Ty, bytes: &[u8]) -> u128 {
 ///
 /// # Safety
 /// `value` points to a valid `ty`, which is an element.
+#[inline]
 pub(crate) unsafe fn bytes_of(ty: &Ty, value: *const u8) -> Vec<u8> {
     let mut bytes = vec![0; ty.size()];
     let mut copy = |offset: usize, part: &Ty| {

@@ -87,6 +87,7 @@ impl Slots {
     }
 
     /// For each slot: whether it starts a run, whether it holds an item, and a position in the array.
+    #[inline]
     fn contents(self) -> impl View<Item = (bool, bool, usize)> {
         let (Self { bits, lead, .. }, len, places) =
             (self, self.lines.len, Places::from(self.lines));
@@ -102,6 +103,7 @@ impl Slots {
     }
 
     /// The slots of the prefixes after `least` items and more, in an array with `len` of them on each line.
+    #[inline]
     fn of_prefixes(self, least: usize, len: usize) -> impl View<Item = usize> {
         let (bits, first, shape) = (self.bits, self.lead + least - 1, Lines { len, ..self.lines });
         let inner = shape.inner;
@@ -178,6 +180,7 @@ pub unsafe fn derived_scan_along<V: View>(
 }
 
 /// The positions of the first `kept` items of each line, one line after another.
+#[inline]
 fn line_by_line(lines: Lines, kept: usize) -> impl View<Item = usize> {
     let (places, per_line) = (Places::from(lines), Divisor::new(kept));
     counting(0..lines.count() * kept).map(op!(|at: usize| {

@@ -90,6 +90,7 @@ impl Builder {
         Deferred(self.close_list())
     }
 
+    #[inline]
     pub fn in_order(&self, mut both: [Deferred; 2], are_swapped: bool) {
         both.rotate_left(are_swapped.into());
         both.into_iter().flat_map(|list| list.0).for_each(|stmt| self.emit(stmt));

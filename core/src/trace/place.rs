@@ -33,6 +33,7 @@ impl Member {
 
 impl Term {
     /// A field or item whose number is known.
+    #[inline]
     pub fn part(&self, index: usize) -> Self {
         let operand = match (&self.operand, &self.ty) {
             (Operand::Aggregate(_, parts), _) => parts[index].clone(),

@@ -49,6 +49,7 @@ type Tally<'a> =
 /// Writes the counts from a place on.
 type Write<'a> = dyn Fn(usize, &[u32]) + Sync + 'a;
 
+#[inline]
 fn in_bytes(
     par: &Par,
     (len, places): (usize, usize),

@@ -45,6 +45,7 @@ struct Lists {
 }
 
 impl Lists {
+    #[inline]
     fn new() -> Self {
         let ends = std::array::from_fn(|owner| (owner * BLOCK_LEN) as u32);
         Self { ends, earlier: [0; BLOCKS], blocks: OWNERS }

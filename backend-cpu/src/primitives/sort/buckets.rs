@@ -35,6 +35,7 @@ fn prefix_bits(len: usize) -> u32 {
 pub struct TableRoom(SharedScratch<u8>);
 
 impl TableRoom {
+    #[inline]
     pub fn new(resource: &SharedResource<Host>, longest: usize) -> Result<Self> {
         let len = if prefix_bits(longest) > DIGIT_BITS { 1 << prefix_bits(longest) } else { 0 };
         SharedScratch::new(resource, 1, len).map(Self)
@@ -86,6 +87,7 @@ impl Buckets {
 
     /// # Safety
     /// As for `choose`.
+    #[inline]
     unsafe fn by_sample<'a>(
         len: usize,
         prefix_at: &dyn Fn(usize, &Field) -> Result<u64, BadIndex>,
@@ -120,6 +122,7 @@ impl Buckets {
     }
 
     /// The bits that may vary within a bucket. They are fewer than the range's.
+    #[inline]
     pub fn open_bits(&self, bucket: usize) -> Mask {
         let (first, end) = (self.firsts[bucket], self.firsts[bucket + 1]);
         let varying = u32::BITS - (first ^ first.max(end.saturating_sub(1))).leading_zeros();

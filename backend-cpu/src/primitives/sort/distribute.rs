@@ -55,6 +55,7 @@ pub struct Blocks {
 
 impl Blocks {
     /// For ranges of up to `longest` items, with buffers in the spare items from `first_buffer` on.
+    #[inline]
     pub fn new(
         resource: &SharedResource<Host>,
         plan: &Plan,
@@ -89,6 +90,7 @@ impl Blocks {
     }
 
     /// Where each bucket starts, and where the last ends.
+    #[inline]
     fn add_up(&self, stripes: usize) -> [usize; BINS + 1] {
         let mut starts = [0; BINS + 1];
         for bin in 0..BINS {
@@ -111,6 +113,7 @@ impl Blocks {
     }
 
     /// Moves the block in a slot to its place, then the block that was there, and so on.
+    #[inline]
     fn follow(
         &self,
         slot: usize,
@@ -144,6 +147,7 @@ impl Blocks {
     }
 
     /// Fills a bucket from its end, so that each block moves before it is written over.
+    #[inline]
     fn spread(
         &self,
         bin: usize,
@@ -245,6 +249,7 @@ pub(super) unsafe fn survey<D: View>(
     survey_parts(par, range, open, &|part| unsafe { Survey::of(data, part, order, open) })
 }
 
+#[inline]
 fn survey_parts(
     par: &Par,
     range: Range<usize>,

@@ -49,6 +49,7 @@ pub unsafe fn sort_segments<D: View + Sink, O: Order<D::Item>>(
 }
 
 /// The segment that holds the middle item, which is more likely to be long than the first is.
+#[inline]
 fn middle_segment(
     covered: &Range<usize>,
     entries: usize,
@@ -72,6 +73,7 @@ struct Window {
 }
 
 impl Windows {
+    #[inline]
     fn new(
         par: &Par,
         covered: Range<usize>,
@@ -106,6 +108,7 @@ impl Windows {
         )
     }
 
+    #[inline]
     fn longest(&self) -> usize {
         (0..self.count()).map(|index| self.get(index).0.len()).max().unwrap_or(0)
     }

@@ -68,6 +68,7 @@ pub unsafe fn sort<D: View + Sink, O: Order<D::Item>>(
     }
 }
 
+#[inline]
 fn finish(
     par: &Par,
     parts: &[Option<Starts>],

@@ -119,6 +119,7 @@ impl Digits {
     }
 
     /// Takes as many as would set random keys apart, and more if their values prove uneven, as those of text do.
+    #[inline]
     fn choose(&mut self, items: usize, count: &Count) -> Result<(), BadIndex> {
         let wanted = items.ilog2() + 4;
         self.take(wanted.div_ceil(8) as usize, count)?;
@@ -133,6 +134,7 @@ impl Digits {
         Ok(())
     }
 
+    #[inline]
     fn take(&mut self, enough: usize, count: &Count) -> Result<(), BadIndex> {
         // One more pass costs less than a search for ties.
         let all = self.rest.count_ones().div_ceil(8) as usize;
