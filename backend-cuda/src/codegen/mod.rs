@@ -179,6 +179,16 @@ impl Generator {
         }
     }
 
+    /// The size of the widest item that an argument reads or writes, among those that can move whole.
+    pub fn widest_stored(&self) -> usize {
+        let slices = self.module.params.iter().filter(|ty| matches!(ty, Ty::Slice(_)));
+        slices
+            .map(|slice| slice.item().size())
+            .filter(|&size| size <= MAX_MOVED_BYTES)
+            .max()
+            .unwrap_or(0)
+    }
+
     /// Defines a number or a flag for the kernel's sources.
     pub fn constant(&mut self, name: &str, value: impl Display) {
         let _ = writeln!(self.constants, "constexpr auto {name} = {value};");

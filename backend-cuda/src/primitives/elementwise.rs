@@ -33,7 +33,7 @@ unsafe fn launch(gpu: &CudaPar, input: Argument, output: Argument) -> Result<()>
     let bound = Bound::new(gpu, CopyPlan, &[("Input", input), ("Output", output)])?;
     let (len, tuning) = (input.len, Tuning::of(gpu));
     let is_short = len <= tuning.short_stream_len * gpu.queue().device.processors;
-    let blocks = is_short.then(|| len.div_ceil(tuning.stream_threads));
+    let blocks = is_short.then(|| len.div_ceil(32 * bound.kernel.warps()));
     // SAFETY: the output is as long as the input.
     unsafe { bound.launch(gpu, Call { len, blocks, ..Call::default() }) }
 }
@@ -48,7 +48,9 @@ impl Plan for CopyPlan {
         if generator.view("Input").loops_over_slice {
             shape.items = 1;
         }
-        generator.move_through_registers(generator.view("Input").item.size());
+        generator.move_through_registers(
+            generator.view("Input").item.size().max(generator.widest_stored()),
+        );
         generator.inline_up_to(UNROLLING_BUDGET / shape.items);
         let run = run_len(&[&generator.view("Input"), &generator.view("Output")]);
         generator.constant("RUN", run.min(shape.items));
@@ -60,7 +62,11 @@ impl Plan for CopyPlan {
 pub fn streaming_shape(generator: &Generator, tuning: &Tuning) -> Shape {
     let (input, output) = (generator.view("Input"), generator.view("Output"));
     let bytes = input.bytes().max(output.bytes()).max(input.item.size());
-    let items = power_of_two_within(tuning.stream_bytes / bytes)
-        .min(copies_within_budget(input.weight + output.weight));
-    Shape { threads: tuning.stream_threads, items }
+    let (wanted, affordable) = (
+        power_of_two_within(tuning.stream_bytes / bytes),
+        copies_within_budget(input.weight + output.weight),
+    );
+    // A block that computes for long holds its place until its last warp ends, so it is better small.
+    let threads = tuning.stream_threads / if affordable < wanted { 2 } else { 1 };
+    Shape { threads, items: wanted.min(affordable) }
 }

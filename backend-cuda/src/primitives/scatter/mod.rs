@@ -45,6 +45,7 @@ impl Plan for ScatterPlan {
         generator.checks_indices = true;
         generator.constant("ATOMIC", self.is_atomic);
         let shape = streaming_shape(&generator, tuning);
+        generator.move_through_registers(generator.widest_stored());
         generator.inline_up_to(UNROLLING_BUDGET / shape.items);
         generator.finish("scatter/scatter.cu", shape)
     }
