@@ -39,7 +39,7 @@ const MAX_INLINED_WEIGHT: usize = 64;
 const REGISTER_BYTES: usize = 64;
 pub const MAX_REGISTER_BYTES: usize = 512;
 /// The size of the largest item that moves whole, from memory to registers and back.
-const MAX_MOVED_BYTES: usize = 256;
+pub const MAX_MOVED_BYTES: usize = 256;
 const MAX_CASES: usize = 64;
 
 /// The threads of a block, and the items of each.
@@ -177,6 +177,16 @@ impl Generator {
         if (REGISTER_BYTES + 1..=MAX_MOVED_BYTES).contains(&bytes) {
             self.keep_in_registers(bytes);
         }
+    }
+
+    /// The size of the widest item that an argument reads or writes, among those that can move whole.
+    pub fn widest_stored(&self) -> usize {
+        let slices = self.module.params.iter().filter(|ty| matches!(ty, Ty::Slice(_)));
+        slices
+            .map(|slice| slice.item().size())
+            .filter(|&size| size <= MAX_MOVED_BYTES)
+            .max()
+            .unwrap_or(0)
     }
 
     /// Defines a number or a flag for the kernel's sources.
