@@ -64,12 +64,13 @@ fn find_prefixes(tile: u32, is_full: bool, row: [Node; RUNS], real: u32, seed: P
         LEAVES[slot(thread() * LEAF_COUNT)] = bound.1;
     }
     barrier();
+    spread_prefix((seed.0 | (tile > 0), LEAVES[0]), row, real);
+}
+
+// The part of that which needs no other tile. It leaves the prefixes of the first leaf and of the tile's end alone.
+fn spread_prefix(before_tile: Prefix, row: [Node; RUNS], real: u32) {
     let start = thread() * RUNS;
-    let before = fold_blocks(
-        ROWS,
-        (seed.0 | (tile > 0), LEAVES[0]),
-        if start <= real { thread() } else { 0 },
-    );
+    let before = fold_blocks(ROWS, before_tile, if start <= real { thread() } else { 0 });
     let prefixes = sweep_down(row, before, (real - start) as i32);
     if start > 0 {
         LEAVES[slot(start)] = before.1;

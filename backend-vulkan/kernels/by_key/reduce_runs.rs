@@ -11,13 +11,8 @@ const Node: Type = (Count, T);
 const JOIN_IS_SAFE: _ = is_always_safe(OP);
 const MAX_THREADS: _ = 256;
 const OWN_BYTES: _ = 0;
-const WORK: _ = 2 * weight(OP)
-    + weight(Heads)
-    + weight(Values)
-    + weight(Keys)
-    + weight(OutKeys)
-    + weight(OutValues);
-const ITEMS: _ = items_per_thread(128, (Keys.item(), T), WORK);
+const WORK: _ = 2 * weight(OP) + weight(Heads) + weight(Values) + weight(OutValues);
+const ITEMS: _ = min(items_per_thread(256, (Keys.item(), T), WORK), 32);
 const RUN: _ = run_len(ITEMS, T);
 const RUNS: _ = ITEMS / RUN;
 
@@ -32,34 +27,67 @@ fn write_total(through: Node) {
     }
 }
 
+// Going up a run leaves these counts beside its totals. Finding them again spares a register for each item.
+fn with_counts(nodes: [Node; RUN], run: _, heads: u32) -> [Node; RUN] {
+    from_fn(RUN, |k| {
+        let block = (k + 1) & -(k + 1);
+        (ones(part_of(heads, run, k + 1 - block, block)) as Count, nodes[k].1)
+    })
+}
+
 fn take_tile(tile: u32) {
     let (first, count) = extent_of(tile, LEN);
-    let (heads, values) = (read_tile(Heads, first, count), read_tile(Values, first, count));
+    let (heads, values) = if moves_in_runs(Heads, count) && is_aligned(Values) {
+        (mask_of(read_runs(Heads, first), TILE), read_runs(Values, first))
+    } else {
+        (mask_of(read_items(Heads, first, count), count), read_items(Values, first, count))
+    };
     let runs = from_fn(RUNS, |run| {
-        total_run(from_fn(RUN, |k| (heads[run][k] as Count, values[run][k])), run, count)
+        let nodes = from_fn(RUN, |k| (part_of(heads, run, k, 1) as Count, values[run][k]));
+        with_counts(total_run(nodes, run, count), run, heads)
     });
-    let row = total_tile(tile, count == TILE, from_fn(RUNS, |run| runs[run][RUN - 1]), count / RUN);
+    let totals = from_fn(RUNS, |run| runs[run][RUN - 1]);
+    let row = total_tile(tile, count == TILE, totals, count / RUN);
     if finishes() {
         // The first item is a head, so nothing of this seed reaches a total.
         find_prefixes(tile, count == TILE, row, count / RUN, (true, Node));
-        let (keys, mut last) = (read_tile(Keys, first, count), Node);
+        let is_last = first + count as u64 == LEN;
         for run in 0..RUNS {
-            let bounds = bounds_of_run(runs[run], run, count, true);
-            for k in 0..RUN {
-                if heads[run][k] & (k < real_in(run, count)) {
-                    write_total(bounds[k]);
-                    if (bounds[k].0 as u64) < OUT_KEYS_LEN {
-                        OutKeys.write(bounds[k].0 as u64, keys[run][k]);
-                    }
-                }
-                if k + 1 == real_in(run, count) {
-                    last = bounds[k + 1];
-                }
-            }
+            let real = real_in(run, count);
+            let ends_input = is_last & (real > 0) & (real <= RUN);
+            write_totals(
+                bounds_of_run(runs[run], run, count, true),
+                part_of(heads, run, 0, RUN),
+                ends_input,
+                real,
+            );
         }
-        if (thread() == (count - 1) / RUN % THREADS) & (first + count as u64 == LEN) {
-            write_total(last);
-            at(TOTAL, u64) = last.0 as u64;
+        write_keys(first, heads);
+    }
+}
+
+// A run ends before each head, and with the input.
+fn write_totals(bounds: [Node; RUN + 1], heads: u32, ends_input: bool, real: i32) {
+    let ends = heads | ((ends_input as u32) << real);
+    for k in 0..RUN + 1 {
+        if (ends >> k) & 1 == 1 {
+            write_total(bounds[k]);
+        }
+    }
+    if ends_input {
+        at(TOTAL, u64) = bounds[0].0 as u64 + ones(heads) as u64;
+    }
+}
+
+// Heads are mostly few, so only their keys are read again.
+fn write_keys(first: u64, heads: u32) {
+    let mut left = heads * keeps_items(OutKeys) as u32;
+    while left != 0 {
+        let (run, k) = (highest_one(left) / RUN, highest_one(left) % RUN);
+        left ^= 1 << highest_one(left);
+        let place = prefix_before(leaf(run)).0 as u64 + ones(left >> (run * RUN)) as u64;
+        if place < OUT_KEYS_LEN {
+            OutKeys.write(place, Keys.read(first + (leaf(run) * RUN + k) as u64));
         }
     }
 }

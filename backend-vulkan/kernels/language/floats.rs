@@ -135,9 +135,10 @@ fn saturate<I>(x: _, ty: I) -> I {
         least(I)
     } else if !(x.abs() >= 1) {
         0
-    } else if bits(I) <= 64 {
+    } else if bits(I) <= 32 {
         truncate(x, I)
     } else {
+        // NVIDIA's driver 580 gets the low half of its own conversion from `f32` to `u64` wrong.
         let (mantissa, exponent) = split(x);
         let size =
             if exponent < 0 { (mantissa >> -exponent) as I } else { (mantissa as I) << exponent };

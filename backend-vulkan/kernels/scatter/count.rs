@@ -4,12 +4,12 @@
 use views::runs;
 
 const THREADS: _ = if LONG_TILES { 256 } else { 32 };
-const ITEMS: _ = items_per_thread(128, Keys.item(), 4 + weight(Keys));
+const ITEMS: _ = items_per_thread(256, Keys.item(), 4 + weight(Keys));
 const RUN: _ = run_len(ITEMS, Keys.item());
 const RUNS: _ = ITEMS / RUN;
 
-// The planner's `MAX_FEW_PLACES`.
-const SLOTS: _ = 4096;
+// It is at least the planner's `MAX_FEW_PLACES`.
+const SLOTS: _ = min(power_within(SHARED_BYTES / 4), 8192);
 static COUNTS: [u32; SLOTS];
 
 fn main() {
@@ -45,11 +45,18 @@ fn slot_of(place: u32, copy: u32, copies_log2: u32) -> u32 {
 
 fn count_tile(tile: u32, copies_log2: u32) {
     let (first, count) = extent_of(tile, LEN);
-    let keys = read_tile(Keys, first, count);
+    if moves_in_runs(Keys, count) {
+        count_keys(read_runs(Keys, first), TILE, copies_log2);
+    } else {
+        count_keys(read_items(Keys, first, count), count, copies_log2);
+    }
+}
+
+fn count_keys(keys: [[_; RUN]; RUNS], count: u32, copies_log2: u32) {
     for run in 0..RUNS {
         for k in 0..RUN {
             let key = keys[run][k] as u64;
-            if (k < real_in(run, count)) & (key < PLACES) {
+            if (count == TILE || k < real_in(run, count)) & (key < PLACES) {
                 if IS_FEW {
                     atomic_add(COUNTS[slot_of(key as u32, thread(), copies_log2)], 1);
                 } else {

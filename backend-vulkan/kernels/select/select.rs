@@ -15,47 +15,57 @@ const RUNS: _ = ITEMS / RUN;
 
 // The tile in its new order, so that neighbouring threads write neighbouring places.
 static STAGED: [T; TILE];
+// How many the earlier tiles keep.
+static EARLIER: [Node; 1];
 
 fn join(a: Node, b: Node) -> Node {
     a + b
 }
 
-// A bit for each item of the run that is kept.
-fn kept_in(items: [(bool, T); RUN], real: i32) -> u32 {
-    let mut kept: u32 = 0;
-    for k in 0..RUN {
-        kept |= (items[k].0 as u32) << k;
-    }
-    kept & low_bits(clamp(real, 0, RUN) as u32)
+fn untag(tagged: [[(bool, T); RUN]; RUNS], count: u32) -> (u32, [[T; RUN]; RUNS]) {
+    let flags = from_fn(RUNS, |run| from_fn(RUN, |k| tagged[run][k].0));
+    (mask_of(flags, count), from_fn(RUNS, |run| from_fn(RUN, |k| tagged[run][k].1)))
 }
 
 fn take_tile(tile: u32) {
     let (first, count) = extent_of(tile, LEN);
-    let items = read_tile(Input, first, count);
-    let kept = from_fn(RUNS, |run| kept_in(items[run], real_in(run, count)));
-    let row =
-        total_tile(tile, count == TILE, from_fn(RUNS, |run| ones(kept[run]) as Node), LEAF_COUNT);
+    let (kept, items) = if moves_in_runs(Input, count) {
+        untag(read_runs(Input, first), TILE)
+    } else {
+        untag(read_items(Input, first, count), count)
+    };
+    let totals = from_fn(RUNS, |run| ones(part_of(kept, run, 0, RUN)) as Node);
+    let row = total_tile(tile, count == TILE, totals, LEAF_COUNT);
     if finishes() {
-        find_prefixes(tile, count == TILE, row, LEAF_COUNT, (true, 0 as Node));
-        let (earlier, own) = (prefix_before(0), ROWS[THREADS - 1] as u32);
-
+        // Arrange the tile first, which gives the earlier ones time to publish.
+        let own = ROWS[THREADS - 1] as u32;
+        spread_prefix((true, 0 as Node), row, LEAF_COUNT);
         for run in 0..RUNS {
-            let before_run = (prefix_before(leaf(run)) - earlier) as u32;
-            for k in 0..RUN {
-                let is_kept = (kept[run] >> k) & 1 == 1;
-                let rank = before_run + ones(kept[run] & low_bits(k));
-                if keeps_items(No) || is_kept {
-                    STAGED[if is_kept { rank } else { own + leaf(run) * RUN + k - rank }] =
-                        items[run][k].1;
-                }
-            }
+            stage(items[run], run, kept, own);
+        }
+
+        let found = look_back(tile, tile, (true, 0 as Node));
+        if thread() == 0 {
+            EARLIER[0] = found.1;
         }
         barrier();
-
-        write_staged(Yes, YES_LEN, earlier as u64, 0, own);
-        write_staged(No, NO_LEN, first - earlier as u64, own, count);
+        let earlier = EARLIER[0] as u64;
+        write_staged(Yes, YES_LEN, earlier, 0, own);
+        write_staged(No, NO_LEN, first - earlier, own, count);
         if (thread() == 0) & (first + count as u64 == LEN) {
-            at(TOTAL, u64) = earlier as u64 + own as u64;
+            at(TOTAL, u64) = earlier + own as u64;
+        }
+    }
+}
+
+// The items that are kept come first, and after all `own` of those the others.
+fn stage(items: [T; RUN], run: _, kept: u32, own: u32) {
+    let before_run = if run == 0 && thread() == 0 { 0 } else { prefix_before(leaf(run)) as u32 };
+    for k in 0..RUN {
+        let is_kept = part_of(kept, run, k, 1) == 1;
+        let rank = before_run + ones(part_of(kept, run, 0, k));
+        if keeps_items(No) || is_kept {
+            STAGED[if is_kept { rank } else { own + leaf(run) * RUN + k - rank }] = items[k];
         }
     }
 }

@@ -1,6 +1,6 @@
-// One pass of a radix sort, from `From` to `To`. A launch with `COUNTS_ONLY` writes how many of each tile's
+// One pass of a radix sort, from `From` to `To`. A first launch only counts: it writes how many of each tile's
 // items fall in each bin, bin by bin, at the address `PLACES`. The planner scans those, and a second launch
-// moves the items. Being one kernel, the two cannot disagree about a key, and no workgroup waits for another.
+// moves the items. No workgroup waits for another.
 //
 // Items are ranked with ballots, as in Ashkiani, Davidson, Meyer and Owens's "GPU Multisplit".
 
@@ -16,14 +16,15 @@ const Lanes: Type = if LANES <= 32 {
     u128
 };
 
-// Otherwise a digit is kept beside its item, since a second copy of the key's code could give another.
+// Otherwise two copies of the key's code could disagree. So one kernel must both count and move, and a digit
+// is kept beside its item.
 const KEY_IS_STEADY: _ = is_always_safe(KEY) && !may_give_nan(KEY);
 const STAGED_BYTES: _ = room(T) + if KEY_IS_STEADY { 0 } else { 4 };
 const MAX_SUBGROUPS: _ = if LONG_TILES { 256 / max(LANES, 32) } else { 2 };
 const SUBGROUPS: _ = min(MAX_SUBGROUPS, power_within(SHARED_BYTES / 2 / (LANES * STAGED_BYTES)));
 const THREADS: _ = SUBGROUPS * LANES;
 const SPARE_BYTES: _ = SHARED_BYTES - BINS * (4 * SUBGROUPS + 4 + size_of(Place));
-const ROW_BYTES: _ = if LONG_TILES { 96 } else { 64 };
+const ROW_BYTES: _ = 64;
 const MAX_ITEMS: _ = min(ROW_BYTES / room(T), 1024 / (1 + weight(KEY)));
 const ITEMS: _ = max(min(SPARE_BYTES / (THREADS * STAGED_BYTES), MAX_ITEMS), 1);
 const TILE: _ = THREADS * ITEMS;
@@ -38,36 +39,56 @@ static STAGED_DIGITS: [u32; TILE];
 
 fn main() {
     let (first, count) = extent_of(group(), LEN);
-    let items = from_fn(ITEMS, |k| From.read(first + min(offset_of(k), count - 1) as u64));
+    let items = if LONG_TILES && count == TILE {
+        from_fn(ITEMS, |k| From.read(first + offset_of(0) as u64 + k * LANES))
+    } else {
+        from_fn(ITEMS, |k| From.read(first + min(offset_of(k), count - 1) as u64))
+    };
     // Those past the end come last in the last bin, where they displace nothing.
     let digits =
-        from_fn(ITEMS, |k| digit_of(items[k]) | ((offset_of(k) >= count) as u32 * (BINS - 1)));
-    let mut slot = thread();
-    while slot < SUBGROUPS * BINS {
-        COUNTS[slot] = 0;
-        slot += THREADS;
-    }
-    barrier();
+        from_fn(ITEMS, |k| max(digit_of(items[k]), (offset_of(k) >= count) as u32 * (BINS - 1)));
+    let counts_only = if KEY_IS_STEADY { ONLY_COUNTS } else { IS_COUNTING != 0 };
+    start_bins(counts_only);
 
-    if COUNTS_ONLY != 0 {
+    if counts_only {
         for k in 0..ITEMS {
             atomic_add(COUNTS[subgroup() * BINS + digits[k]], 1);
         }
-        total_bins();
+        total_bins(true);
     } else {
-        let ranks = from_fn(ITEMS, |k| rank(digits[k]));
-        total_bins();
+        // A digit shares a register with its rank.
+        let ranked = from_fn(ITEMS, |k| rank(digits[k]) * BINS + digits[k]);
+        total_bins(false);
         place_bins();
         for k in 0..ITEMS {
-            let offset = STARTS[digits[k]] + COUNTS[subgroup() * BINS + digits[k]] + ranks[k];
+            let digit = ranked[k] % BINS;
+            let offset = STARTS[digit] + COUNTS[subgroup() * BINS + digit] + ranked[k] / BINS;
             STAGED[offset] = items[k];
             if !KEY_IS_STEADY {
-                STAGED_DIGITS[offset] = digits[k];
+                STAGED_DIGITS[offset] = digit;
             }
         }
         barrier();
         write_staged(count);
     }
+}
+
+fn place_of(bin: u32) -> u64 {
+    PLACES + (bin as u64 * TILES + group() as u64) * size_of(Place)
+}
+
+fn start_bins(counts_only: bool) {
+    let mut bin = thread();
+    while bin < BINS {
+        for k in 0..SUBGROUPS {
+            COUNTS[k * BINS + bin] = 0;
+        }
+        if !counts_only {
+            SHIFTS[bin] = at(place_of(bin), Place);
+        }
+        bin += THREADS;
+    }
+    barrier();
 }
 
 // A subgroup has a stretch of the tile to itself.
@@ -94,36 +115,41 @@ fn rank(digit: u32) -> u32 {
     earlier + among_peers
 }
 
-fn total_bins() {
+fn total_bins(counts_only: bool) {
     barrier();
     let mut bin = thread();
     while bin < BINS {
         let mut size: u32 = 0;
         for k in 0..SUBGROUPS {
             let own = COUNTS[k * BINS + bin];
-            COUNTS[k * BINS + bin] = size;
+            if !counts_only {
+                COUNTS[k * BINS + bin] = size;
+            }
             size += own;
         }
-        STARTS[bin] = size;
-        let address = PLACES + (bin as u64 * TILES + group() as u64) * size_of(Place);
-        if COUNTS_ONLY != 0 {
-            at(address, Place) = size as Place;
+        if counts_only {
+            at(place_of(bin), Place) = size as Place;
         } else {
-            SHIFTS[bin] = at(address, Place);
+            STARTS[bin] = size;
         }
         bin += THREADS;
     }
 }
 
+// Each lane of the first subgroup takes some adjacent bins.
 fn place_bins() {
     barrier();
     if subgroup() == 0 {
-        let (mut bin, mut earlier) = (lane(), 0 as u32);
-        while bin < BINS {
-            let size = STARTS[bin];
-            STARTS[bin] = earlier + sum_of_earlier_lanes(size);
-            SHIFTS[bin] -= STARTS[bin] as Place;
-            (bin, earlier) = (bin + LANES, earlier + sum_of_lanes(size));
+        let (first, mut k, mut start) = (lane() * (BINS / LANES), 0 as u32, 0 as u32);
+        while k < BINS / LANES {
+            (k, start) = (k + 1, start + STARTS[first + k]);
+        }
+        (k, start) = (0, sum_of_earlier_lanes(start));
+        while k < BINS / LANES {
+            let size = STARTS[first + k];
+            STARTS[first + k] = start;
+            SHIFTS[first + k] -= start as Place;
+            (k, start) = (k + 1, start + size);
         }
     }
     barrier();

@@ -38,14 +38,31 @@ fn write_runs(view: _, first: u64, runs: [[_; RUN]; RUNS]) {
 }
 
 // The last item stands in for those past the end.
+fn read_items(view: _, first: u64, count: u32) -> [[_; RUN]; RUNS] {
+    from_fn(RUNS, |run| {
+        from_fn(RUN, |k| view.read(first + min(leaf(run) * RUN + k, count - 1) as u64))
+    })
+}
+
 fn read_tile(view: _, first: u64, count: u32) -> [[_; RUN]; RUNS] {
-    if moves_in_runs(view, count) {
-        read_runs(view, first)
-    } else {
-        from_fn(RUNS, |run| {
-            from_fn(RUN, |k| view.read(first + min(leaf(run) * RUN + k, count - 1) as u64))
-        })
+    if moves_in_runs(view, count) { read_runs(view, first) } else { read_items(view, first, count) }
+}
+
+// A thread's flags as the bits of one register, so it may have no more than 32 items. Those past the end are clear.
+fn mask_of(flags: [[bool; RUN]; RUNS], count: u32) -> u32 {
+    let mut mask: u32 = 0;
+    for run in 0..RUNS {
+        for k in 0..RUN {
+            let is_real = count == TILE || k < real_in(run, count);
+            mask |= ((flags[run][k] & is_real) as u32) << (run * RUN + k);
+        }
     }
+    mask
+}
+
+// The bits of such a mask for `len` items of a run, from `start` on.
+fn part_of(mask: u32, run: _, start: _, len: _) -> u32 {
+    (mask >> (run * RUN + start)) & low_bits(len)
 }
 
 fn write_tile(view: _, first: u64, count: u32, runs: [[_; RUN]; RUNS]) {

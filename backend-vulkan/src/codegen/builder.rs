@@ -1,8 +1,11 @@
 //! Writes a SPIR-V module that has one function.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, LoopControl, Op, StorageClass};
+
+use super::reuse;
 
 pub type Id = u32;
 
@@ -44,11 +47,12 @@ pub struct Builder {
     declared: HashMap<Vec<u32>, Id>,
     interface: Vec<Id>,
     block: Id,
-    /// The header, the continue target and the end of each open loop.
-    loops: Vec<[Id; 3]>,
+    /// The header, the continue target and the end of each open loop, and its position.
+    open_loops: Vec<([Id; 3], usize)>,
+    pub loops: Vec<Range<usize>>,
+    reusable: Vec<reuse::Variable>,
     nesting: usize,
     pub deepest_nesting: usize,
-    pub has_loops: bool,
 }
 
 fn push(section: &mut Vec<u32>, op: Op, parts: &[&[u32]]) {
@@ -150,6 +154,12 @@ impl Builder {
         id
     }
 
+    /// An array of words that is declared only at the end, unless it can share another's room.
+    pub fn reusable_variable(&mut self, words: u32) -> Id {
+        let (id, life) = (self.new_id(), self.position()..self.position());
+        self.reusable.push_mut(reuse::Variable { id, words, life }).id
+    }
+
     pub fn push_constants(&mut self, words: u32) -> Id {
         let word = self.ty(U32);
         let block = self.declare(Op::TypeStruct, &[], &vec![word; words as usize]);
@@ -223,21 +233,21 @@ impl Builder {
     pub fn begin_loop(&mut self, control: LoopControl) {
         let [header, again, end, body] = [(); 4].map(|()| self.new_id());
         self.nest();
-        self.has_loops = true;
+        self.open_loops.push(([header, again, end], self.position()));
         self.leave(Op::Branch, &[header], header);
         self.act(Op::LoopMerge, &[end, again, control.bits()]);
         self.leave(Op::Branch, &[body], body);
-        self.loops.push([header, again, end]);
     }
 
     /// Even a plain `break` takes this form, so that no block is ever unreachable.
     pub fn break_if(&mut self, condition: Id) {
-        let ([.., end], next) = (*self.loops.last().expect("a loop is open"), self.new_id());
+        let ([.., end], next) = (self.open_loops.last().expect("a loop is open").0, self.new_id());
         self.leave(Op::BranchConditional, &[condition, end, next], next);
     }
 
     pub fn end_loop(&mut self) {
-        let [header, again, end] = self.loops.pop().expect("a loop is open");
+        let ([header, again, end], start) = self.open_loops.pop().expect("a loop is open");
+        self.loops.push(start..self.position());
         self.nesting -= 1;
         self.leave(Op::Branch, &[again], again);
         self.leave(Op::Branch, &[header], end);
@@ -248,6 +258,11 @@ impl Builder {
     }
 
     pub fn finish(mut self, modes: &[(ExecutionMode, Vec<u32>)]) -> Vec<u32> {
+        for it in reuse::share(&mut self.code, &self.loops, std::mem::take(&mut self.reusable)) {
+            let pointer = self.pointer(StorageClass::Function, Type::Array(it.words));
+            let operands = [self.ty(pointer), it.id, StorageClass::Function as u32];
+            push(&mut self.locals, Op::Variable, &[&operands]);
+        }
         let void = self.declare(Op::TypeVoid, &[], &[]);
         let signature = self.declare(Op::TypeFunction, &[], &[void]);
         let mut module = vec![spirv::MAGIC_NUMBER, 0x0001_0500, 0, self.ids + 1, 0];

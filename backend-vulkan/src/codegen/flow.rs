@@ -5,8 +5,8 @@ use spirv::{LoopControl, Op, StorageClass};
 use super::Lowering;
 use super::builder::{Branch, U32};
 use super::large::bytes;
-use super::place::{Place, Root};
-use super::words::{Data, Word, ZERO};
+use super::place::Place;
+use super::words::{Data, Word};
 
 impl Lowering<'_> {
     pub fn begin_if(&mut self, condition: Word) -> Branch {
@@ -17,7 +17,7 @@ impl Lowering<'_> {
     /// Takes the words that the arm gives, and returns them in a form that outlasts it.
     pub fn end_first_arm(&mut self, branch: &mut Branch, words: &[Word]) -> Vec<Word> {
         let settled = if self.is_large(4 * words.len()) {
-            let variable = self.variable(StorageClass::Function, &bytes(4 * words.len()), 1);
+            let variable = self.variable(&bytes(4 * words.len()));
             self.store(&variable, &Data { ty: variable.ty.clone(), words: words.into() });
             variable.stored_words()
         } else {
@@ -31,12 +31,8 @@ impl Lowering<'_> {
     pub fn end_second_arm(&mut self, branch: Branch, first: &[Word], second: &[Word]) -> Vec<Word> {
         assert_eq!(first.len(), second.len(), "the arms of an `if` differ, in {:?}", self.calls);
         if let [Word::Stored(id, _), ..] = *first {
-            let (root, ty) =
-                (Root::Variable(id, StorageClass::Function, ZERO), bytes(4 * first.len()));
-            self.store(
-                &Place { align: 4, ..Place::new(root, &ty) },
-                &Data { ty, words: second.into() },
-            );
+            let variable = Place::of_variable(id, StorageClass::Function, &bytes(4 * first.len()));
+            self.store(&variable, &Data { ty: variable.ty.clone(), words: second.into() });
             self.code.end_if(branch, &[]);
             return first.into();
         }

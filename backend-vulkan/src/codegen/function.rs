@@ -9,7 +9,7 @@ use impel_core::kernel::ir::{
     AtomicOp, Computation, Fault, Function, FunctionId, Method, Module, Operand, Role, ScalarTy,
     Stmt, Ty,
 };
-use spirv::{Scope, StorageClass};
+use spirv::Scope;
 
 use super::Lowering;
 use super::language::Value;
@@ -142,16 +142,10 @@ impl Lowering<'_> {
     }
 
     fn inline(&mut self, id: FunctionId, arguments: Vec<Data>) -> Data {
-        let (mark, result) = (self.large.mark(), Value::Data(self.body(id, arguments)));
-        self.large.release(mark, [&result].into_iter());
-        self.data(result)
-    }
-
-    fn body(&mut self, id: FunctionId, arguments: Vec<Data>) -> Data {
         let (function, survey) = (&self.module.functions[id], &self.surveys[id]);
         let home = |(var, ty)| match survey.homes[var] {
             Home::Words => None,
-            Home::Variable => Some(Value::Place(self.variable(StorageClass::Function, ty, 1))),
+            Home::Variable => Some(Value::Place(self.variable(ty))),
             Home::Borrowed => Some(Value::Place(self.borrowed[&(id, var)].clone())),
         };
         let vars = function.vars.iter().enumerate().map(home).collect();

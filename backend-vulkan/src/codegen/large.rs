@@ -5,8 +5,7 @@ use impel_core::kernel::ir::{BinOp, ScalarTy, Ty};
 use spirv::StorageClass;
 
 use super::Lowering;
-use super::builder::Id;
-use super::language::Value;
+
 use super::place::{Place, Root};
 use super::words::{Data, Word, ZERO};
 
@@ -25,40 +24,6 @@ impl Place {
     }
 }
 
-/// The variables of large values, each with its number of words. Few are live at once, and a driver's
-/// time grows with the square of their total size, so they are used again.
-#[derive(Default)]
-pub struct LargeVariables {
-    live: Vec<(Id, usize)>,
-    free: Vec<(Id, usize)>,
-}
-
-impl LargeVariables {
-    pub fn take(&mut self, words: usize, make: impl FnOnce() -> Id) -> Id {
-        let found =
-            self.free.iter().position(|it| it.1 == words).map(|at| self.free.swap_remove(at));
-        self.live.push_mut(found.unwrap_or_else(|| (make(), words))).0
-    }
-
-    pub fn mark(&self) -> usize {
-        self.live.len()
-    }
-
-    /// Frees those that were taken since the mark, but for any that these values use.
-    pub fn release<'a>(&mut self, mark: usize, kept: impl Iterator<Item = &'a Value> + Clone) {
-        let uses = |id, leaf: &Value| match leaf {
-            Value::Data(data) => {
-                data.words.iter().any(|word| matches!(*word, Word::Stored(it, _) if it == id))
-            }
-            Value::Place(place) => matches!(place.root, Root::Variable(it, ..) if it == id),
-            _ => false,
-        };
-        let is_dead =
-            |&mut (id, _): &mut _| !kept.clone().flat_map(Value::leaves).any(|leaf| uses(id, leaf));
-        self.free.extend(self.live.extract_if(mark.., is_dead));
-    }
-}
-
 /// How many words from the first are all zero, or lie side by side in one variable.
 fn stretch(words: &[Word]) -> usize {
     let follows = |&(at, &word): &(u32, &Word)| match words[0] {
@@ -74,7 +39,7 @@ impl Lowering<'_> {
     }
 
     pub fn load_large(&mut self, place: &Place) -> Data {
-        let (size, copy) = (place.ty.size(), self.variable(StorageClass::Function, &place.ty, 1));
+        let (size, copy) = (place.ty.size(), self.variable(&place.ty));
         self.move_chunks(Some(place), &copy, size / CHUNK_BYTES);
         let mut words = copy.stored_words();
         words.truncate(size / CHUNK_BYTES * CHUNK_BYTES / 4);
@@ -96,8 +61,8 @@ impl Lowering<'_> {
             }
             let source = match words[0] {
                 Word::Stored(id, first) => {
-                    let root = Root::Variable(id, StorageClass::Function, ZERO);
-                    Some(Place { root, align: 4, offset: 4 * first as usize, ty: Ty::Unit })
+                    let variable = Place::of_variable(id, StorageClass::Function, &Ty::Unit);
+                    Some(variable.part((4 * first as usize, &Ty::Unit)))
                 }
                 _ => None,
             };

@@ -7,6 +7,7 @@ mod function;
 mod language;
 mod large;
 mod place;
+mod reuse;
 mod scalar;
 mod view;
 mod words;
@@ -24,7 +25,7 @@ use impel_core::kernel::ir::{
 use impel_core::kernel::{FaultReport, Named, trace};
 use impel_core::{Error, Result};
 use language::{Items, Name, Value};
-use large::LargeVariables;
+
 use place::Place;
 use spirv::{Capability, ExecutionMode, StorageClass};
 use view::View;
@@ -129,7 +130,7 @@ struct Lowering<'a> {
     params: Vec<Place>,
     tables: Vec<Place>,
     borrowed: BTreeMap<(FunctionId, Var), Place>,
-    large: LargeVariables,
+
     items: Items,
     globals: HashMap<Name, Value>,
     /// The functions of `kernels/` that are being expanded, for the message of a panic.
@@ -207,7 +208,7 @@ impl<'a> Lowering<'a> {
             params: Vec::new(),
             tables: Vec::new(),
             borrowed: BTreeMap::new(),
-            large: LargeVariables::default(),
+
             items: language::items_of(plan.file),
             globals: HashMap::new(),
             calls: vec![plan.file],
@@ -216,7 +217,8 @@ impl<'a> Lowering<'a> {
         };
         for (id, (function, survey)) in module.functions.iter().zip(surveys).enumerate() {
             for var in (0..function.vars.len()).filter(|&var| survey.homes[var] == Home::Borrowed) {
-                let variable = lowering.variable(StorageClass::Function, &function.vars[var], 1);
+                let variable =
+                    lowering.lasting_variable(StorageClass::Function, &function.vars[var], 1);
                 lowering.borrowed.insert((id, var), variable);
             }
         }
@@ -287,7 +289,7 @@ impl<'a> Lowering<'a> {
     fn finish(mut self, tables: (usize, Vec<u8>)) -> Result<Program> {
         let target = self.target;
         self.call("main", Vec::new());
-        if target.is_lavapipe && self.code.has_loops {
+        if target.is_lavapipe && !self.code.loops.is_empty() {
             self.call("check_that_loops_still_run", Vec::new());
         }
         if self.globals.contains_key("CLAIMED") {

@@ -38,6 +38,10 @@ impl Place {
         Self { root, align: ty.align(), offset: 0, ty: ty.clone() }
     }
 
+    pub fn of_variable(id: Id, class: StorageClass, ty: &Ty) -> Self {
+        Self { align: 4, ..Self::new(Root::Variable(id, class, ZERO), ty) }
+    }
+
     pub fn in_launch(offset: usize, ty: &Ty) -> Self {
         Self { root: Root::Launch, align: WIDEST_ACCESS, offset, ty: ty.clone() }
     }
@@ -73,18 +77,24 @@ fn holds(whole: &Ty, part: &Ty) -> bool {
 }
 
 impl Lowering<'_> {
-    /// Room for so many values, each starting on a word.
-    pub fn variable(&mut self, class: StorageClass, ty: &Ty, count: usize) -> Place {
+    /// Room for so many values, each starting on a word. A reference may point to it.
+    pub fn lasting_variable(&mut self, class: StorageClass, ty: &Ty, count: usize) -> Place {
         let words = (ty.size().div_ceil(4) * count).max(1);
         self.shared_bytes += if class == StorageClass::Workgroup { 4 * words } else { 0 };
-        let is_reusable = class == StorageClass::Function && self.is_large(4 * words);
-        let mut make = || self.code.variable(class, Type::Array(words as u32));
-        let id = if is_reusable { self.large.take(words, make) } else { make() };
-        Place { align: 4, ..Place::new(Root::Variable(id, class, ZERO), ty) }
+        Place::of_variable(self.code.variable(class, Type::Array(words as u32)), class, ty)
+    }
+
+    /// A thread's own, whose room another may take after its last use.
+    pub fn variable(&mut self, ty: &Ty) -> Place {
+        if !self.is_large(ty.size()) {
+            return self.lasting_variable(StorageClass::Function, ty, 1);
+        }
+        let id = self.code.reusable_variable(ty.size().div_ceil(4) as u32);
+        Place::of_variable(id, StorageClass::Function, ty)
     }
 
     pub fn local(&mut self, start: &Data) -> Place {
-        let place = self.variable(StorageClass::Function, &start.ty, 1);
+        let place = self.variable(&start.ty);
         self.store(&place, start);
         place
     }

@@ -6,10 +6,10 @@ use super::elementwise::copy_first;
 use super::plan::{Bound, Scratch};
 use crate::VulkanPar;
 
-/// `SLOTS` of `kernels/scatter/count.rs`.
+/// As many counts fit any device's shared memory.
 const MAX_FEW_PLACES: usize = 4096;
 /// Enough to fill any device. More would only add their counts to the same few words.
-const MAX_COUNTING_GROUPS: usize = 4096;
+const MAX_COUNTING_GROUPS: usize = 1024;
 
 /// # Safety
 /// As for `Backend::raw_scatter`.

@@ -52,10 +52,14 @@ unsafe fn sweeps<Place: Num>(
     [data, spare, key]: [Argument; 3],
     radix: Radix,
 ) -> Result<()> {
-    let flags = [("DESCENDING", radix.descending), ("IS_LONG", size_of::<Place>() == 8)];
     let numbers =
-        [("LEN", data.len), ("TILES", 0), ("PLACES", 0), ("DIGIT", 0), ("COUNTS_ONLY", 0)];
-    let sweep = |from, to| {
+        [("LEN", data.len), ("TILES", 0), ("PLACES", 0), ("DIGIT", 0), ("IS_COUNTING", 0)];
+    let kernel = |from, to, only_counts| {
+        let flags = [
+            ("DESCENDING", radix.descending),
+            ("IS_LONG", size_of::<Place>() == 8),
+            ("ONLY_COUNTS", only_counts),
+        ];
         Bound::new(
             gpu,
             ("sort/sweep_digit.rs", &flags),
@@ -63,8 +67,10 @@ unsafe fn sweeps<Place: Num>(
             &numbers,
         )
     };
-    let mut both_ways = [sweep(data, spare)?, sweep(spare, data)?];
-    let tiles = both_ways[0].tiles(data.len)?;
+    let count_and_move =
+        |from, to| Result::<_>::Ok([kernel(from, to, true)?, kernel(from, to, false)?]);
+    let mut both_ways = [count_and_move(data, spare)?, count_and_move(spare, data)?];
+    let tiles = both_ways[0][0].tiles(data.len)?;
     let (places, zero) =
         (Scratch::of::<Place>(gpu, BINS * tiles, Contents::Any)?, constant(Place::ZERO, 1));
 
@@ -85,18 +91,17 @@ unsafe fn sweeps<Place: Num>(
             only_last: false,
         }
         .chain(gpu)?;
-        if both_ways[0].kernel.interface.heeds_faults {
+        if both_ways[0][0].kernel.interface.heeds_faults {
             // After a fault a sweep may miss places, which must still hold valid items.
             copy_first(gpu, data.len, data, spare)?;
         }
         for digit in 0..radix.bytes {
-            let sweep = both_ways[digit % 2]
-                .set("TILES", tiles)
-                .set("PLACES", places.address())
-                .set("DIGIT", digit);
-            sweep.set("COUNTS_ONLY", 1).launch(gpu, 0..tiles)?;
+            let [count, sweep] = both_ways[digit % 2].each_mut().map(|it| {
+                it.set("TILES", tiles).set("PLACES", places.address()).set("DIGIT", digit)
+            });
+            count.set("IS_COUNTING", 1).launch(gpu, 0..tiles)?;
             scan.run(gpu)?;
-            sweep.set("COUNTS_ONLY", 0).launch(gpu, 0..tiles)?;
+            sweep.launch(gpu, 0..tiles)?;
         }
         if radix.bytes % 2 == 1 { copy_first(gpu, data.len, spare, data) } else { Ok(()) }
     }

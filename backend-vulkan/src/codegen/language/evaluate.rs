@@ -59,8 +59,7 @@ impl Lowering<'_> {
         match self.items.get_key_value(name) {
             Some((&name, Item::Function(function))) => {
                 self.calls.push(name);
-                let (mark, result) = (self.large.mark(), self.expand(function, arguments));
-                self.large.release(mark, [&result].into_iter());
+                let result = self.expand(function, arguments);
                 self.calls.pop();
                 result
             }
@@ -146,14 +145,14 @@ impl Lowering<'_> {
             Some(Item::Private(ty)) => {
                 let ty = self.value(scope, ty);
                 ty.map(&mut |leaf| {
-                    Value::Place(self.variable(StorageClass::Function, leaf.ty(), 1))
+                    Value::Place(self.lasting_variable(StorageClass::Function, leaf.ty(), 1))
                 })
             }
             Some(Item::Shared(item, len)) => {
                 let (item, len) = (self.value(scope, item), self.value(scope, len));
                 let len = self.number(&len);
                 let first = item.map(&mut |leaf| {
-                    Value::Place(self.variable(StorageClass::Workgroup, leaf.ty(), len))
+                    Value::Place(self.lasting_variable(StorageClass::Workgroup, leaf.ty(), len))
                 });
                 Value::Shared(first.into())
             }
@@ -260,15 +259,7 @@ impl Lowering<'_> {
             }
             Expr::Block(steps) => {
                 let outer = scope.len();
-                let result = steps.iter().fold(Value::UNIT, |_, step| {
-                    let (mark, known) = (self.large.mark(), scope.len());
-                    let result = self.value(scope, step);
-                    self.large.release(
-                        mark,
-                        scope[known..].iter().map(|local| &local.1).chain([&result]),
-                    );
-                    result
-                });
+                let result = steps.iter().fold(Value::UNIT, |_, step| self.value(scope, step));
                 scope.truncate(outer);
                 result
             }

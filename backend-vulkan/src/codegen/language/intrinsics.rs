@@ -194,13 +194,9 @@ impl Lowering<'_> {
                     self.code.emit(Op::GroupNonUniformBallot, Type::Vector(4), &[lanes, id]);
                 Data::scalar(ScalarTy::unsigned(16), &self.code.split(Type::Vector(4), votes))
             }
-            ("sum_of_lanes" | "sum_of_earlier_lanes", []) => {
+            ("sum_of_earlier_lanes", []) => {
                 self.code.require(Capability::GroupNonUniformArithmetic);
-                let which = if name == "sum_of_lanes" {
-                    GroupOperation::Reduce
-                } else {
-                    GroupOperation::ExclusiveScan
-                };
+                let which = GroupOperation::ExclusiveScan;
                 self.instruction(Op::GroupNonUniformIAdd, WORD, &[lanes, which as u32, id])
             }
             _ => return None,

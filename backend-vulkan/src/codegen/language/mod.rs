@@ -101,7 +101,7 @@ impl Value {
         }
     }
 
-    pub fn leaves(&self) -> Vec<&Self> {
+    fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::List(parts) => parts.iter().flat_map(Self::leaves).collect(),
             leaf => vec![leaf],
