@@ -246,7 +246,7 @@ impl Lowering<'_> {
     fn computation(&mut self, frame: &mut Frame, computation: &Computation, result: &Ty) -> Data {
         if let Computation::Atomic(op, ty, ordering, [place, value, expected]) = computation {
             let operands = [value, expected].map(|it| self.get(frame, it));
-            let mut place = self.place(frame, place);
+            let mut place = self.place_of(frame, place);
             if let Root::Either(address) = place.root {
                 place.root = Root::Buffer(address);
             }
@@ -337,13 +337,13 @@ impl Lowering<'_> {
                 frame.vars[var] = Some(Value::Data(value));
             }
             _ => {
-                let place = self.place(frame, place);
+                let place = self.place_of(frame, place);
                 self.store(&place, &value);
             }
         }
     }
 
-    fn place(&mut self, frame: &Frame, operand: &Operand) -> Place {
+    fn place_of(&mut self, frame: &Frame, operand: &Operand) -> Place {
         let Value::Place(place) = self.find(frame, operand) else {
             unreachable!("the survey gave it a variable")
         };
@@ -426,7 +426,7 @@ impl Lowering<'_> {
                 Data { ty: Ty::Slice(first.ty.into()), words }
             }
             Operand::Address(place) => {
-                let place = self.place(frame, place);
+                let place = self.place_of(frame, place);
                 Data { words: self.address(&place).into(), ty: Ty::Ref(place.ty.into()) }
             }
             Operand::Aggregate(ty, parts) => {

@@ -149,9 +149,9 @@ pub fn generate(plan: &Plan, arguments: &[Named]) -> Result<Program> {
     let stand_ins = elementary::needed_by(&module);
     if !stand_ins.is_empty() {
         let more = Vec::from_iter(stand_ins.iter().map(|&(method, _, op)| (method.name(), op)));
-        let has_open_loop = module.has_open_loop;
-        module =
-            Module { has_open_loop, ..trace(&[arguments, &more].concat(), &target.capabilities)? };
+        let extended = trace(&[arguments, &more].concat(), &target.capabilities)?;
+        // Their own loops end on any input.
+        module = Module { has_open_loop: module.has_open_loop, ..extended };
     }
     let added = module.arguments.split_off(arguments.len()).into_iter().zip(stand_ins);
     let elementary = added.map(|((_, traced), (method, ty, _))| match traced {
