@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use impel_core::{Error, ExecutionPolicy, Float, Num, Result, device, op, view::ViewExt};
-use parking_lot::Mutex;
 
 use crate::VulkanPar;
 use crate::codegen::Target;
-use crate::runtime::{Device, gpu_count};
+use crate::runtime::{Device, Lock, gpu_count};
 
 impl VulkanPar {
     /// Opens the device with this number. Discrete GPUs come first, and software devices last.
@@ -16,7 +15,7 @@ impl VulkanPar {
     /// [`NoDriver`](Error::NoDriver), [`NoDevice`](Error::NoDevice) and
     /// [`VersionMismatch`](Error::VersionMismatch) each say what is missing.
     pub fn new(ordinal: usize) -> Result<Self> {
-        static PROBED: Mutex<BTreeMap<usize, Target>> = Mutex::new(BTreeMap::new());
+        static PROBED: Lock<BTreeMap<usize, Target>> = Lock::new(BTreeMap::new());
         let (device, mut probed) = (Device::get(ordinal)?, PROBED.lock());
         let target = probed.get(&ordinal).copied().map_or_else(|| probe(device), Ok)?;
         probed.insert(ordinal, target);

@@ -4,12 +4,11 @@ use ash::vk;
 use impel_core::backend::DeviceId;
 use impel_core::kernel::KernelTable;
 use impel_core::{Error, Result};
-use parking_lot::Mutex;
 
 use super::instance::{Instance, NVIDIA};
 use super::pool::{Allocator, Pool};
 use super::queue::Queue;
-use super::{Kernel, failure};
+use super::{Kernel, Lock, failure};
 use crate::codegen::Target;
 
 /// An open device. It lasts as long as the process.
@@ -31,13 +30,13 @@ pub struct Device {
     /// Whether a pipeline must name the size of its subgroups.
     pub(super) has_choice_of_lanes: bool,
     pub(super) allocator: Allocator,
-    pub(super) pool: Mutex<Pool>,
-    pub(super) queue: Mutex<Queue>,
+    pub(super) pool: Lock<Pool>,
+    pub(super) queue: Lock<Queue>,
 }
 
 impl Device {
     pub fn get(ordinal: usize) -> Result<&'static Self> {
-        static OPEN: Mutex<BTreeMap<usize, &'static Device>> = Mutex::new(BTreeMap::new());
+        static OPEN: Lock<BTreeMap<usize, &'static Device>> = Lock::new(BTreeMap::new());
         let mut open = OPEN.lock();
         if let Some(device) = open.get(&ordinal) {
             return Ok(device);
@@ -101,8 +100,8 @@ impl Device {
             layout: layout.map_err(failure("make a pipeline layout"))?,
             max_groups: properties.limits.max_compute_work_group_count[0] as usize,
             has_choice_of_lanes: v13.min_subgroup_size != v13.max_subgroup_size,
-            queue: Mutex::new(Queue::new(&allocator, family, target.push_bytes, it.is_software())?),
-            pool: Mutex::default(),
+            queue: Lock::new(Queue::new(&allocator, family, target.push_bytes, it.is_software())?),
+            pool: Lock::default(),
             allocator,
             model: it.model,
             raw,

@@ -7,6 +7,8 @@ mod memory;
 mod pool;
 mod queue;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use ash::vk;
 pub use device::Device;
 use impel_core::Error;
@@ -14,6 +16,20 @@ pub use instance::{device_count, gpu_count};
 pub use kernel::Kernel;
 pub use memory::DeviceMemory;
 pub use queue::Listener;
+
+/// A mutex that a panic does not poison.
+#[derive(Default)]
+pub struct Lock<T>(Mutex<T>);
+
+impl<T> Lock<T> {
+    pub const fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// The error of a call into the driver that was to do this.
 fn failure(step: &'static str) -> impl Fn(vk::Result) -> Error {

@@ -9,10 +9,9 @@ use std::sync::Arc;
 use ash::vk;
 use impel_core::kernel::{FaultReport, Named, Packed};
 use impel_core::{Error, Result};
-use parking_lot::Mutex;
 
 use super::pool::{Allocator, Buffer};
-use super::{Device, Kernel, failure};
+use super::{Device, Kernel, Lock, failure};
 use crate::codegen::{Header, LOOP_CUT, MAX_LAUNCH_BYTES};
 
 /// The most that a copy to or from the host moves at once.
@@ -26,7 +25,7 @@ const POLLS_BEFORE_SLEEP: usize = 20_000;
 
 /// Holds the first fault of some launches, until their caller asks.
 #[derive(Default)]
-pub struct Listener(Mutex<Option<Error>>);
+pub struct Listener(Lock<Option<Error>>);
 
 impl Listener {
     pub fn hear(&self) -> Result<()> {

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -28,7 +29,7 @@ impl CacheEntry {
         let folder: PathBuf = match std::env::var_os("IMPEL_CACHE_DIR") {
             Some(folder) if folder.is_empty() => return None,
             Some(folder) => folder.into(),
-            None => dirs::cache_dir()?.join("impel"),
+            None => users_cache()?.join("impel"),
         };
         if !is_guarded(&folder) {
             return None;
@@ -85,11 +86,17 @@ impl CacheEntry {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.folder)?;
 
-        let mut file = tempfile::NamedTempFile::with_suffix_in(SUFFIX, &self.folder)?;
-        file.write_all(&self.checksum(image))?;
-        file.write_all(image)?;
-        file.persist(self.path())?;
-        Ok(())
+        let name = RandomState::new().hash_one(self.key);
+        let (draft, mut options) =
+            (self.folder.join(format!("{name:016x}{SUFFIX}")), File::options());
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.write(true).create_new(true).open(&draft)?;
+        let written = file.write_all(&self.checksum(image)).and_then(|()| file.write_all(image));
+        drop(file);
+        written
+            .and_then(|()| fs::rename(&draft, self.path()))
+            .inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
     /// Keeps the most recently used entries that fit.
@@ -123,6 +130,19 @@ impl CacheEntry {
     }
 }
 
+/// Where the platform has a user's programs keep their caches.
+fn users_cache() -> Option<PathBuf> {
+    let named =
+        |variable| std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    if cfg!(windows) {
+        named("LOCALAPPDATA")
+    } else if cfg!(target_vendor = "apple") {
+        Some(std::env::home_dir()?.join("Library/Caches"))
+    } else {
+        named("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")))
+    }
+}
+
 /// An entry is code that will run, so none that another user could have written is trusted.
 #[cfg(unix)]
 fn is_private(metadata: &fs::Metadata) -> bool {
@@ -138,7 +158,7 @@ fn is_private(_: &fs::Metadata) -> bool {
 
 /// Windows has no owner to read from a file's metadata, but closes the user's profile to others.
 fn is_guarded(folder: &Path) -> bool {
-    cfg!(unix) || dirs::home_dir().is_some_and(|profile| lies_within(folder, &profile))
+    cfg!(unix) || std::env::home_dir().is_some_and(|profile| lies_within(folder, &profile))
 }
 
 /// Links are followed, and the folder need not exist yet.
