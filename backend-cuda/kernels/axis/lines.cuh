@@ -127,28 +127,12 @@ struct Lines : Box {
       if (!is_last()) entry(chunk)->publish(block.value, cx.launch.epoch);
     }
 
-    // Each read takes most of a microsecond, so a few are in flight together.
-    constexpr int READS = sizeof(T) <= 8 ? 4 : 1;
     Prefix<T> before{read<Seed>(cx, 0), cx.launch.seeded}, before_block = before;
 #pragma unroll 1
     for (u32 done = 0; wants_bounds && done < chunk;) {
-      u32 ends[READS];
-      T totals[READS] = {};
-      bool are_ready = true;
-#pragma unroll
-      for (int k = 0; k < READS; k++) {
-        const u32 start = k ? ends[k - 1] : done;
-        ends[k] = start < chunk ? start + (1u << (31 - __clz(chunk - start))) : start;
-        are_ready &= entry(ends[k] - 1)->peek(totals[k], cx.launch.epoch);
-      }
-      if (!are_ready) __nanosleep(50);
-#pragma unroll
-      for (int k = 0; k < READS; k++) {
-        if (!are_ready || done == chunk) break;
-        done = ends[k];
-        before = {before.then(cx, totals[k]), true};
-        if (done + joined <= chunk + 1) before_block = before;
-      }
+      done += 1u << (31 - __clz(chunk - done));
+      before = {before.then(cx, await(done - 1)), true};
+      if (done + joined <= chunk + 1) before_block = before;
     }
     return {before, wants_bounds && is_full() ? before_block.then(cx, block.value) : block.value};
   }

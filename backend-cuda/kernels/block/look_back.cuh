@@ -16,18 +16,17 @@ template <class V> struct Entry {
     each_piece<V>([&](int p) { store_relaxed(word + p, u64(epoch) << 32 | get_piece(total, p)); });
   }
 
-  INLINE bool peek(V& total, u32 epoch) const {
-    bool ready = true;
-    each_piece<V>([&](int p) {
-      const u64 seen = load_relaxed(word + p);
-      set_piece(total, p, u32(seen));
-      ready &= u32(seen >> 32) == epoch;
-    });
-    return ready;
-  }
-
   INLINE void await(V& total, u32 epoch) const {
-    while (!peek(total, epoch)) __nanosleep(100);
+    for (;;) {
+      bool ready = true;
+      each_piece<V>([&](int p) {
+        const u64 seen = load_relaxed(word + p);
+        set_piece(total, p, u32(seen));
+        ready &= u32(seen >> 32) == epoch;
+      });
+      if (ready) return;
+      __nanosleep(100);
+    }
   }
 };
 
