@@ -58,7 +58,7 @@ enum Side {
     GpuMath,
     /// The same beside std's functions [default size: 24]
     CpuMath,
-    /// Every family over skewed, constant, sorted and misaligned inputs [default size: 24]
+    /// Every family over skewed, constant, sorted and misaligned inputs, and items of many sizes [default size: 24]
     GpuSweep,
     /// The same on the CPU [default size: 22]
     CpuSweep,

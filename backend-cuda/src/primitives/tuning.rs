@@ -323,7 +323,7 @@ const HOPPER: Tuning = Tuning {
         ..SMALL_MERGE
     },
     sets: MergeTuning { row_bytes: 128, prefetch_bytes: 1 << 20, min_blocks: 5, ..SMALL_MERGE },
-    // The default shapes along an axis were the best of nine, but for this, which a fused map gains 3% by.
+    // Twice the threads cost a fused map 3%. For scans along an axis, six other shapes were no better than the default.
     reduce_along: BoxTuning { threads: 128, ..DEFAULT.reduce_along },
     ..DEFAULT
 };
