@@ -8,7 +8,7 @@
 
 use block::tree;
 
-const FAN: _ = if WAITS { min(THREADS, 32) } else { THREADS };
+const FAN: _ = if WAITS { min(THREADS, MAX_WAITING_FAN) } else { THREADS };
 // With `WAITS` the table starts zeroed, and each word of an entry has a flag beside it. The two are stored
 // together, so a reader needs no fence to trust them.
 const ENTRY_BYTES: _ = room(Node) * if WAITS { 2 } else { 1 };

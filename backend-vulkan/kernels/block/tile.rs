@@ -2,7 +2,8 @@
 // shared memory. Each thread then takes a row of adjacent leaves, and above the rows comes one tree.
 // Nothing here depends on the size of a subgroup.
 //
-// The kernel defines `take_tile`, `MAX_THREADS`, and the `OWN_BYTES` of shared memory that it adds for a thread.
+// The kernel defines `take_tile`, `MAX_THREADS`, `MAX_WAITING_FAN`, and the `OWN_BYTES` of shared memory that
+// it adds for a thread.
 
 use block::look_back;
 use views::runs;

@@ -9,7 +9,9 @@ const Count: Type = if IS_LONG { u64 } else { u32 };
 const Node: Type = (Count, T);
 
 const JOIN_IS_SAFE: _ = is_always_safe(OP);
+// On an H100, half the threads or half the items took 14 to 21% longer.
 const MAX_THREADS: _ = 256;
+const MAX_WAITING_FAN: _ = 256;
 const OWN_BYTES: _ = 0;
 const WORK: _ = 2 * weight(OP) + weight(Heads) + weight(Values) + weight(OutValues);
 const ITEMS: _ = min(items_per_thread(256, (Keys.item(), T), WORK), 32);

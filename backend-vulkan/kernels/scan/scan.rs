@@ -6,7 +6,9 @@ use block::tile;
 const Node: Type = Input.item();
 
 const JOIN_IS_SAFE: _ = is_always_safe(OP);
+// On an H100, 256 threads with half or all as many items each were within 2% of this.
 const MAX_THREADS: _ = 128;
+const MAX_WAITING_FAN: _ = 32;
 const OWN_BYTES: _ = 0;
 const ITEMS: _ = items_per_thread(256, Node, 2 * weight(OP) + weight(Input) + weight(Output));
 const RUN: _ = run_len(ITEMS, Node);

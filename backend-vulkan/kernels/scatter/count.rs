@@ -3,7 +3,8 @@
 
 use views::runs;
 
-const THREADS: _ = if LONG_TILES { 256 } else { 32 };
+// On an H100, 512 threads took 24% longer, and 256 took 78%.
+const THREADS: _ = if LONG_TILES { min(MAX_GROUP, 1024) } else { 32 };
 const ITEMS: _ = items_per_thread(256, Keys.item(), 4 + weight(Keys));
 const RUN: _ = run_len(ITEMS, Keys.item());
 const RUNS: _ = ITEMS / RUN;

@@ -7,7 +7,9 @@ const T: Type = Input.item().1;
 const Node: Type = if IS_LONG { u64 } else { u32 };
 
 const JOIN_IS_SAFE: _ = true;
+// On an H100, a fan of 32 took 6% longer.
 const MAX_THREADS: _ = 256;
+const MAX_WAITING_FAN: _ = 256;
 const OWN_BYTES: _ = ITEMS * room(T);
 const ITEMS: _ = items_per_thread(128, T, 2 + weight(Input));
 const RUN: _ = run_len(ITEMS, T);

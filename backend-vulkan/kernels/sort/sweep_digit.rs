@@ -24,7 +24,8 @@ const MAX_SUBGROUPS: _ = if LONG_TILES { 256 / max(LANES, 32) } else { 2 };
 const SUBGROUPS: _ = min(MAX_SUBGROUPS, power_within(SHARED_BYTES / 2 / (LANES * STAGED_BYTES)));
 const THREADS: _ = SUBGROUPS * LANES;
 const SPARE_BYTES: _ = SHARED_BYTES - BINS * (4 * SUBGROUPS + 4 + size_of(Place));
-const ROW_BYTES: _ = 64;
+// On an H100, 64 took 15% longer, and 128 took 47%.
+const ROW_BYTES: _ = if LONG_TILES { 96 } else { 64 };
 const MAX_ITEMS: _ = min(ROW_BYTES / room(T), 1024 / (1 + weight(KEY)));
 const ITEMS: _ = max(min(SPARE_BYTES / (THREADS * STAGED_BYTES), MAX_ITEMS), 1);
 const TILE: _ = THREADS * ITEMS;

@@ -6,15 +6,15 @@ use std::sync::atomic::Ordering;
 use impel_core::kernel::FaultReport;
 use impel_core::kernel::ir::pass::Spaces;
 use impel_core::kernel::ir::{
-    AtomicOp, Computation, Fault, Function, FunctionId, Method, Module, Operand, Role, ScalarTy,
-    Stmt, Ty,
+    AtomicOp, BinOp, Class, Computation, Fault, Function, FunctionId, Method, Module, Operand,
+    Role, ScalarTy, Stmt, Ty,
 };
 use spirv::Scope;
 
 use super::Lowering;
 use super::language::Value;
 use super::place::{Place, Root};
-use super::scalar::WORD;
+use super::scalar::{WORD, is_half};
 use super::words::{Data, Word};
 
 /// Where a variable is kept.
@@ -31,14 +31,41 @@ pub struct Survey {
     pub homes: Vec<Home>,
     /// Whether a fault can make it return early.
     pub unwinds: bool,
+    /// What the IR's `Cost` leaves out, since it takes one instruction on other backends.
+    pub library_weight: usize,
+}
+
+/// About how many instructions of `kernels/language` it brings in.
+fn library_weight(computation: &Computation, result: &Ty) -> usize {
+    let gives_half = matches!(*result, Ty::Scalar(ty) if is_half(ty));
+    match *computation {
+        _ if computation.scalar().is_some_and(|ty| is_half(ty) || gives_half) => 256,
+        Computation::Method(method, ..) if method.signature().class == Class::Float => 64,
+        Computation::Binary(BinOp::Div, ty, ..) if ty.is_float() => 48,
+        _ if computation.scalar().is_some_and(|ty| ty.size() == 16) => 16,
+        _ => 0,
+    }
 }
 
 impl Survey {
     pub fn of_functions(module: &Module) -> Vec<Self> {
         let mut surveys = Vec::<Self>::new();
         for function in &module.functions {
-            let mut survey = Self { homes: vec![Home::Words; function.vars.len()], unwinds: false };
+            let mut survey = Self {
+                homes: vec![Home::Words; function.vars.len()],
+                unwinds: false,
+                library_weight: 0,
+            };
             Stmt::walk(&function.body, &mut |stmt| {
+                survey.library_weight += match stmt {
+                    Stmt::Compute(_, Computation::Call(callee, _)) => {
+                        surveys[*callee].library_weight
+                    }
+                    Stmt::Compute(var, computation) => {
+                        library_weight(computation, &function.vars[*var])
+                    }
+                    _ => 0,
+                };
                 survey.unwinds |= match stmt {
                     Stmt::Fault(_) => true,
                     Stmt::Loop(_) => module.has_open_loop,

@@ -46,6 +46,8 @@ pub struct Target {
     pub may_wait: bool,
     /// The size of a subgroup, or zero if a kernel cannot rely on one.
     pub lanes: usize,
+    /// The most threads in a workgroup.
+    pub max_group: usize,
     pub shared_bytes: usize,
     pub push_bytes: usize,
     /// Each of these is for `f32` and then `f64`.
@@ -254,6 +256,7 @@ impl<'a> Lowering<'a> {
         );
         let numbers = [
             ("LANES", target.lanes as u64),
+            ("MAX_GROUP", target.max_group as u64),
             ("SHARED_BYTES", target.shared_bytes as u64),
             ("BAD_INDEX", FaultReport::BAD_INDEX),
             ("LOOP_CUT", LOOP_CUT),

@@ -14,7 +14,7 @@ pub fn is_signed(ty: ScalarTy) -> bool {
     matches!(ty, ScalarTy::Int { signed: true, .. })
 }
 
-fn is_half(ty: ScalarTy) -> bool {
+pub fn is_half(ty: ScalarTy) -> bool {
     matches!(ty, ScalarTy::F16 | ScalarTy::Bf16)
 }
 

@@ -226,7 +226,9 @@ impl Description {
         let both = |single, double| [has(single), has(double) && has_f64];
         let used = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::ARITHMETIC;
         let lanes = 32u32.min(v13.max_subgroup_size).max(v13.min_subgroup_size);
-        let has_subgroups = 2 * lanes <= limits.max_compute_work_group_invocations
+        let max_group =
+            limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+        let has_subgroups = 2 * lanes <= max_group
             && v11.subgroup_supported_operations.contains(used)
             && has(self.features.2.subgroup_size_control)
             && has(self.features.2.compute_full_subgroups)
@@ -235,10 +237,11 @@ impl Description {
         let atomics = &self.float_atomics;
         Target {
             capabilities: Capabilities { has_f64, has_wide_atomics, ..Capabilities::ALL },
-            has_long_tiles: !self.is_software() && limits.max_compute_work_group_invocations >= 256,
+            has_long_tiles: !self.is_software() && max_group >= 256,
             may_wait: has_wide_atomics
                 && VENDORS_THAT_ALLOW_WAITING.contains(&self.properties.vendor_id),
             lanes: if has_subgroups { lanes as usize } else { 0 },
+            max_group: max_group as usize,
             shared_bytes: limits.max_compute_shared_memory_size as usize,
             push_bytes: limits.max_push_constants_size.min(MAX_PUSH_BYTES) as usize,
             adds_floats_atomically: both(

@@ -97,7 +97,7 @@ impl Lowering<'_> {
     fn of_function(&self, name: &str, id: FunctionId) -> Option<Value> {
         let cost = self.costs[id];
         Some(match name {
-            "weight" => count(cost.weight),
+            "weight" => count(cost.weight + self.surveys[id].library_weight),
             "is_always_safe" => Value::truth(cost.always_safe),
             "may_give_nan" => Value::truth(cost.may_give_nan),
             _ => return None,
