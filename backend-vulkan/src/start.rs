@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use impel_core::backend::{Backend, Capabilities};
 use impel_core::{Error, ExecutionPolicy, Float, Num, Result, device, op, view::ViewExt};
 
 use crate::VulkanPar;
@@ -23,12 +24,15 @@ impl VulkanPar {
     }
 
     /// Opens the first device that works and is no software device, such as Mesa's lavapipe. Those run
-    /// on the CPU, far more slowly than `Par`.
+    /// on the CPU, far more slowly than `Par`. It also passes over a GPU that would refuse some calls.
     ///
     /// # Errors
     /// That of the first such device, or [`NoDevice`](Error::NoDevice) if there is none.
     pub fn first_gpu() -> Result<Self> {
-        let mut attempts = (0..gpu_count()?).map(Self::new);
+        let mut attempts = (0..gpu_count()?).map(|ordinal| {
+            let gpu = Self::new(ordinal)?;
+            runs_every_operator(gpu.raw_capabilities()).map(|()| gpu)
+        });
         let first = attempts.next().unwrap_or_else(|| {
             let words =
                 "Vulkan has no GPU here, and a software device is slower than the CPU backend";
@@ -36,6 +40,19 @@ impl VulkanPar {
         });
         first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
     }
+}
+
+fn runs_every_operator(device: Capabilities) -> Result<()> {
+    let needs = [
+        (device.keeps_subnormals, "exact `f32`"),
+        (device.has_f64, "exact `f64`"),
+        (device.has_wide_atomics, "atomics of 64 bits"),
+    ];
+    needs.iter().find(|need| !need.0).map_or(Ok(()), |(_, lacking)| {
+        Err(Error::NoDevice(format!(
+            "Vulkan's GPU has no {lacking}; IMPEL_BACKEND=vulkan takes it all the same"
+        )))
+    })
 }
 
 /// Lets one device test the kernels that others get.
@@ -142,4 +159,22 @@ fn agrees<T: Float>(device: &'static Device, target: Target, narrows: bool) -> R
         std::any::type_name::<T>()
     );
     Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_that_would_refuse_calls_is_passed_over() {
+        let all = Capabilities { max_value_bytes: 4096, ..Capabilities::ALL };
+        assert_eq!(runs_every_operator(all), Ok(()));
+        for (device, named) in [
+            (Capabilities { keeps_subnormals: false, ..all }, "`f32`"),
+            (Capabilities { has_f64: false, ..all }, "`f64`"),
+            (Capabilities { has_wide_atomics: false, ..all }, "atomics"),
+        ] {
+            assert!(runs_every_operator(device).is_err_and(|it| it.to_string().contains(named)));
+        }
+    }
 }
