@@ -128,6 +128,7 @@ pub enum Exact {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operator on `{A}` that can run on `{S}`",
     note = "an operator must take the items' types: `Plus`, `Min`, `Less` and the like take numbers, and tuples and arrays of them",
+    note = "for a type of your own, write the operator out, as in `op!(|a, b| a + b)`",
     note = "a vector or slice that it captures must lie in `{S}` memory, where `upload` puts it",
     note = "only the body of `for_each` may capture an `atomic()` or `shared_mut()` handle"
 )]

@@ -87,7 +87,7 @@ impl<T> Searched for [T] {}
 #[diagnostic::on_unimplemented(
     message = "device code has no such method for `{Self}`",
     label = "not a device method",
-    note = "put `#[device]` on the `impl` block or the trait that has it; impel's docs/operators.md lists the built-in methods"
+    note = "if the host has it, put `#[device]` on its `impl` block or trait; impel's docs/operators.md lists the built-in methods"
 )]
 pub trait HasMethod {}
 

@@ -6,7 +6,7 @@ use std::panic::Location;
 use impel_ir::{BinOp, Computation, Method, Operand, Role, ScalarTy, Stmt, Ty, UnOp};
 
 use super::builder::Term;
-use super::shadowing::{Passing, Places, Takes};
+use super::shadowing::{Passing, Places, Takes, owner};
 use super::{Builder, Member, Sym, atomic};
 use crate::element::DeviceValue;
 
@@ -30,7 +30,7 @@ pub struct Call {
 
 /// What a method call finds by its receiver's type: a method that takes the receiver as `P` says and the tuple `A`, and gives
 /// `R`. The search is in code that never runs, so it needs no real receiver, and all that it finds is in this type.
-pub struct Hook<P, A, R, T>(PhantomData<Sym<(P, A, R, T)>>);
+pub struct Hook<P, A, R, T, O = owner::Known>(PhantomData<Sym<(P, A, R, T, O)>>);
 
 pub trait Tracer {
     fn trace(builder: &Builder, call: Call) -> Sym<()>;
@@ -64,7 +64,7 @@ impl<F: Fn(&Builder, Sym<()>) -> Sym<()> + Copy> Tracer for F {
     }
 }
 
-impl<P: Takes, A, R, T> Hook<P, A, R, T> {
+impl<P: Takes, A, R, T, O> Hook<P, A, R, T, O> {
     pub const UNKNOWN: Self = Self(PhantomData);
 
     pub fn of(_: T) -> Self
@@ -77,6 +77,10 @@ impl<P: Takes, A, R, T> Hook<P, A, R, T> {
     /// `uses` has told the receiver's place how it is used.
     pub fn places<Own>(&self, receiver: Sym<Own>, _uses: Sym<P>) -> Places<Own, P> {
         Places::of(receiver)
+    }
+
+    pub fn owner(&self) -> O {
+        unreachable!()
     }
 
     pub fn takes(&self, _: Sym<A>) {}

@@ -131,3 +131,43 @@ pub fn items<T: crate::element::local::Indexable>(_: super::Sym<T>) {}
 
 /// Two paths have one type only if they name one function.
 pub fn same_function<F>(_: &F, _: &F) {}
+
+/// Whose the traced method is. A trait's could be hidden by a plain one of the type's own, so the call proves that it is not.
+///
+/// Each call expects the lint `deprecated_in_future`, which the method of a user's trait raises, and otherwise `vouch`.
+/// A call of `into` must also turn the first of `receiver` into the second, as only the standard one can.
+pub mod owner {
+    use crate::trace::Sym;
+
+    /// No method of a user's can come before it.
+    pub struct Known;
+    pub struct UsersTrait;
+    pub struct Into;
+
+    /// The compiler's error shows this name.
+    pub struct TheStandardIntoAndNotTheTypesOwn<T>(T);
+
+    impl<T> From<T> for TheStandardIntoAndNotTheTypesOwn<T> {
+        fn from(value: T) -> Self {
+            Self(value)
+        }
+    }
+
+    macro_rules! owners {
+        ($($Owner:ident $(#[$mark:meta])? $Receiver:ty;)+) => {$(
+            impl $Owner {
+                $(#[$mark])?
+                pub fn vouch(self) {}
+
+                pub fn receiver<T>(self, _: Sym<T>) -> ($Receiver, TheStandardIntoAndNotTheTypesOwn<$Receiver>) {
+                    unreachable!()
+                }
+            }
+        )+};
+    }
+    owners! {
+        Known #[deprecated(since = "TBD")] ();
+        UsersTrait ();
+        Into #[deprecated(since = "TBD")] T;
+    }
+}

@@ -3,10 +3,9 @@
 
 #![expect(non_camel_case_types, reason = "a companion has its function's name")]
 
-use std::any::type_name;
 use std::panic::Location;
 
-use impel_ir::{BinOp, Ty};
+use impel_ir::BinOp;
 
 #[cfg(feature = "glam-0_34")]
 pub use super::glam::functions::*;
@@ -20,12 +19,14 @@ pub use crate::trace::builtin::{
     Unmarked as dvec4,
 };
 use crate::trace::overload::{Overload, which};
-use crate::trace::shadowing::ByValue;
+use crate::trace::shadowing::{ByValue, owner};
 use crate::trace::{Builder, Callee, Hook, Sym, Tracer};
 use crate::{Float, Integer, Num};
 
 pub trait Conversion: Sized {
-    fn __method_into<R: Overload<which::From, Self>>(&self) -> Hook<ByValue, (), R, impl Tracer> {
+    fn __method_into<R: Overload<which::From, Self>>(
+        &self,
+    ) -> Hook<ByValue, (), R, impl Tracer, owner::Into> {
         Hook::of(|builder, only| {
             R::TRACE(builder, &[builder.argument(only, 0)], Location::caller())
         })
@@ -47,12 +48,6 @@ impl order {
         _: Callee,
         pair: Sym<(&T, &T)>,
     ) -> Sym<i8> {
-        if T::is_hidden() {
-            builder.refuse(
-                format!("`{}`, whose own method hides `cmp` or `partial_cmp`,", type_name::<T>()),
-                Ty::Unit,
-            );
-        }
         builder.order(&T::relation(None), pair.erase())
     }
 }

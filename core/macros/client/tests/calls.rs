@@ -175,20 +175,6 @@ fn a_constant_named_none_keeps_its_value() -> Result<()> {
 }
 
 #[test]
-fn an_own_cmp_is_refused() {
-    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
-    struct Backwards(u8);
-    impl Backwards {
-        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-            other.0.cmp(&self.0)
-        }
-    }
-    let refused =
-        device().count_if(constant(3, 1), op!(|x| Backwards(x).cmp(&Backwards(2)).is_lt()));
-    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("Backwards")));
-}
-
-#[test]
 fn changing_what_a_closure_may_have_moved_is_refused() {
     let is_empty = op!(|x: u8| {
         let mut range = 0..x;
@@ -232,4 +218,28 @@ fn comparing_a_reference_with_a_value_is_refused() {
         label == Label(0)
     });
     assert!(matches!(device().count_if(constant(3, 1), are_equal), Err(Error::Unsupported(_))));
+}
+
+#[test]
+fn a_type_with_no_total_order_keeps_its_own_cmp_and_into() -> Result<()> {
+    #[derive(Clone, Copy, PartialEq, PartialOrd, Element)]
+    #[repr(u8)]
+    enum Level {
+        Low,
+        High,
+    }
+    #[device]
+    impl Level {
+        fn cmp(&self, other: &Self) -> u8 {
+            *self as u8 + *other as u8
+        }
+
+        fn into(self) -> u8 {
+            10 + self as u8
+        }
+    }
+    let sums = [Level::Low, Level::High].map(|level| level.cmp(&level) + level.into());
+    let (exec, sum) = (device(), op!(|level: Level| level.cmp(&level) + level.into()));
+    assert_eq!(exec.collect(exec.upload(&[Level::Low, Level::High])?.map(sum))?.to_vec()?, sums);
+    Ok(())
 }

@@ -4,6 +4,10 @@
 //! With no trait in scope, a path finds a type's own function or else a constant of `Absent`, which alone has a size.
 //! Only a fresh module has none in scope, and a generic type cannot be named there. Such a type may have no function of
 //! the same name at all.
+//!
+//! The `impl` may not see a private method that a call does, and a call cannot name its receiver's type. So each of the
+//! trait's methods raises `deprecated_in_future`, a lint that is silent by default, and each call in device code demands
+//! that lint. This does not replace the first check, since Cargo turns lints off in dependencies.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -12,8 +16,8 @@ use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{
-    Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItemFn,
-    Visibility,
+    Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem,
+    TraitItemFn, Visibility, parse_quote,
 };
 
 use super::bounds::text;
@@ -42,6 +46,21 @@ pub fn any_instance(block: &ItemImpl) -> Tokens {
 /// Only there can a generic method be named.
 pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool {
     !block.generics.params.is_empty() && signature.receiver().is_some() && is_generic(signature)
+}
+
+/// Rustdoc would show the mark, and so would rust-analyzer, which sets `miri`.
+pub fn mark_methods(item: &mut ItemTrait) {
+    for item in &mut item.items {
+        if let TraitItem::Fn(TraitItemFn { attrs, sig, .. }) = item
+            && sig.receiver().is_some()
+            && !attrs.iter().any(|attribute| attribute.path().is_ident("deprecated"))
+        {
+            attrs.push(parse_quote!(#[cfg_attr(
+                not(any(doc, miri)),
+                deprecated(since = "TBD", note = "this is only impel's mark of a device trait's method")
+            )]));
+        }
+    }
 }
 
 /// The trait's macro.

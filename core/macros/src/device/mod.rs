@@ -136,7 +136,7 @@ fn inherent(context: Context, block: &ItemImpl) -> Result<Tokens> {
         traces.extend(
             [trace]
                 .into_iter()
-                .chain(function.hook())
+                .chain(function.hook(false))
                 .map(|item| quote!(#hidden #visibility #item)),
         );
     }

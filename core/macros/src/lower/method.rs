@@ -23,6 +23,25 @@ fn may_assign(tokens: Tokens) -> bool {
     })
 }
 
+/// The real call, in a block that fails to compile if a plain method hides the one that is traced.
+fn rule_out_hiding(method: &Ident, owner: &Tokens, this: &Ident, real: &Tokens) -> Tokens {
+    let name = method.unraw();
+    let reason = format!(
+        "this call does not reach the device trait's `{name}`; if the type has a `{name}` of its own, put `#[device]` on that, or rename one of them"
+    );
+    let into = (name == "into").then(|| {
+        quote_spanned!(method.span()=> {
+            let (receiver, expected) = #owner.receiver(#this);
+            let _ = [expected, receiver.into()];
+        })
+    });
+    quote_spanned!(method.span()=>
+        #[deny(unfulfilled_lint_expectations)]
+        #[cfg_attr(not(miri), expect(deprecated_in_future, reason = #reason))]
+        { #into #owner.vouch(); #real }
+    )
+}
+
 impl Lowering {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Result<Tokens> {
         if let Some(consumed) = self.consume(call)? {
@@ -56,10 +75,11 @@ impl Lowering {
         let import = (name == "cast").then(|| quote!(use #support::Num as _;));
         let traced =
             quote_spanned!(method.span()=> #hook.call(#builder, #name, #receiver, #arguments));
-        let traced = self.typed_as(
-            quote!({ #import #unshadowed #hook.takes(#tuple); #typing #this.value().#method #turbofish (#real_arguments) }),
-            traced,
-        );
+        let real = quote!(#this.value().#method #turbofish (#real_arguments));
+        let real =
+            rule_out_hiding(method, &quote_spanned!(method.span()=> #hook.owner()), &this, &real);
+        let traced = self
+            .typed_as(quote!({ #import #unshadowed #hook.takes(#tuple); #typing #real }), traced);
         let call = quote!({
             let #uses = #support::Sym::UNKNOWN;
             let #this = #place;

@@ -111,20 +111,39 @@ trait ForEveryElement {}
 #[device]
 impl<T: Element> ForEveryElement for T {}
 
-impl Meters {
-    fn into(self) -> u32 {
-        99
-    }
-}
-
-#[device]
-impl From<Meters> for u32 {
-    fn from(length: Meters) -> u32 {
-        length.0
-    }
-}
-
 #[device]
 impl Scales for &Meters {}
+
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
+struct Backwards(u8);
+
+mod privately {
+    use impel::prelude::*;
+
+    use crate::Backwards;
+
+    impl Backwards {
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+
+        fn into(self) -> u8 {
+            99
+        }
+    }
+
+    #[device]
+    fn own_into(backwards: Backwards) -> u8 {
+        backwards.into()
+    }
+}
+
+#[device]
+impl From<Backwards> for u8 {
+    fn from(backwards: Backwards) -> u8 {
+        backwards.0
+    }
+}
 
 fn main() {}
