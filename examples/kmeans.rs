@@ -19,13 +19,6 @@ fn nearest(centres: &[Point], [x, y]: Point) -> u32 {
     best
 }
 
-#[derive(Clone, Copy, Element)]
-struct Sum {
-    x: f32,
-    y: f32,
-    count: u32,
-}
-
 /// Moves each centre to the mean of the points nearest to it, until none moves.
 fn kmeans<P: ExecutionPolicy>(
     exec: &P,
@@ -35,17 +28,12 @@ fn kmeans<P: ExecutionPolicy>(
     const MAX_STEPS: usize = 100;
     let mut centres = exec.upload(guesses)?;
     for _ in 0..MAX_STEPS {
-        let mut sums = exec.vector(centres.len())?;
-        exec.scatter_reduce(
-            points.map(op!(|[x, y]| Sum { x, y, count: 1 })),
-            points.map(op!(|point| nearest(&centres, point))),
-            &mut sums,
-            op!(|a, b| Sum { x: a.x + b.x, y: a.y + b.y, count: a.count + b.count }),
-        )?;
-        let means =
-            exec.collect(zip((&sums, &centres)).map(op!(|(Sum { x, y, count }, centre)| {
-                if count == 0 { centre } else { [x / count as f32, y / count as f32] }
-            })))?;
+        let mut sums = exec.vector::<(Point, u32)>(centres.len())?;
+        let groups = points.map(op!(|point| nearest(&centres, point)));
+        exec.scatter_reduce(points.map(op!(|point| (point, 1u32))), groups, &mut sums, Plus)?;
+        let means = exec.collect(zip((&sums, &centres)).map(op!(|((sum, count), centre)| {
+            if count == 0 { centre } else { sum.map(|total| total / count as f32) }
+        })))?;
         if exec.equal(&means, &centres)? {
             break;
         }

@@ -3,8 +3,8 @@
 //! Each average needs the one before, so it looks serial. But each step is a map `y -> a * y + b`, and
 //! composing such maps is associative. One scan does it, and the maps are never stored.
 
-use impel::Result;
 use impel::prelude::*;
+use impel::{Result, math};
 
 #[derive(Clone, Copy, Element)]
 struct Affine {
@@ -26,7 +26,7 @@ fn smooth<P: ExecutionPolicy>(
     half_life: f32,
 ) -> Result<Vector<f32, P::System>> {
     let steps = samples.map(op!(|(gap, value)| {
-        let kept = (-gap / half_life).exp2();
+        let kept = math::exp2(-gap / half_life);
         Affine { a: kept, b: (1.0 - kept) * value }
     }));
     let mut averages = exec.vector(steps.len())?;

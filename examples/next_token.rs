@@ -3,9 +3,9 @@
 //! A row's bits do not depend on the batch that it is in, so a request gets the same reply on a busy
 //! server as on an idle one.
 
-use impel::Result;
 use impel::prelude::*;
 use impel::random::Philox;
+use impel::{Result, math};
 
 const VOCABULARY: usize = 50_257;
 const TEMPERATURE: f32 = 0.8;
@@ -17,7 +17,7 @@ type Pick = (u32, f32);
 
 #[device]
 fn weight(logit: f32, greatest: f32) -> f32 {
-    ((logit - greatest) / TEMPERATURE).exp()
+    math::exp((logit - greatest) / TEMPERATURE)
 }
 
 /// Each request has a row of logits, and draws from a random stream of its own.

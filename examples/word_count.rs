@@ -25,17 +25,7 @@ type Word = (usize, usize);
 
 #[device]
 fn is_in_word(text: &[u8], at: usize) -> bool {
-    at < text.len() && !matches!(text[at], b' ' | b'\t' | b'\n' | b'\x0C' | b'\r')
-}
-
-#[device]
-fn precedes(text: &[u8], a: Word, b: Word) -> bool {
-    for (&left, &right) in text[a.0..a.1].iter().zip(&text[b.0..b.1]) {
-        if left != right {
-            return left < right;
-        }
-    }
-    a.1 - a.0 < b.1 - b.0
+    at < text.len() && !text[at].is_ascii_whitespace()
 }
 
 /// The number of words, and up to `top` of them with their counts. Ties go in the order of bytes.
@@ -48,10 +38,10 @@ fn count<'a, P: ExecutionPolicy>(
     let is_edge = op!(|at: usize| is_in_word(&text, at) != (at > 0 && is_in_word(&text, at - 1)));
     let edges = exec.filter(counting(0..text.len() + 1), is_edge)?;
     let mut words = exec.collect(edges.pairs().step_by(2))?;
-    exec.sort_by(&mut words, op!(|a, b| precedes(&text, a, b)))?;
+    exec.sort_by(&mut words, op!(|a, b| text[a.0..a.1] < text[b.0..b.1]))?;
 
     let (mut distinct, mut counts) = (exec.vector(words.len())?, exec.vector(words.len())?);
-    let is_same = op!(|earlier, later| !precedes(&text, earlier, later));
+    let is_same = op!(|a: Word, b: Word| text[a.0..a.1] == text[b.0..b.1]);
     let len = exec.run_length_encode_by(&words, &mut distinct, &mut counts, is_same)?;
 
     let mut best = exec.vector::<(Word, usize)>(top.min(len))?;
