@@ -31,7 +31,7 @@ pub fn find<V: View<Item = bool>>(backend: &impl Backend, flags: &V) -> Result<O
     within_limit(backend, flags.len()).map(|()| None)
 }
 
-fn within_limit(backend: &impl Backend, found: usize) -> Result<()> {
+pub fn within_limit(backend: &impl Backend, found: usize) -> Result<()> {
     let (what, limit) = ("the number of items to count or search", backend.raw_max_items());
     if found <= limit { Ok(()) } else { Err(Error::LimitExceeded { what, found, limit }) }
 }

@@ -6,13 +6,14 @@ use bins::{Binning, Even};
 
 use crate::op::compose::cast;
 use crate::ops::Max;
-use crate::primitive::count::derived_count;
 use crate::primitive::{Backend, check, elementwise, reduce, search};
 use crate::view::rank::count_at_most;
 use crate::view::{Borrowed, Counting, Sink, SinkExt, View, ViewExt, counting};
 use crate::{Error, IndexType, Num, Result, Vector, op};
 
 const BYTE_VALUES: usize = 256;
+/// A backend counts in 32 bits.
+const MAX_KEYS_AT_ONCE: usize = 1 << 31;
 
 pub fn even<T: Num>(
     backend: &impl Backend,
@@ -81,10 +82,17 @@ fn count<C: IndexType>(
         // SAFETY: the caller has checked the arguments, and the keys are few enough.
         return unsafe { backend.raw_count(keys, bins, &Borrowed(counts).map_output(cast::<C>())) };
     }
+    search::within_limit(backend, keys.len())?;
     backend.raw_as_one_call(|backend| {
         let mut sums = Vector::<u64, _>::zeroed(backend, counts.len())?;
-        // SAFETY: the caller has checked the arguments, and the vector is the backend's own.
-        unsafe { derived_count(backend, keys, bins, &sums.slice_mut(..))? };
+        let mut part = Vector::<u32, _>::zeroed(backend, counts.len())?;
+        for start in (0..keys.len()).step_by(MAX_KEYS_AT_ONCE) {
+            let keys = Borrowed(keys).slice(start..keys.len().min(start + MAX_KEYS_AT_ONCE));
+            // SAFETY: the caller has checked the arguments, the keys are few enough, and the vector is the backend's own.
+            unsafe { backend.raw_count(&keys, bins, &part.slice_mut(..))? };
+            let add = op!(|more: u32, sum: u64| sum + u64::from(more));
+            elementwise::update_from(backend, part.slice(..), sums.slice_mut(..), add)?;
+        }
         let fullest = reduce::reduce(backend, &sums.slice(..), None, &Max)?.unwrap_or(0);
         check::fits::<C>("the count of a bin", fullest.__to_usize())?;
         elementwise::copy(backend, &sums.map(cast::<C>()), counts)
