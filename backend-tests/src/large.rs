@@ -15,6 +15,7 @@ cases![
     sorts_around_2_to_the_32_items,
     a_sort_of_many_digits_past_2_to_the_30_items,
     a_merge_past_2_to_the_32_items,
+    a_union_past_2_to_the_32_items,
     lines_past_2_to_the_32_items,
     byte_offsets_past_2_to_the_32,
     many_scans_from_four_threads,
@@ -126,13 +127,21 @@ fn a_merge_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let mut low_bytes = exec.vector(LEN as usize)?;
     exec.merge(evens, odds, low_bytes.map_output(op!(|i: u64| (i % 251) as u8)))?;
     assert_eq!(exec.mismatch(&low_bytes, counting(0..LEN).map(op!(|i| (i % 251) as u8)))?, None);
-    let output = low_bytes.map_output(op!(|i: u64| (i % 241) as u8));
-    assert_eq!(exec.set_union(evens, counting(1..LEN), output)?, LEN as usize);
-    assert_eq!(exec.mismatch(&low_bytes, counting(0..LEN).map(op!(|i| (i % 241) as u8)))?, None);
 
     let mut place = exec.vector::<u64>(1)?;
     exec.lower_bound(counting(0..LEN), constant(LEN - 5, 1), &mut place)?;
     assert_eq!(place.get(0)?, LEN - 5);
+    Ok(())
+}
+
+fn a_union_past_2_to_the_32_items<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let mut low_bytes = exec.vector(LEN as usize)?;
+    let output = low_bytes.map_output(op!(|i: u64| (i % 241) as u8));
+    assert_eq!(
+        exec.set_union(counting(0..LEN).step_by(2), counting(1..LEN), output)?,
+        LEN as usize
+    );
+    assert_eq!(exec.mismatch(&low_bytes, counting(0..LEN).map(op!(|i| (i % 241) as u8)))?, None);
     Ok(())
 }
 

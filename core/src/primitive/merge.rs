@@ -38,8 +38,7 @@ pub unsafe fn derived_merge<T: Element>(
 ) -> Result<()> {
     let items = Borrowed(a).chain(Borrowed(b));
     let (keys, runs) = (Borrowed(&items).map(Borrowed(order.key())), (a.len(), items.len()));
-    let positions = elementwise::collect(backend, &counting(0..items.len()))?;
-    let positions = merge_runs(backend, &keys, &positions, runs, order.less())?;
+    let positions = merge_runs(backend, &keys, &counting(0..items.len()), runs, order.less())?;
     elementwise::copy(backend, &gather(Borrowed(&items), &positions), output)
 }
 
@@ -48,11 +47,11 @@ pub unsafe fn derived_merge<T: Element>(
 pub(super) fn merge_runs<B: Backend, K: Element>(
     backend: &B,
     keys: &impl View<Item = K>,
-    positions: &Vector<usize, B::System>,
+    positions: &impl View<Item = usize>,
     (first_len, pair_len): (usize, usize),
     less: &impl Op<(K, K), Output = bool>,
 ) -> Result<Vector<usize, B::System>> {
-    let (len, keys) = (positions.len(), || gather(Borrowed(keys), positions));
+    let (len, keys) = (positions.len(), || gather(Borrowed(keys), Borrowed(positions)));
     let queries = keys().enumerate().map(op!(|(at, key): (usize, K)| {
         let start = at - at % pair_len;
         let is_later = at >= start + first_len;
@@ -83,7 +82,7 @@ pub(super) fn merge_runs<B: Backend, K: Element>(
 
     let mut merged = Vector::zeroed(backend, len)?;
     elementwise::fill(backend, &merged.slice_mut(..), usize::MAX)?;
-    scatter(backend, positions.slice(..), places, always(len), &merged.slice_mut(..))?;
+    scatter(backend, Borrowed(positions), places, always(len), &merged.slice_mut(..))?;
     let holes = (&merged).map(op!(|position: usize| position == usize::MAX));
     search::find(backend, &holes)?.map_or(Ok(merged), |_| Err(Error::BrokenOrder))
 }

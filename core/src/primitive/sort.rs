@@ -153,7 +153,8 @@ pub fn derived_sort<D: View + Sink>(
     let (len, keys) = (data.len(), Borrowed(data).map(Borrowed(order.key())));
     let mut positions = elementwise::collect(backend, &counting(0..len))?;
     for run in (0..len.next_power_of_two().ilog2()).map(|level| 1 << level) {
-        positions = merge::merge_runs(backend, &keys, &positions, (run, 2 * run), order.less())?;
+        positions =
+            merge::merge_runs(backend, &keys, &positions.slice(..), (run, 2 * run), order.less())?;
     }
     permute(backend, data, &positions)
 }
