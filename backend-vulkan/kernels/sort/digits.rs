@@ -20,8 +20,8 @@ fn bits_from(parts: _, start: _) -> _ {
     if start < len(parts) { bits(parts[start]) + bits_from(parts, start + 1) } else { 0 }
 }
 
-// `DIGIT` counts from the least significant byte, which is the last scalar's.
-fn digit_of(item: _) -> u32 {
+// A `position` counts from the least significant byte, which is the last scalar's.
+fn digit_of(item: _, position: u64) -> u32 {
     let parts = scalars(KEY(item));
     let Whole = if bits_from(parts, 0) <= 32 {
         u32
@@ -34,6 +34,6 @@ fn digit_of(item: _) -> u32 {
     for k in 0..len(parts) {
         whole |= (order_bits(parts[k]) as Whole) << bits_from(parts, k + 1);
     }
-    let digit = (whole >> (8 * DIGIT as u32)) as u32 % BINS;
+    let digit = (whole >> (8 * position as u32)) as u32 % BINS;
     if DESCENDING { BINS - 1 - digit } else { digit }
 }
