@@ -74,7 +74,12 @@ fn fold_blocks(nodes: _, before: Prefix, count: u32) -> Prefix {
     let (mut prefix, mut end) = (before, 0 as u32);
     while end < count {
         end += 1 << highest_one(count - end);
-        prefix = (true, then(prefix, nodes[end - 1]));
+        // Unlike `then`, this makes no further copy of a large node.
+        if prefix.0 {
+            prefix.1 = join(prefix.1, nodes[end - 1]);
+        } else {
+            prefix = (true, nodes[end - 1]);
+        }
     }
     prefix
 }

@@ -257,12 +257,18 @@ impl Builder {
         self.capabilities.contains(&(capability as u32))
     }
 
-    pub fn finish(mut self, modes: &[(ExecutionMode, Vec<u32>)]) -> Vec<u32> {
-        for it in reuse::share(&mut self.code, &self.loops, std::mem::take(&mut self.reusable)) {
+    /// Declares the reusable variables, once all the code is written. It gives the bytes that they take.
+    pub fn settle_variables(&mut self) -> usize {
+        let kept = reuse::share(&mut self.code, &self.loops, std::mem::take(&mut self.reusable));
+        for it in &kept {
             let pointer = self.pointer(StorageClass::Function, Type::Array(it.words));
             let operands = [self.ty(pointer), it.id, StorageClass::Function as u32];
             push(&mut self.locals, Op::Variable, &[&operands]);
         }
+        kept.iter().map(|it| 4 * it.words as usize).sum()
+    }
+
+    pub fn finish(mut self, modes: &[(ExecutionMode, Vec<u32>)]) -> Vec<u32> {
         let void = self.declare(Op::TypeVoid, &[], &[]);
         let signature = self.declare(Op::TypeFunction, &[], &[void]);
         let mut module = vec![spirv::MAGIC_NUMBER, 0x0001_0500, 0, self.ids + 1, 0];

@@ -4,10 +4,9 @@
 use impel_core::kernel::ir::{BinOp, ScalarTy, Ty};
 use spirv::StorageClass;
 
-use super::Lowering;
-
 use super::place::{Place, Root};
 use super::words::{Data, Word, ZERO};
+use super::{Header, Lowering};
 
 /// What one round moves.
 const CHUNK_BYTES: usize = 16;
@@ -75,6 +74,9 @@ impl Lowering<'_> {
     fn move_chunks(&mut self, from: Option<&Place>, to: &Place, count: usize) {
         let number = |number| Data::known(ScalarTy::unsigned(4), number as u128);
         let (chunk, counter) = (bytes(CHUNK_BYTES), self.local(&number(0)));
+        // NVIDIA's compiler unrolls a loop whose end it knows, even when told not to, and then takes ten times as long.
+        let zero = Data::scalar(ScalarTy::unsigned(4), &[self.header_word(Header::ZERO)]);
+        let end = self.binary(BinOp::Add, &number(count), &zero);
         self.repeat(|this| {
             let round = this.load(&counter);
             let [from, to] = [from, Some(to)]
@@ -83,7 +85,7 @@ impl Lowering<'_> {
             this.store(&to.expect("it was given"), &data);
             let next = this.binary(BinOp::Add, &round, &number(1));
             this.store(&counter, &next);
-            let is_done = this.binary(BinOp::Eq, &next, &number(count));
+            let is_done = this.binary(BinOp::Eq, &next, &end);
             this.break_if(is_done.words[0]);
         });
     }

@@ -31,6 +31,8 @@ use spirv::{Capability, ExecutionMode, StorageClass};
 use view::View;
 
 const MAX_VALUE_BYTES: usize = 4096;
+/// NVIDIA's driver 580 compiles a kernel with this much. With 16,128 it fails, and gives no reason.
+const MAX_THREAD_BYTES: usize = 15_680;
 /// Of the header, the parameters and the tables together.
 pub const MAX_LAUNCH_BYTES: usize = 1 << 20;
 /// The site of a report that the driver has cut a loop short.
@@ -299,6 +301,19 @@ impl<'a> Lowering<'a> {
             self.call("report_fault", Vec::new());
         }
         within("the shared memory that a kernel takes", self.shared_bytes, target.shared_bytes)?;
+        let borrowed = self
+            .borrowed
+            .values()
+            .map(|it| it.ty.size())
+            .filter(|&it| self.is_large(it))
+            .sum::<usize>();
+        let thread_bytes = borrowed + self.code.settle_variables();
+
+        within(
+            "the size of all the large values that one thread holds",
+            thread_bytes,
+            MAX_THREAD_BYTES,
+        )?;
         if target.is_lavapipe {
             within(
                 "the depth of an operator's branches",

@@ -82,7 +82,12 @@ impl Device {
             raw: raw.clone(),
             device: id,
             memory,
-            max_bytes: v11.max_memory_allocation_size,
+            // NVIDIA's driver gives more than the 4 GiB that it promises, and one that cannot must say so.
+            max_bytes: if properties.vendor_id == NVIDIA {
+                v13.max_buffer_size
+            } else {
+                v11.max_memory_allocation_size
+            },
         };
         let [name, version] = [v12.driver_name_as_c_str(), v12.driver_info_as_c_str()]
             .map(|it| it.unwrap_or_default().to_string_lossy());

@@ -1,12 +1,13 @@
 use impel_backend_tests::{assert_same, random};
 use impel_core::prelude::*;
-use impel_core::{Cross, Result};
+use impel_core::{Cross, Error, Result};
 use impel_vulkan::{Vulkan, VulkanPar};
 
 crate::cases!(
     copies_start_anywhere_and_pass_the_stage,
     trim_frees_a_dropped_vector,
-    captures_may_pass_the_push_constants
+    captures_may_pass_the_push_constants,
+    a_thread_holds_only_so_much
 );
 
 fn copies_start_anywhere_and_pass_the_stage(gpu: &VulkanPar) -> Result<()> {
@@ -57,5 +58,17 @@ fn captures_may_pass_the_push_constants(gpu: &VulkanPar) -> Result<()> {
         })
     })?;
     assert_same(&found.to_vec()?, &Vec::from_iter((0..600).map(|at| (at, at % 5 * (at % 5)))));
+    Ok(())
+}
+
+fn a_thread_holds_only_so_much(gpu: &VulkanPar) -> Result<()> {
+    fn last_sum<const N: usize>(gpu: &VulkanPar) -> Result<u32> {
+        let mut items = gpu.upload(&[[3u32; N]; 9])?;
+        gpu.inclusive_scan_in_place(&mut items, Plus)?;
+        Ok(items.get(8)?[N - 1])
+    }
+    assert_eq!(last_sum::<560>(gpu)?, 27);
+    let refusal = last_sum::<561>(gpu);
+    assert!(matches!(refusal, Err(Error::LimitExceeded { limit: 15_680, .. })), "{refusal:?}");
     Ok(())
 }
