@@ -1,4 +1,4 @@
-//! Runs a test's cases on each backend that traces operators, and on `Seq`.
+//! Runs a test's cases on each GPU backend, and on those of the host that it names.
 
 #[path = "../../../../backend-cuda/tests/emulator/mod.rs"]
 mod emulator;
@@ -18,7 +18,7 @@ pub trait Cases {
     fn cases<P: ExecutionPolicy>() -> Vec<Case<P>>;
 }
 
-fn trials<C: Cases, P: ExecutionPolicy>(backend: &str, policy: Result<P>) -> Vec<Trial> {
+pub fn trials<C: Cases, P: ExecutionPolicy>(backend: &str, policy: Result<P>) -> Vec<Trial> {
     let to_trial = |(name, case): Case<P>| {
         let policy = policy.clone();
         trial(format!("{backend}::{name}"), P::NAME, || policy, case)
@@ -32,11 +32,17 @@ fn vulkan() -> Result<VulkanPar> {
     if gpu.raw_capabilities() == Capabilities::ALL { Ok(gpu) } else { Err(lack) }
 }
 
-fn without_cudas_driver<C: Cases>() -> ExitCode {
+#[allow(dead_code, reason = "not every test wants these")]
+pub fn seq_and_interpreter<C: Cases>() -> Vec<Trial> {
     let interpreter = impel_interpreter::interpreter(Capabilities::ALL);
+    let mut all = trials::<C, _>("seq", Ok(Seq));
+    all.extend(trials::<C, _>("interpreter", Ok(interpreter)));
+    all
+}
+
+fn without_cudas_driver<C: Cases>(of_the_host: Vec<Trial>) -> ExitCode {
     let all = [
-        trials::<C, _>("seq", Ok(Seq)),
-        trials::<C, _>("interpreter", Ok(interpreter)),
+        of_the_host,
         trials::<C, _>("emulator", emulator::policy(emulator::HOPPER)),
         trials::<C, _>("vulkan", vulkan()),
     ];
@@ -44,7 +50,7 @@ fn without_cudas_driver<C: Cases>() -> ExitCode {
 }
 
 /// The emulator takes the driver's place in a process, so a real GPU's cases run in a second one.
-pub fn main<C: Cases>() -> ExitCode {
+pub fn main<C: Cases>(of_the_host: fn() -> Vec<Trial>) -> ExitCode {
     const CHILD: &str = "IMPEL_ON_THE_REAL_DRIVER";
     if std::env::var_os(CHILD).is_some() {
         let trials = trials::<C, _>("gpu", CudaPar::new(0));
@@ -52,6 +58,6 @@ pub fn main<C: Cases>() -> ExitCode {
     }
     let mut child = Command::new(std::env::current_exe().expect("the test has a path"));
     let status = child.args(std::env::args_os().skip(1)).env(CHILD, "1").status();
-    let own = without_cudas_driver::<C>();
+    let own = without_cudas_driver::<C>(of_the_host());
     if status.expect("the test can start itself").success() { own } else { ExitCode::FAILURE }
 }

@@ -60,5 +60,5 @@ fn check<P: ExecutionPolicy, T: Element + Debug, R: Element + Debug>(
 }
 
 fn main() -> std::process::ExitCode {
-    backends::main::<All>()
+    backends::main::<All>(backends::seq_and_interpreter::<All>)
 }

@@ -43,5 +43,5 @@ fn check<P: ExecutionPolicy>(
 }
 
 fn main() -> std::process::ExitCode {
-    backends::main::<Programs>()
+    backends::main::<Programs>(backends::seq_and_interpreter::<Programs>)
 }
