@@ -1,4 +1,4 @@
-//! Sharing streams and memory with a program that uses cudarc 0.19, with no copy.
+//! Sharing streams and memory with a program that uses cudarc 0.19, with no copy. `cudarc_0_19::cudarc` is that crate.
 //!
 //! ```no_run
 //! # use impel_cuda::{CudaPar, cudarc_0_19};
@@ -18,7 +18,8 @@ use std::mem::{self, ManuallyDrop};
 use std::ptr::with_exposed_provenance_mut;
 use std::sync::Arc;
 
-#[doc(no_inline)]
+// Shown, its thousand items would be copied into impel's reference.
+#[doc(hidden)]
 pub use cudarc;
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut};
 use impel_core::backend::{Access, Backend, DeviceId, Span};

@@ -52,7 +52,8 @@ pub use memory::{
 pub use op::{BinaryOp, Body, Op, OpOn, named as ops, placeholders};
 pub use policy::ExecutionPolicy;
 pub use system::{Cross, Host, Same, System};
-pub use view::{Axis, Input, Output};
+pub use view::axis::Axis;
+pub use view::{Input, Output};
 
 /// The names that most programs use.
 pub mod prelude {

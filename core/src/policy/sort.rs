@@ -203,6 +203,7 @@ macro_rules! sort_methods {
 
         /// Fills `output` with the largest items, largest first. Of items that tie, the earlier comes
         /// first, and NaNs come before all numbers. An output longer than the input is an error.
+        /// For their positions too, use [`top_k_along`](Self::top_k_along) with `Axis::new(&[len], 0)`.
         ///
         /// For a few items of many, it reads the input once or twice and sorts little more than the result.
         /// For more than a quarter of the input, or a short one, it works on a copy, and so takes scratch of up to
@@ -225,7 +226,7 @@ macro_rules! sort_methods {
             self.top_k_by(input, output, Less)
         }
 
-        /// [`top_k`](Self::top_k) in the order of `less`.
+        /// [`top_k`](Self::top_k) in the order of `less`. So `a < b` gives the largest items, and `a > b` the smallest.
         fn top_k_by<I, O, L>(&self, input: I, output: O, less: L) -> Result<()>
         where
             I: Input<Self::System>,

@@ -50,7 +50,7 @@ pub fn output<O: Sequence>(backend: &impl Backend, output: &O, len: usize) -> Re
 
 /// Gives the lines of an input that has the axis's shape.
 pub fn array(backend: &impl Backend, input: &impl Sequence, axis: Axis) -> Result<Lines> {
-    let lines = view(backend, input).and(axis.lines())?;
+    let lines = view(backend, input).and(axis.checked())?;
     Error::unless_same_len("the input", lines.items(), input.len()).map(|()| lines)
 }
 

@@ -46,6 +46,23 @@ impl Axis {
         Self { lines }
     }
 
+    /// The number of lines, which is the length of a reduction's output. It is 0 if the shape is in error.
+    ///
+    /// ```
+    /// # use impel_core::prelude::*;
+    /// let middle = Axis::new(&[2, 3, 4], 1);
+    /// assert_eq!((middle.line_count(), middle.line_len()), (8, 3));
+    /// assert_eq!(Axis::new(&[2, 3], 2).line_count(), 0);
+    /// ```
+    pub fn line_count(self) -> usize {
+        self.lines.map_or(0, Lines::count)
+    }
+
+    /// The number of items in each line. It is 0 if the shape is in error.
+    pub fn line_len(self) -> usize {
+        self.lines.map_or(0, |lines| lines.len)
+    }
+
     /// A view in the array's shape, which repeats each line's one value along it.
     ///
     /// ```
@@ -58,7 +75,7 @@ impl Axis {
         Broadcast::new(self, per_line.into_view())
     }
 
-    pub(crate) fn lines(self) -> Result<Lines> {
+    pub(crate) fn checked(self) -> Result<Lines> {
         self.lines.map_err(|flaw| match flaw {
             Flaw::NoSuchAxis { axis, rank } => Error::NoSuchAxis { axis, rank },
             Flaw::TooLarge { product, factor } => Error::ShapeTooLarge { product, factor },

@@ -21,7 +21,7 @@ pub struct Broadcast<V> {
 
 impl<V> Broadcast<V> {
     pub(super) fn new(axis: Axis, per_line: V) -> Self {
-        let lines = axis.lines().unwrap_or_default();
+        let lines = axis.checked().unwrap_or_default();
         Self { per_line, axis, len: lines.items(), places: lines.into() }
     }
 }
@@ -41,7 +41,7 @@ impl<V: Sequence> Sequence for Broadcast<V> {
     }
 
     fn check(&self) -> Result<()> {
-        let lines = self.per_line.check().and(self.axis.lines())?;
+        let lines = self.per_line.check().and(self.axis.checked())?;
         Error::unless_same_len("the sequence to broadcast", lines.count(), self.per_line.len())
     }
 

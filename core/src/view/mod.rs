@@ -26,7 +26,7 @@ pub(crate) mod spare;
 mod zip;
 
 pub use adapt::{SinkExt, ViewExt};
-pub use axis::Axis;
+pub(crate) use axis::Axis;
 pub(crate) use axis::Lines;
 pub use broadcast::Broadcast;
 pub(crate) use capture::captured_as_slice;
