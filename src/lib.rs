@@ -2,25 +2,19 @@
 
 mod auto;
 
+/// Runs the code in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/memory.md")]
-struct MemoryPage;
-#[cfg(doctest)]
-#[doc = include_str!("../docs/algorithms.md")]
-struct AlgorithmsPage;
-#[cfg(doctest)]
-#[doc = include_str!("../docs/guide.md")]
-struct GuidePage;
-#[cfg(doctest)]
-#[doc = include_str!("../docs/operators.md")]
-struct OperatorsPage;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/results.md")]
-struct ResultsPage;
-#[cfg(all(doctest, feature = "mpi"))]
-#[doc = include_str!("../docs/clusters.md")]
-struct ClustersPage;
+mod manual {
+    macro_rules! pages {
+        ($($page:ident)+) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )+};
+    }
+    pages!(algorithms architecture backends guide memory operators results);
+    #[cfg(feature = "mpi")]
+    pages!(clusters);
+}
 
 pub use auto::{Auto, AutoSystem, device_free, device_malloc};
 pub use impel_core::{

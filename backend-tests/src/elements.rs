@@ -21,6 +21,7 @@ cases![
     twelve_fields,
     twenty_four_bytes,
     one_hundred_and_twenty_eight_bytes,
+    both_sides_of_two_hundred_and_fifty_six_bytes,
     one_kibibyte,
     past_the_limit_is_right_or_refused,
 ];
@@ -161,6 +162,12 @@ fn twenty_four_bytes<P: ExecutionPolicy>(exec: &P) -> Result<()> {
 
 fn one_hundred_and_twenty_eight_bytes<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     check_arrays::<P, 16>(exec, &lengths_for::<[u8; 128]>())
+}
+
+/// Past that, a GPU keeps no item in registers.
+fn both_sides_of_two_hundred_and_fifty_six_bytes<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let lengths = [1, 129, 33 * 128 + 1];
+    check_arrays::<P, 32>(exec, &lengths).and(check_arrays::<P, 33>(exec, &lengths))
 }
 
 fn one_kibibyte<P: ExecutionPolicy>(exec: &P) -> Result<()> {
