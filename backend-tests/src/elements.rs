@@ -164,7 +164,7 @@ fn one_hundred_and_twenty_eight_bytes<P: ExecutionPolicy>(exec: &P) -> Result<()
     check_arrays::<P, 16>(exec, &lengths_for::<[u8; 128]>())
 }
 
-/// Past that, a GPU keeps no item in registers.
+/// Past that, CUDA no longer moves an item whole.
 fn both_sides_of_two_hundred_and_fifty_six_bytes<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let lengths = [1, 129, 33 * 128 + 1];
     check_arrays::<P, 32>(exec, &lengths).and(check_arrays::<P, 33>(exec, &lengths))

@@ -82,7 +82,7 @@ impl Device {
             raw: raw.clone(),
             device: id,
             memory,
-            // NVIDIA's driver gives more than the 4 GiB that it promises, and one that cannot must say so.
+            // NVIDIA's driver gives more than the 4 GiB that it promises. Where it cannot, it fails as for full memory.
             max_bytes: if properties.vendor_id == NVIDIA {
                 v13.max_buffer_size
             } else {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Data, DeriveInput, Generics, Type};
+use syn::{Attribute, Data, DeriveInput, Type};
 
 use crate::lower::Root;
 
@@ -82,27 +82,16 @@ pub fn conditional_impl(
     quote!(#lints impl #parameters #name for #ty #arguments where #(#own,)* #(for<'__any> #bounds,)* { #items })
 }
 
-/// Takes the name of the method of `Ord` or `PartialOrd`, so that a type's own, which the host would call in its place, is
-/// an error. No lookup could find one that is private to another module.
-pub fn reserve_method(name: &Ident, ty: Tokens, generics: &Generics) -> Option<Tokens> {
-    let (method, result) = match &*name.to_string() {
-        "Ord" => (quote!(cmp), quote!(::core::cmp::Ordering)),
-        "PartialOrd" => {
-            (quote!(partial_cmp), quote!(::core::option::Option<::core::cmp::Ordering>))
-        }
-        _ => return None,
-    };
-    let (parameters, _, own) = generics.split_for_impl();
-    let own = own.into_iter().flat_map(|own| &own.predicates);
-    Some(quote! {
-        #[allow(dead_code, unused_lifetimes, clippy::multiple_inherent_impl, clippy::same_name_method)]
-        impl #parameters #ty where #(#own,)* for<'__any> Self: ::core::cmp::#name {
-            #[inline(always)]
-            fn #method(&self, other: &Self) -> #result {
-                ::core::cmp::#name::#method(self, other)
-            }
-        }
-    })
+/// The function `is_hidden` of `Compare`, for a trait that has a method.
+pub fn is_hidden(root: Root, name: &Ident) -> Option<Tokens> {
+    let method = [("PartialOrd", quote!(partial_cmp)), ("Ord", quote!(cmp))]
+        .into_iter()
+        .find(|(it, _)| name == it)?
+        .1;
+    let type_of = quote!(#root::__private::type_of);
+    Some(
+        quote!(fn is_hidden() -> bool { #type_of(Self::#method) != #type_of(<Self as ::core::cmp::#name>::#method) }),
+    )
 }
 
 /// The derived `PartialEq`, `PartialOrd` and `Ord`, as far as device code has them for each field.
@@ -123,14 +112,15 @@ pub fn comparisons(root: Root, input: &DeriveInput, names: &[String]) -> Tokens 
     let implement = |name| {
         let name = format_ident!("{name}");
         let compare = quote!(#support::Compare<#support::which::#name>);
-        let (ty, arguments) = (&input.ident, input.generics.split_for_impl().1);
-        let reserved = reserve_method(&name, quote!(#ty #arguments), &input.generics);
+        let is_hidden = is_hidden(root, &name);
         let relation = quote! {
+            #is_hidden
+
             fn relation(_: ::core::option::Option<#support::BinOp>) -> #support::Relation {
                 #support::Relation::of_parts([#(<#types as #compare>::relation(::core::option::Option::None)),*])
             }
         };
-        let implemented = conditional_impl(
+        conditional_impl(
             input,
             compare.clone(),
             &Vec::from_iter(
@@ -140,8 +130,7 @@ pub fn comparisons(root: Root, input: &DeriveInput, names: &[String]) -> Tokens 
                     .chain([quote!(Self: ::core::cmp::#name)]),
             ),
             relation,
-        );
-        quote!(#implemented #reserved)
+        )
     };
     derived.map(implement).collect()
 }

@@ -1,7 +1,7 @@
 //! Enums: as elements, with or without fields, and as locals.
 
 use proc_macro2::{Ident, TokenStream as Tokens, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{DataEnum, DeriveInput, Error, Result, parse_quote};
 
@@ -85,22 +85,22 @@ pub fn field_less(root: Root, input: &DeriveInput, data: &DataEnum) -> Result<(T
         [("PartialEq", "of_equality"), ("PartialOrd", "of_order"), ("Ord", "of_total_order")];
     let comparisons = kinds.map(|(name, relation)| {
         let (name, relation) = (format_ident!("{name}"), format_ident!("{relation}"));
-        let reserved =
-            derived::reserve_method(&name, input.ident.to_token_stream(), &input.generics);
+        let is_hidden = derived::is_hidden(root, &name);
         let items = quote! {
+            #is_hidden
+
             fn relation(op: ::core::option::Option<#support::BinOp>) -> #support::Relation {
                 let mut variants = [#((Self::#variants {}, Self::#variants {} as u128)),*];
                 variants.sort_by_key(|&(_, tag)| tag as #integer);
                 #support::Relation::#relation(op, &variants)
             }
         };
-        let implemented = derived::conditional_impl(
+        derived::conditional_impl(
             input,
             quote!(#support::Compare<#support::which::#name>),
             &[quote!(Self: ::core::cmp::#name)],
             items,
-        );
-        quote!(#implemented #reserved)
+        )
     });
     let has_zero = require_zero(input, data, &integer);
     let is_aligned = quote_spanned! {name.span()=>

@@ -99,6 +99,11 @@ pub trait Compare<Which, Rhs: ?Sized = Self> {
     fn relation(_op: Option<BinOp>) -> Relation {
         Relation::Structural
     }
+
+    /// Whether the type has a method of its own with the name of the trait's.
+    fn is_hidden() -> bool {
+        false
+    }
 }
 
 impl<W> Compare<W> for Ordering {}

@@ -132,17 +132,23 @@ pub fn items<T: crate::element::local::Indexable>(_: super::Sym<T>) {}
 /// Two paths have one type only if they name one function.
 pub fn same_function<F>(_: &F, _: &F) {}
 
-/// Whose the traced method is. A trait's could be hidden by a plain one of the type's own, so the call proves that it is not.
+/// Whose the traced method is. A trait's could be hidden by a private one of the type's own, which only the call can see.
 ///
-/// Each call expects the lint `deprecated_in_future`, which the method of a user's trait raises, and otherwise `vouch`.
-/// A call of `into` must also turn the first of `receiver` into the second, as only the standard one can.
+/// A call cannot name its receiver's type, so it demands a sign that only the trait's method gives. Where the method is
+/// another's, these give the sign in its place.
+///
+/// | Method | Sign | Given otherwise by |
+/// |---|---|---|
+/// | A user's trait's | The lint `deprecated_in_future`, which is silent by default | `deprecated` |
+/// | `cmp`, `partial_cmp` | The lint `unused_must_use` | `must_use` |
+/// | `into` | It turns the first of `convertible` into the second | `()` |
 pub mod owner {
     use crate::trace::Sym;
 
     /// No method of a user's can come before it.
     pub struct Known;
     pub struct UsersTrait;
-    pub struct Into;
+    pub struct Standard;
 
     /// The compiler's error shows this name.
     pub struct TheStandardIntoAndNotTheTypesOwn<T>(T);
@@ -154,20 +160,25 @@ pub mod owner {
     }
 
     macro_rules! owners {
-        ($($Owner:ident $(#[$mark:meta])? $Receiver:ty;)+) => {$(
+        ($($Owner:ident [$($deprecated:meta)?] [$($must_use:meta)?] $Receiver:ty;)+) => {$(
             impl $Owner {
-                $(#[$mark])?
-                pub fn vouch(self) {}
+                $(#[$deprecated])?
+                pub fn deprecated(self) {}
 
-                pub fn receiver<T>(self, _: Sym<T>) -> ($Receiver, TheStandardIntoAndNotTheTypesOwn<$Receiver>) {
+                $(#[$must_use])?
+                pub fn must_use(self) -> u8 {
+                    0
+                }
+
+                pub fn convertible<T>(self, _: Sym<T>) -> ($Receiver, TheStandardIntoAndNotTheTypesOwn<$Receiver>) {
                     unreachable!()
                 }
             }
         )+};
     }
     owners! {
-        Known #[deprecated(since = "TBD")] ();
-        UsersTrait ();
-        Into #[deprecated(since = "TBD")] T;
+        Known [deprecated(since = "TBD")] [must_use] ();
+        UsersTrait [] [must_use] ();
+        Standard [deprecated(since = "TBD")] [] T;
     }
 }

@@ -3,9 +3,10 @@
 
 #![expect(non_camel_case_types, reason = "a companion has its function's name")]
 
+use std::any::type_name;
 use std::panic::Location;
 
-use impel_ir::BinOp;
+use impel_ir::{BinOp, Ty};
 
 #[cfg(feature = "glam-0_34")]
 pub use super::glam::functions::*;
@@ -26,7 +27,7 @@ use crate::{Float, Integer, Num};
 pub trait Conversion: Sized {
     fn __method_into<R: Overload<which::From, Self>>(
         &self,
-    ) -> Hook<ByValue, (), R, impl Tracer, owner::Into> {
+    ) -> Hook<ByValue, (), R, impl Tracer, owner::Standard> {
         Hook::of(|builder, only| {
             R::TRACE(builder, &[builder.argument(only, 0)], Location::caller())
         })
@@ -48,6 +49,12 @@ impl order {
         _: Callee,
         pair: Sym<(&T, &T)>,
     ) -> Sym<i8> {
+        if T::is_hidden() {
+            builder.refuse(
+                format!("`{}`, whose own method hides `cmp` or `partial_cmp`,", type_name::<T>()),
+                Ty::Unit,
+            );
+        }
         builder.order(&T::relation(None), pair.erase())
     }
 }

@@ -175,6 +175,22 @@ fn a_constant_named_none_keeps_its_value() -> Result<()> {
 }
 
 #[test]
+fn an_own_cmp_is_refused() {
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
+    struct Backwards(u8);
+    impl Backwards {
+        // Without this, the call does not compile.
+        #[must_use]
+        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+            other.0.cmp(&self.0)
+        }
+    }
+    let refused =
+        device().count_if(constant(3, 1), op!(|x| Backwards(x).cmp(&Backwards(2)).is_lt()));
+    assert!(matches!(refused, Err(Error::Unsupported(what)) if what.contains("Backwards")));
+}
+
+#[test]
 fn changing_what_a_closure_may_have_moved_is_refused() {
     let is_empty = op!(|x: u8| {
         let mut range = 0..x;
@@ -241,5 +257,24 @@ fn a_type_with_no_total_order_keeps_its_own_cmp_and_into() -> Result<()> {
     let sums = [Level::Low, Level::High].map(|level| level.cmp(&level) + level.into());
     let (exec, sum) = (device(), op!(|level: Level| level.cmp(&level) + level.into()));
     assert_eq!(exec.collect(exec.upload(&[Level::Low, Level::High])?.map(sum))?.to_vec()?, sums);
+    Ok(())
+}
+
+#[test]
+fn a_deprecated_method_of_a_trait_can_be_called() -> Result<()> {
+    #[device]
+    trait Doubles: Copy {
+        #[deprecated]
+        fn doubled(self) -> u8;
+    }
+    #[device]
+    impl Doubles for u8 {
+        fn doubled(self) -> u8 {
+            2 * self
+        }
+    }
+    #[expect(deprecated)]
+    let is_six = op!(|x: u8| x.doubled() == 6);
+    assert_eq!(device().count_if(counting(0..9), is_six)?, 1);
     Ok(())
 }

@@ -142,8 +142,8 @@ impl<'a> Function<'a> {
         }))
     }
 
-    /// The method that a method call finds by its receiver's type.
-    pub fn hook(&self, of_a_users_trait: bool) -> Option<Tokens> {
+    /// The method that a method call finds by its receiver's type. `is_marked` says that it has the mark of `hiding`.
+    pub fn hook(&self, is_marked: bool) -> Option<Tokens> {
         let (Self { context: Context { root, .. }, result, .. }, own) =
             (self, &self.signature.ident);
         let (receiver, types) = self.signature.receiver().and(self.types.split_first())?;
@@ -162,10 +162,15 @@ impl<'a> Function<'a> {
             (method_trace_name(own), trace_name(own), turbofish(&self.generics));
         let (support, (generics, _, bounds)) =
             (quote!(#root::__private), self.generics.split_for_impl());
-        let owner = of_a_users_trait.then(|| quote!(, #support::shadowing::owner::UsersTrait));
+        let is_standard = self.context.is_twin && (own == "cmp" || own == "partial_cmp");
+        let owner = match (is_marked, is_standard) {
+            (true, _) => quote!(UsersTrait),
+            (_, true) => quote!(Standard),
+            _ => quote!(Known),
+        };
         Some(quote! {
             fn #name #generics (&self)
-                -> #support::Hook<#support::shadowing::#passing, (#(#types,)*), #result, impl #support::Tracer #owner> #bounds
+                -> #support::Hook<#support::shadowing::#passing, (#(#types,)*), #result, impl #support::Tracer, #support::shadowing::owner::#owner> #bounds
             {
                 #support::Hook::of(|builder, arguments| {
                     Self::#trace #turbofish (builder, #support::Callee::PROVED, arguments.retype()).erase()

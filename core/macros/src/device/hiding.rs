@@ -5,9 +5,8 @@
 //! Only a fresh module has none in scope, and a generic type cannot be named there. Such a type may have no function of
 //! the same name at all.
 //!
-//! The `impl` may not see a private method that a call does, and a call cannot name its receiver's type. So each of the
-//! trait's methods raises `deprecated_in_future`, a lint that is silent by default, and each call in device code demands
-//! that lint. This does not replace the first check, since Cargo turns lints off in dependencies.
+//! The `impl` may not see a private method that a call does, so the trait's methods also get a mark that calls look for.
+//! That is a lint, which Cargo turns off in dependencies, so it does not replace this check.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -16,7 +15,7 @@ use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{
-    Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem,
+    Attribute, Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem,
     TraitItemFn, Visibility, parse_quote,
 };
 
@@ -48,14 +47,19 @@ pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool 
     !block.generics.params.is_empty() && signature.receiver().is_some() && is_generic(signature)
 }
 
+/// The mark is a kind of deprecation, so it would clash with a real one.
+pub fn takes_mark(of_trait: &[Attribute], method: &TraitItemFn) -> bool {
+    let deprecates = |it: &Attribute| !it.path().is_ident("doc") && text(it).contains("deprecated");
+    method.sig.receiver().is_some() && !of_trait.iter().chain(&method.attrs).any(deprecates)
+}
+
 /// Rustdoc would show the mark, and so would rust-analyzer, which sets `miri`.
-pub fn mark_methods(item: &mut ItemTrait) {
-    for item in &mut item.items {
-        if let TraitItem::Fn(TraitItemFn { attrs, sig, .. }) = item
-            && sig.receiver().is_some()
-            && !attrs.iter().any(|attribute| attribute.path().is_ident("deprecated"))
+pub fn mark_methods(ItemTrait { attrs, items, .. }: &mut ItemTrait) {
+    for item in items {
+        if let TraitItem::Fn(method) = item
+            && takes_mark(attrs, method)
         {
-            attrs.push(parse_quote!(#[cfg_attr(
+            method.attrs.push(parse_quote!(#[cfg_attr(
                 not(any(doc, miri)),
                 deprecated(since = "TBD", note = "this is only impel's mark of a device trait's method")
             )]));

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Error, ImplItem, ItemImpl, Path, Result, Type, parse_quote};
 
 use super::function::Function;
@@ -84,8 +85,10 @@ impl Trait {
         };
         let (ident, arguments) =
             (&method.sig.ident, &path.segments.last().expect("it has a name").arguments);
+        // A type's own `into` would hide the trait's.
+        let into = (name == "From").then(|| quote_spanned!(other.span()=> #support::shadowing::same_function(&<#other>::into, &<#other as ::core::convert::Into<Self>>::into);));
         let is_standard = (!context.is_twin).then(|| {
-            quote_spanned!(name.span()=> #support::shadowing::same_function(&<Self as #path>::#ident, &<Self as ::core::#module::#name #arguments>::#ident);)
+            quote_spanned!(name.span()=> #support::shadowing::same_function(&<Self as #path>::#ident, &<Self as ::core::#module::#name #arguments>::#ident); #into)
         });
         let (builder, result) = (hygienic("builder"), &function.result);
         let trace = function.trace_of_operands(|call| match kind {
@@ -94,7 +97,9 @@ impl Trait {
         })?;
         let (implemented, items) = if *kind == Kind::Comparison {
             let relation = quote!(fn relation(_: ::core::option::Option<#support::BinOp>) -> #support::Relation { #support::Relation::own(#trace) });
-            (quote!(Compare), relation)
+            let is_hidden =
+                derived::is_hidden(root, name).filter(|_| bounds::arguments(path).next().is_none());
+            (quote!(Compare), quote!(#relation #is_hidden))
         } else {
             let output = match block.items.iter().find(|item| matches!(item, ImplItem::Type(_))) {
                 Some(output) => output.to_token_stream(),
@@ -115,11 +120,8 @@ impl Trait {
             Some(own),
         ));
         let (hidden, (parameters, _, bounds)) = (hidden(&[]), generics.split_for_impl());
-        let is_alike = ["Self".into(), bounds::text(own)].contains(&bounds::text(other));
-        let reserved = derived::reserve_method(name, quote!(#own), &block.generics)
-            .filter(|_| is_alike && !context.is_twin);
         Ok(
-            quote!(#reserved #hidden impl #parameters #support::#implemented<#support::which::#name, #other> for #own #bounds { #items }),
+            quote!(#hidden impl #parameters #support::#implemented<#support::which::#name, #other> for #own #bounds { #items }),
         )
     }
 }

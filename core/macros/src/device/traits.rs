@@ -44,8 +44,8 @@ pub fn declare(context: Context, item: &mut ItemTrait) -> Result<Tokens> {
         traces.extend(
             [trace]
                 .into_iter()
-                .chain(traced.hook(!context.is_twin))
-                .map(|item| TraitItem::Verbatim(quote!(#hidden #item))),
+                .chain(traced.hook(!context.is_twin && hiding::takes_mark(&item.attrs, function)))
+                .map(|item| TraitItem::Verbatim(quote!(#hidden #[allow(deprecated)] #item))),
         );
     }
     if context.is_twin {
@@ -88,7 +88,7 @@ pub fn implement(context: Context, block: &mut ItemImpl) -> Result<Tokens> {
             None,
             &paths,
         )?;
-        traces.push(ImplItem::Verbatim(quote!(#hidden #trace)));
+        traces.push(ImplItem::Verbatim(quote!(#hidden #[allow(deprecated)] #trace)));
     }
 
     // A trace may not ask more than the trait's does, so the `impl` must.

@@ -23,23 +23,27 @@ fn may_assign(tokens: Tokens) -> bool {
     })
 }
 
-/// The real call, in a block that fails to compile if a plain method hides the one that is traced.
+/// The real call, in a block that fails to compile if a private method hides the one that is traced. Core's
+/// `trace/shadowing.rs` explains it.
 fn rule_out_hiding(method: &Ident, owner: &Tokens, this: &Ident, real: &Tokens) -> Tokens {
-    let name = method.unraw();
+    let (name, span) = (method.unraw().to_string(), method.span());
     let reason = format!(
-        "this call does not reach the device trait's `{name}`; if the type has a `{name}` of its own, put `#[device]` on that, or rename one of them"
+        "this call does not reach the trait's `{name}`; put `#[device]` on the type's own `{name}`, or rename it"
     );
-    let into = (name == "into").then(|| {
-        quote_spanned!(method.span()=> {
-            let (receiver, expected) = #owner.receiver(#this);
+    let demand = |lint: &str| {
+        let lint = Ident::new(lint, span);
+        quote_spanned!(span=> #[deny(unfulfilled_lint_expectations)] #[cfg_attr(not(miri), expect(#lint, reason = #reason))])
+    };
+    let (is_marked, must_be_used) = (demand("deprecated_in_future"), demand("unused_must_use"));
+    let is_standard = match &*name {
+        "cmp" | "partial_cmp" => quote_spanned!(span=> #must_be_used { #owner.must_use(); #real; }),
+        "into" => quote_spanned!(span=>
+            let (receiver, expected) = #owner.convertible(#this);
             let _ = [expected, receiver.into()];
-        })
-    });
-    quote_spanned!(method.span()=>
-        #[deny(unfulfilled_lint_expectations)]
-        #[cfg_attr(not(miri), expect(deprecated_in_future, reason = #reason))]
-        { #into #owner.vouch(); #real }
-    )
+        ),
+        _ => Tokens::new(),
+    };
+    quote_spanned!(span=> #is_marked { #is_standard #owner.deprecated(); #real })
 }
 
 impl Lowering {

@@ -25,12 +25,29 @@ mod squares {
 
     use crate::shapes::Shape;
 
-    #[derive(Clone, Copy, Element)]
+    #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
     pub struct Square(pub u32);
 
     impl Square {
         fn size(&self) -> u32 {
             self.0
+        }
+    }
+
+    mod backwards {
+        use impel::prelude::*;
+
+        use super::Square;
+
+        impl Square {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                other.0.cmp(&self.0)
+            }
+        }
+
+        #[device]
+        fn _is_less(a: Square, b: Square) -> bool {
+            a.cmp(&b).is_lt()
         }
     }
 

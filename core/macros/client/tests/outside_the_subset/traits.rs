@@ -111,38 +111,44 @@ trait ForEveryElement {}
 #[device]
 impl<T: Element> ForEveryElement for T {}
 
+impl Meters {
+    fn into(self) -> u32 {
+        99
+    }
+}
+
+#[device]
+impl From<Meters> for u32 {
+    fn from(length: Meters) -> u32 {
+        length.0
+    }
+}
+
 #[device]
 impl Scales for &Meters {}
 
+#[derive(Clone, Copy, Element)]
+struct Feet(u8);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Element)]
-struct Backwards(u8);
+#[device]
+impl From<Feet> for u8 {
+    fn from(length: Feet) -> u8 {
+        length.0
+    }
+}
 
 mod privately {
     use impel::prelude::*;
 
-    use crate::Backwards;
-
-    impl Backwards {
-        fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-            other.0.cmp(&self.0)
-        }
-
+    impl crate::Feet {
         fn into(self) -> u8 {
             99
         }
     }
 
     #[device]
-    fn own_into(backwards: Backwards) -> u8 {
-        backwards.into()
-    }
-}
-
-#[device]
-impl From<Backwards> for u8 {
-    fn from(backwards: Backwards) -> u8 {
-        backwards.0
+    fn own_into(length: crate::Feet) -> u8 {
+        length.into()
     }
 }
 
