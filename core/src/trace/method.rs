@@ -30,7 +30,7 @@ pub struct Call {
 
 /// What a method call finds by its receiver's type: a method that takes the receiver as `P` says and the tuple `A`, and gives
 /// `R`. The search is in code that never runs, so it needs no real receiver, and all that it finds is in this type.
-pub struct Hook<P, A, R, T, O = owner::Known>(PhantomData<Sym<(P, A, R, T, O)>>);
+pub struct Hook<P, A, R, T, O = owner::Known>(PhantomData<Sym<(P, A, R, T)>>, PhantomData<O>);
 
 pub trait Tracer {
     fn trace(builder: &Builder, call: Call) -> Sym<()>;
@@ -65,7 +65,7 @@ impl<F: Fn(&Builder, Sym<()>) -> Sym<()> + Copy> Tracer for F {
 }
 
 impl<P: Takes, A, R, T, O> Hook<P, A, R, T, O> {
-    pub const UNKNOWN: Self = Self(PhantomData);
+    pub const UNKNOWN: Self = Self(PhantomData, PhantomData);
 
     pub fn of(_: T) -> Self
     where
