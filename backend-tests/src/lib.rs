@@ -8,7 +8,8 @@
 //! `Result` of one. If it fails, every case is reported as skipped, unless the comma-separated
 //! variable `IMPEL_REQUIRE` names the backend: then they all fail.
 //!
-//! The cases under `large::` need up to 10 GB, and run only with `--include-ignored`. A case that needs
+//! The cases under `large::` need 10 GB, or far more of derived algorithms, and run only with `--include-ignored`.
+//! A case that needs
 //! more than the backend's [`Capabilities`] is skipped. So are those that overflow integers, unless this
 //! crate is built without overflow checks:
 //!

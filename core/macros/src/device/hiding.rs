@@ -49,7 +49,10 @@ pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool 
 
 /// The mark is a kind of deprecation, so it would clash with a real one.
 pub fn takes_mark(of_trait: &[Attribute], method: &TraitItemFn) -> bool {
-    let deprecates = |it: &Attribute| !it.path().is_ident("doc") && text(it).contains("deprecated");
+    let deprecates = |it: &Attribute| {
+        it.path().is_ident("deprecated")
+            || it.path().is_ident("cfg_attr") && text(it).contains("deprecated")
+    };
     method.sig.receiver().is_some() && !of_trait.iter().chain(&method.attrs).any(deprecates)
 }
 

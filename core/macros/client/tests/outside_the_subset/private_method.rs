@@ -1,7 +1,9 @@
 mod shapes {
     use impel::prelude::*;
 
+    // That is no deprecation, so its calls are still checked.
     #[device]
+    #[allow(deprecated)]
     pub trait Shape {
         fn size(&self) -> u32;
 
