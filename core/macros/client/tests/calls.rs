@@ -261,10 +261,11 @@ fn a_type_with_no_total_order_keeps_its_own_cmp_and_into() -> Result<()> {
 }
 
 #[test]
-fn a_deprecated_method_of_a_trait_can_be_called() -> Result<()> {
+#[expect(deprecated)]
+fn a_deprecated_trait_can_be_used() -> Result<()> {
     #[device]
+    #[deprecated]
     trait Doubles: Copy {
-        #[deprecated]
         fn doubled(self) -> u8;
     }
     #[device]
@@ -273,7 +274,6 @@ fn a_deprecated_method_of_a_trait_can_be_called() -> Result<()> {
             2 * self
         }
     }
-    #[expect(deprecated)]
     let is_six = op!(|x: u8| x.doubled() == 6);
     assert_eq!(device().count_if(counting(0..9), is_six)?, 1);
     Ok(())

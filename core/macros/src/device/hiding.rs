@@ -15,7 +15,7 @@ use proc_macro2::{Ident, TokenStream as Tokens};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{
-    Attribute, Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem,
+    Error, ImplItemFn, ItemImpl, ItemTrait, PathArguments, Result, Signature, TraitItem,
     TraitItemFn, Visibility, parse_quote,
 };
 
@@ -47,27 +47,24 @@ pub fn is_checked_in_its_trace(block: &ItemImpl, signature: &Signature) -> bool 
     !block.generics.params.is_empty() && signature.receiver().is_some() && is_generic(signature)
 }
 
-/// The mark is a kind of deprecation, so it would clash with a real one.
-pub fn takes_mark(of_trait: &[Attribute], method: &TraitItemFn) -> bool {
-    let deprecates = |it: &Attribute| {
-        it.path().is_ident("deprecated")
-            || it.path().is_ident("cfg_attr") && text(it).contains("deprecated")
-    };
-    method.sig.receiver().is_some() && !of_trait.iter().chain(&method.attrs).any(deprecates)
-}
-
 /// Rustdoc would show the mark, and so would rust-analyzer, which sets `miri`.
-pub fn mark_methods(ItemTrait { attrs, items, .. }: &mut ItemTrait) {
-    for item in items {
+pub fn mark_methods(item: &mut ItemTrait) -> Result<()> {
+    for item in &mut item.items {
         if let TraitItem::Fn(method) = item
-            && takes_mark(attrs, method)
+            && method.sig.receiver().is_some()
         {
+            // An item has one deprecation, and without the mark no call could be checked.
+            if let Some(own) = method.attrs.iter().find(|it| it.path().is_ident("deprecated")) {
+                let message = "a device trait's method cannot be `#[deprecated]`; say so in its documentation, or deprecate the whole trait";
+                return Err(Error::new_spanned(own, message));
+            }
             method.attrs.push(parse_quote!(#[cfg_attr(
                 not(any(doc, miri)),
                 deprecated(since = "TBD", note = "this is only impel's mark of a device trait's method")
             )]));
         }
     }
+    Ok(())
 }
 
 /// The trait's macro.

@@ -44,7 +44,7 @@ pub fn declare(context: Context, item: &mut ItemTrait) -> Result<Tokens> {
         traces.extend(
             [trace]
                 .into_iter()
-                .chain(traced.hook(!context.is_twin && hiding::takes_mark(&item.attrs, function)))
+                .chain(traced.hook(!context.is_twin))
                 .map(|item| TraitItem::Verbatim(quote!(#hidden #[allow(deprecated)] #item))),
         );
     }
@@ -64,7 +64,7 @@ pub fn declare(context: Context, item: &mut ItemTrait) -> Result<Tokens> {
             mark_inline(attrs);
         }
     }
-    hiding::mark_methods(item);
+    hiding::mark_methods(item)?;
     let marker = marker();
     item.items.extend(traces.into_iter().chain([TraitItem::Verbatim(quote!(#marker;))]));
     Ok(hiding::check_of(item, &functions))

@@ -1,9 +1,11 @@
+#![allow(deprecated)]
+
 mod shapes {
     use impel::prelude::*;
 
-    // That is no deprecation, so its calls are still checked.
+    // A deprecated trait's calls are checked too.
     #[device]
-    #[allow(deprecated)]
+    #[deprecated]
     pub trait Shape {
         fn size(&self) -> u32;
 

@@ -152,4 +152,10 @@ mod privately {
     }
 }
 
+#[device]
+trait Halves {
+    #[deprecated]
+    fn outdated(self) -> Self;
+}
+
 fn main() {}
