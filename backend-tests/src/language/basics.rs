@@ -14,6 +14,7 @@ cases![
     ranges,
     arrays_and_slices,
     references,
+    chosen_references_to_large_values,
     options,
     enums,
     own_comparisons,
@@ -183,6 +184,27 @@ fn references<P: ExecutionPolicy>(exec: &P) -> Result<()> {
         exchange(&mut { fixed }.x, &mut point.y);
         let items: &[u32] = &[before, fixed.x];
         (point, [before, fixed.x, START.x, items[seed as usize % 2]])
+    }
+    agree!(exec, run)
+}
+
+/// A GPU may move such a value in pieces, and learns only as it runs which variable they are of.
+fn chosen_references_to_large_values<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    type Row = [u32; 131];
+    const SPARE: Row = [7; 131];
+    #[device]
+    fn run(seed: u64) -> u64 {
+        let mut rows: [Row; 2] = [[seed as u32; 131], [1; 131]];
+        let mut single: Row = std::array::from_fn(|at| at as u32);
+        let read = *[&single, &rows[0], &SPARE][seed as usize % 3];
+        *(if seed % 5 < 2 { &mut single } else { &mut rows[1] }) = read;
+        let mut trail = 0;
+        for at in [0, 3, 64, 127, 130] {
+            for item in [read[at], single[at], rows[0][at], rows[1][at]] {
+                note(&mut trail, item.into());
+            }
+        }
+        trail
     }
     agree!(exec, run)
 }

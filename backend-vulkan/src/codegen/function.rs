@@ -274,7 +274,7 @@ impl Lowering<'_> {
         if let Computation::Atomic(op, ty, ordering, [place, value, expected]) = computation {
             let operands = [value, expected].map(|it| self.get(frame, it));
             let mut place = self.place_of(frame, place);
-            if let Root::Either(address) = place.root {
+            if let Root::Either(address, _) = place.root {
                 place.root = Root::Buffer(address);
             }
             return self.ordered_atomic(*op, *ty, *ordering, place, operands);

@@ -13,15 +13,15 @@ use super::{Header, Lowering};
 const TAG: u32 = 0x7F00_0000;
 const WIDEST_ACCESS: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Root {
     /// An array of words, and a number of bytes into it.
     Variable(Id, StorageClass, Word),
     /// The header, the parameters and the tables.
     Launch,
     Buffer([Word; 2]),
-    /// A reference that may be to a buffer or to a variable.
-    Either([Word; 2]),
+    /// A reference that may be to a buffer, or into any variable that holds a value of its type.
+    Either([Word; 2], Ty),
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ impl Place {
     }
 
     pub fn part(&self, (offset, ty): (usize, &Ty)) -> Self {
-        Self { root: self.root, align: self.align, offset: self.offset + offset, ty: ty.clone() }
+        Self { offset: self.offset + offset, ty: ty.clone(), ..self.clone() }
     }
 
     /// The offset within it and the size of each access that it takes.
@@ -115,7 +115,7 @@ impl Lowering<'_> {
         };
         let root = match place.root {
             Root::Buffer(address) => Root::Buffer(further(address)),
-            Root::Either(address) => Root::Either(further(address)),
+            Root::Either(address, ref referent) => Root::Either(further(address), referent.clone()),
             Root::Variable(id, class, start) => {
                 let bytes = self.code.compute(Op::IMul, index.words[0], Word::Known(stride as u32));
                 Root::Variable(id, class, self.code.compute(Op::IAdd, start, bytes))
@@ -145,8 +145,8 @@ impl Lowering<'_> {
                 let copy = self.in_buffer(place);
                 self.address(&copy)
             }
-            Root::Buffer(address) | Root::Either(address) if place.offset == 0 => address,
-            Root::Buffer(address) | Root::Either(address) => {
+            Root::Buffer(address) | Root::Either(address, _) if place.offset == 0 => address,
+            Root::Buffer(address) | Root::Either(address, _) => {
                 let operands =
                     [self.code.join(U64, &address), self.code.constant(U64, place.offset as u64)];
                 let sum = self.code.emit(Op::IAdd, U64, &operands);
@@ -161,20 +161,25 @@ impl Lowering<'_> {
             [offset, Word::Known(high)] if high & TAG == TAG => {
                 Root::Variable(high ^ TAG, StorageClass::Function, offset)
             }
-            address if may_be_variable => Root::Either(address),
+            address if may_be_variable => Root::Either(address, ty.clone()),
             address => Root::Buffer(address),
         };
         Place::new(root, ty)
     }
 
     /// Each place that a reference of unknown kind may mean, after whether it does.
-    fn candidates(&mut self, place: &Place, [low, high]: [Word; 2]) -> Vec<(Word, Place)> {
+    fn candidates(
+        &mut self,
+        place: &Place,
+        [low, high]: [Word; 2],
+        referent: &Ty,
+    ) -> Vec<(Word, Place)> {
         let at = |root| Place { root, ..place.clone() };
         let tag = self.code.compute(Op::BitwiseAnd, high, Word::Known(0xFF00_0000));
         let operands = [self.code.bits(tag), self.code.number(TAG)];
         let is_buffer = Word::Flag(self.code.emit(Op::INotEqual, Type::Bool, &operands));
         let mut all = vec![(is_buffer, at(Root::Buffer([low, high])))];
-        for variable in self.borrowed.values().filter(|variable| holds(&variable.ty, &place.ty)) {
+        for variable in self.borrowed.values().filter(|variable| holds(&variable.ty, referent)) {
             let Root::Variable(id, class, _) = variable.root else {
                 unreachable!("it is a variable")
             };
@@ -228,8 +233,8 @@ impl Lowering<'_> {
                 let copy = self.in_buffer(place);
                 return self.load(&copy);
             }
-            Root::Either(address) => {
-                for (is_it, place) in self.candidates(place, address) {
+            Root::Either(address, ref referent) => {
+                for (is_it, place) in self.candidates(place, address, referent) {
                     let mut branch = self.begin_if(is_it);
                     let found = self.load(&place);
                     let found = self.end_first_arm(&mut branch, &found.words);
@@ -256,8 +261,8 @@ impl Lowering<'_> {
         if self.is_large(place.ty.size()) {
             return self.store_large(place, data);
         }
-        if let Root::Either(address) = place.root {
-            for (is_it, place) in self.candidates(place, address) {
+        if let Root::Either(address, ref referent) = place.root {
+            for (is_it, place) in self.candidates(place, address, referent) {
                 self.only_if(is_it, |this| this.store(&place, data));
             }
             return;

@@ -150,7 +150,12 @@ impl Lowering<'_> {
                 ty.clone().map(&mut |leaf| {
                     let offset = end;
                     end += 4 * leaf.words().len();
-                    Value::Place(Place { root, align: 4, offset, ty: leaf.ty().clone() })
+                    Value::Place(Place {
+                        root: root.clone(),
+                        align: 4,
+                        offset,
+                        ty: leaf.ty().clone(),
+                    })
                 })
             }
             ("at", [Value::Data(address), ty]) => Value::Place(Place::new(
