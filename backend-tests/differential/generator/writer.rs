@@ -2,8 +2,6 @@
 
 use crate::grammar::Grammar;
 
-const DEPTH: usize = 7;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Immutable,
@@ -27,8 +25,8 @@ struct Writer<'a> {
     scope: Vec<Binding>,
 }
 
-pub fn program(grammar: &Grammar, seed: u64) -> String {
-    Writer { grammar, state: seed, scope: Vec::new() }.symbol("program", DEPTH)
+pub fn program(grammar: &Grammar, seed: u64, depth: usize) -> String {
+    Writer { grammar, state: seed, scope: Vec::new() }.symbol("program", depth)
 }
 
 impl Writer<'_> {

@@ -11,6 +11,13 @@ pub type Bytes = [u8; 4];
 pub type Maybe = Option<u8>;
 pub type Outcome = Result<u8, i32>;
 pub type Tuple = (u8, f32);
+/// A backend may keep values as large as these three in memory, and move them by loops.
+pub type Long = [u8; 67];
+pub type Roomy = Option<(u16, Long)>;
+pub type Wide = (i8, [u128; 4], Shape);
+
+#[allow(dead_code, reason = "not every seed comes to it")]
+pub const LONGS: [Long; 2] = [[3; 67], [200; 67]];
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Element)]
 pub struct Pair {
@@ -115,6 +122,11 @@ samples! {
         Step::Stop => 0,
         Step::Go(byte, flag) => 1u64.join(byte).join(flag),
         Step::Turn { by } => 2u64.join(by),
+    };
+    Long: |bits| std::array::from_fn(|at| (bits % 3 * (bits >> (at % 61))) as u8), |it| it.into_iter().fold(0, |sum, byte| 31 * sum + u64::from(byte));
+    Roomy: |bits| (bits & 3 > 0).then(|| (bits as u16 & 12, Long::from_bits_of(bits / 16))), |it| it.map_or(0, |(key, long)| u64::from(key).join(long));
+    Wide: |bits| (bits as i8 & -127, [1, bits.into(), u128::from(bits) << 40, 3], Shape::from_bits_of(bits / 2)), |it| {
+        it.1.iter().fold(it.0 as u64, |sum, &word| sum.join((word ^ (word >> 61)) as u64)).join(it.2)
     };
 }
 
