@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <memory>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -38,7 +37,7 @@ struct alignas(4096) Page {
 struct Block {
   unsigned index, live = 0, at_barrier;
   bool has_vote = false, verdict;
-  std::vector<std::unique_ptr<Fiber>> fibers;
+  std::vector<Fiber> fibers;
   Warp warps[32];
   std::map<const void*, std::vector<Page>> shared;
   size_t shared_bytes;
@@ -74,8 +73,12 @@ Scheduler& s = *new Scheduler;
 bool pick_next_lane() {
   while (s.round.lanes_seen < 32) {
     s.machine.thread.x = s.round.first_thread + (s.round.lanes_seen++ ^ s.round.lane_order);
-    s.fiber = s.block->fibers[s.machine.thread.x].get();
-    if (s.fiber->state == Fiber::READY) return true;
+    s.fiber = &s.block->fibers[s.machine.thread.x];
+    if (s.fiber->state != Fiber::READY) continue;
+    // A stack has mostly left the cache by its next turn.
+    const unsigned later = s.round.first_thread + ((s.round.lanes_seen + 2) % 32 ^ s.round.lane_order);
+    for (int byte : {0, 64, 128}) __builtin_prefetch(static_cast<char*>(s.block->fibers[later].resume) + byte);
+    return true;
   }
   return false;
 }
@@ -87,7 +90,7 @@ void yield() {
 }
 
 void release(unsigned first, unsigned count) {
-  for (unsigned t = first; t < first + count; t++) s.block->fibers[t]->state = Fiber::READY;
+  for (unsigned t = first; t < first + count; t++) s.block->fibers[t].state = Fiber::READY;
 }
 
 bool sync_block(bool vote) {
@@ -142,7 +145,7 @@ void add_fiber(Block& block) {
   if (stack == MAP_FAILED) fail("no memory for a stack");
   // Stacks that all end at the same offset in a page would fight over one set of the cache.
   char* top = static_cast<char*>(stack) + STACK_BYTES - block.fibers.size() % 64 * 64;
-  block.fibers.emplace_back(new Fiber{prepare_stack(top, serve), Fiber::DONE});
+  block.fibers.push_back({prepare_stack(top, serve), Fiber::DONE});
 }
 
 void start(Block& block, unsigned index) {
