@@ -7,6 +7,7 @@ macro_rules! cases {
             $(mod $case;)+
         }
 
+        #[rustversion::attr(not(stable(1.95)), ignore = "other compilers word these messages differently")]
         #[test]
         fn misuse_does_not_compile() {
             let cases = trybuild::TestCases::new();
