@@ -11,9 +11,10 @@ const PATIENCE: Duration = Duration::from_micros(200);
 /// From here on it lets other threads have its core.
 const EAGERNESS: Duration = Duration::from_micros(30);
 
-pub trait Call: Send + Sync {
-    /// Works on it, unless it is over or has enough helpers.
+pub trait Call: Send + Sync + 'static {
+    /// Works on it, unless it is closed or has enough helpers.
     fn join(self: Arc<Self>);
+    fn is_closed(&self) -> bool;
 }
 
 pub struct Crew {
@@ -41,13 +42,18 @@ impl Crew {
         }
     }
 
-    pub fn present(&self) -> usize {
-        self.present.load(Relaxed)
-    }
-
-    pub fn announce(&self, call: Arc<dyn Call>) {
-        *self.latest.write().unwrap_or_else(PoisonError::into_inner) = Some(call);
+    /// Makes a call, given the number of helpers that are sure to hear of it. That is none while an
+    /// earlier call is open, since they would pass over that one for the later.
+    pub fn announce<C: Call>(&self, make: impl FnOnce(usize) -> Arc<C>) -> Arc<C> {
+        let mut latest = self.latest.write().unwrap_or_else(PoisonError::into_inner);
+        if latest.as_ref().is_some_and(|call| !call.is_closed()) {
+            return make(0);
+        }
+        let call = make(self.present.load(Relaxed));
+        *latest = Some(Arc::clone(&call) as _);
+        drop(latest);
         self.announced.calls.fetch_add(1, Relaxed);
+        call
     }
 
     pub fn dismiss(&self) {
@@ -63,10 +69,16 @@ impl Crew {
         let mut heard = 0;
         while let Some(calls) = self.await_more_than(heard) {
             heard = calls;
-            let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner).clone();
-            latest.into_iter().for_each(Call::join);
+            self.join_latest();
         }
         self.present.fetch_sub(1, Relaxed);
+        // A call may have counted on us just now. It did so under the lock, so this look finds it.
+        self.join_latest();
+    }
+
+    fn join_latest(&self) {
+        let latest = self.latest.read().unwrap_or_else(PoisonError::into_inner).clone();
+        latest.into_iter().for_each(Call::join);
     }
 
     fn await_more_than(&self, heard: usize) -> Option<usize> {
@@ -85,6 +97,6 @@ impl Crew {
 
 impl std::fmt::Debug for Crew {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Crew({} of {})", self.present(), self.capacity)
+        write!(f, "Crew({} of {})", self.present.load(Relaxed), self.capacity)
     }
 }

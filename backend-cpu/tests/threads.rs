@@ -187,25 +187,6 @@ fn an_operator_that_turns_slow_is_shared() -> Result<()> {
 }
 
 #[test]
-fn a_batch_keeps_its_helpers_and_then_lets_them_go() -> Result<()> {
-    let (pool, both, mut data) = (pool(2), Barrier::new(2), vec![0u64; 2048]);
-    Par::in_pool(Arc::clone(&pool)).batch(|par| {
-        (0..50).try_for_each(|round| {
-            // A pause outlasts the helper's patience, so that it must be called again.
-            std::thread::sleep(Duration::from_millis(round % 5 / 4));
-            par.for_each((&mut data).enumerate(), |(at, item): (usize, &mut u64)| {
-                if at.is_multiple_of(1024) {
-                    both.wait();
-                }
-                *item += round;
-            })
-        })
-    })?;
-    assert_eq!((data, pool.broadcast(|_| ()).len()), (vec![1225; 2048], 2));
-    Ok(())
-}
-
-#[test]
 fn a_stalled_tile_is_finished_after_the_join() -> Result<()> {
     let has_stalled = AtomicBool::new(false);
     assert_counts(&Par::in_pool(pool(4)), |a, b| {

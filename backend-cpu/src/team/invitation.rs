@@ -1,22 +1,20 @@
 //! Asks a pool's threads for help, with no more than a few jobs queued for each thread that asks.
 //!
 //! A job cannot be taken back, and a busy pool may leave it queued for ever. So one that is still
-//! unanswered at the thread's next call serves that call, and no other is spawned for it.
+//! unanswered when its team has closed serves the thread's next team, and no other is spawned for that.
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use rayon::ThreadPool;
 
-/// What a thread runs when it comes.
-pub trait Help: Send + Sync {
-    fn help(self: Arc<Self>);
-}
+use super::Team;
+use crate::crew::Call;
 
 /// One thread's jobs in one pool, and what they are now for.
 struct Invitations {
     unanswered: usize,
-    call: Arc<dyn Help>,
+    team: Arc<Team>,
 }
 
 type Shared = Mutex<Invitations>;
@@ -26,15 +24,15 @@ thread_local! {
     static OPEN: RefCell<Vec<(usize, Weak<Shared>)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Has at least `guests` jobs stand ready for `call`.
-pub fn invite(pool: Option<&ThreadPool>, guests: usize, call: Arc<dyn Help>) {
+/// Has at least `guests` jobs stand ready for `team`.
+pub(super) fn invite(pool: Option<&ThreadPool>, guests: usize, team: Arc<Team>) {
     let key = pool.map_or(0, |pool| std::ptr::from_ref(pool).addr());
-    let new = || Arc::new(Mutex::new(Invitations { unanswered: 0, call: Arc::clone(&call) }));
+    let new = || Arc::new(Mutex::new(Invitations { unanswered: 0, team: Arc::clone(&team) }));
     let find = |open: &RefCell<Vec<(usize, Weak<Shared>)>>| {
         let mut open = open.borrow_mut();
         open.retain(|(_, it)| it.strong_count() > 0);
-        let known = open.iter().filter(|it| it.0 == key).find_map(|it| it.1.upgrade());
-        known.unwrap_or_else(|| {
+        let mut known = open.iter().filter(|it| it.0 == key).filter_map(|it| it.1.upgrade());
+        known.find(|it| lock(it).team.is_closed()).unwrap_or_else(|| {
             let invitations = new();
             open.push((key, Arc::downgrade(&invitations)));
             invitations
@@ -46,7 +44,7 @@ pub fn invite(pool: Option<&ThreadPool>, guests: usize, call: Arc<dyn Help>) {
     let lacking = {
         let mut invitations = lock(&shared);
         let lacking = guests.saturating_sub(invitations.unanswered);
-        *invitations = Invitations { unanswered: invitations.unanswered + lacking, call };
+        *invitations = Invitations { unanswered: invitations.unanswered + lacking, team };
         lacking
     };
     for shared in std::iter::repeat_n(shared, lacking) {
@@ -58,10 +56,10 @@ pub fn invite(pool: Option<&ThreadPool>, guests: usize, call: Arc<dyn Help>) {
     }
 }
 
-fn answer(shared: Arc<Shared>) -> Arc<dyn Help> {
+fn answer(shared: Arc<Shared>) -> Arc<Team> {
     let mut invitations = lock(&shared);
     invitations.unanswered -= 1;
-    Arc::clone(&invitations.call)
+    Arc::clone(&invitations.team)
 }
 
 fn lock(shared: &Shared) -> MutexGuard<'_, Invitations> {

@@ -21,7 +21,7 @@ pub use grain::Wake;
 use impel_core::Result;
 use impel_core::backend::BadIndex;
 use impel_core::host::{Workers, nth_range};
-use invitation::{Help, invite};
+use invitation::invite;
 use rayon::ThreadPool;
 pub use tickets::Tickets;
 
@@ -104,23 +104,26 @@ impl Par {
         if size <= 1 {
             return Ok(own(&tickets)?);
         }
-        let team = Arc::new(Team {
-            tickets,
-            crew: self.crew.as_ref().map(Arc::downgrade).unwrap_or_default(),
-            wakes_pool: self.crew.as_ref().is_none_or(|crew| crew.present() + 1 < size),
-            size,
-            arrived: AtomicUsize::new(0),
-            active: AtomicUsize::new(0),
-            // SAFETY: only the lifetime changes, and `dismiss` ends all use before we return.
-            work: unsafe { std::mem::transmute::<*const Work, *const Work<'static>>(help) },
-            caller: thread::current(),
-            bad_index: OnceLock::new(),
-            panic: Mutex::new(None),
-        });
+        let form = |awake: usize| {
+            Arc::new(Team {
+                tickets,
+                crew: self.crew.as_ref().map(Arc::downgrade).unwrap_or_default(),
+                wakes_pool: awake + 1 < size,
+                size,
+                arrived: AtomicUsize::new(0),
+                active: AtomicUsize::new(0),
+                // SAFETY: only the lifetime changes, and `dismiss` ends all use before we return.
+                work: unsafe { std::mem::transmute::<*const Work, *const Work<'static>>(help) },
+                caller: thread::current(),
+                bad_index: OnceLock::new(),
+                panic: Mutex::new(None),
+            })
+        };
+        let team = match &self.crew {
+            Some(crew) => crew.announce(form),
+            None => form(0),
+        };
         team.attempt(|tickets| {
-            if let Some(crew) = &self.crew {
-                crew.announce(Arc::clone(&team) as _);
-            }
             team.invite(0, self.pool.as_deref());
             own(tickets)
         });
@@ -129,14 +132,6 @@ impl Par {
             resume_unwind(panic);
         }
         team.bad_index.get().map_or(Ok(()), |&bad_index| Err(bad_index.into()))
-    }
-}
-
-impl Help for Team {
-    fn help(self: Arc<Self>) {
-        let crew = self.crew.upgrade();
-        self.join();
-        crew.inspect(|crew| crew.serve());
     }
 }
 
@@ -159,14 +154,25 @@ impl Call for Team {
             self.caller.unpark();
         }
     }
+
+    fn is_closed(&self) -> bool {
+        self.active.load(Ordering::Relaxed) & CLOSED != 0
+    }
 }
 
 impl Team {
+    /// What a thread of the pool does when it answers an invitation.
+    fn help(self: Arc<Self>) {
+        let crew = self.crew.upgrade();
+        self.join();
+        crew.inspect(|crew| crew.serve());
+    }
+
     /// Members invite each other down a tree, since waking a thread costs the waker microseconds.
     fn invite(self: &Arc<Self>, member: usize, pool: Option<&ThreadPool>) {
         let guests = (member * FAN_OUT + 1..self.size).len().min(FAN_OUT);
         if guests > 0 && self.wakes_pool {
-            invite(pool, guests, Arc::clone(self) as _);
+            invite(pool, guests, Arc::clone(self));
         }
     }
 
