@@ -63,7 +63,7 @@ impl Crew {
     /// Joins the calls that are announced, until there are no more.
     pub fn serve(&self) {
         let enter = |present| (present < self.capacity).then_some(present + 1);
-        if self.present.fetch_update(Relaxed, Relaxed, enter).is_err() {
+        if self.present.try_update(Relaxed, Relaxed, enter).is_err() {
             return;
         }
         let mut heard = 0;

@@ -140,7 +140,7 @@ impl Call for Team {
         let member = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
         let enter = |active| (active & CLOSED == 0).then_some(active + 1);
         if member >= self.size
-            || self.active.fetch_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err()
+            || self.active.try_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err()
         {
             return;
         }

@@ -51,8 +51,8 @@ unsafe impl<S, R: MemoryResource<S>> MemoryResource<S> for LimitedResource<R> {
             in_use.checked_add(layout.size()).filter(|&total| total <= self.max_bytes)
         };
         self.allocations_left
-            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
-            .and_then(|_| self.in_use.fetch_update(Relaxed, Relaxed, grown))
+            .try_update(Relaxed, Relaxed, |left| left.checked_sub(1))
+            .and_then(|_| self.in_use.try_update(Relaxed, Relaxed, grown))
             .map_err(|_| Error::out_of_memory(layout, self.device()))?;
         self.upstream
             .allocate(layout)

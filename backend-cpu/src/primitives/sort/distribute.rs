@@ -107,9 +107,7 @@ impl Blocks {
 
     /// The block in a slot, unless another thread has taken it.
     fn claim(&self, slot: usize) -> Option<usize> {
-        self.slots[slot]
-            .fetch_update(Relaxed, Relaxed, |state| (state < TAKEN).then_some(TAKEN))
-            .ok()
+        self.slots[slot].try_update(Relaxed, Relaxed, |state| (state < TAKEN).then_some(TAKEN)).ok()
     }
 
     /// Moves the block in a slot to its place, then the block that was there, and so on.
