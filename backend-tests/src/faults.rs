@@ -13,6 +13,7 @@ cases![
     a_bad_index_stops_a_long_scan,
     division_faults,
     indexing_faults,
+    a_bad_index_that_all_threads_share_is_never_read,
     bodies_fault_on_their_line,
     a_loop_over_a_slice_faults_only_where_the_host_would,
     methods_fault_where_they_would_panic,
@@ -100,6 +101,22 @@ fn indexing_faults<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let part = table.slice(..2);
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| part[i])))?;
     assert_faults(exec, line!(), || transformed(exec, &[2usize], op!(|i| [i, i][i])))
+}
+
+/// A driver may load from such an address once for all its lanes, and forget to ask whether any wanted it.
+fn a_bad_index_that_all_threads_share_is_never_read<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    const TABLE: [u32; 40] = [5; 40];
+    let (source, far) = (exec.upload(&[1u32, 2, 3])?, (1 << 44) + (1 << 28));
+    let guarded = op!(|x: u32| {
+        let mut own = [x; 200];
+        own[x as usize] = 0;
+        let read = |items: &[u32]| if far < items.len() { items[far] } else { x };
+        read(&source) + read(&TABLE) + read(&own) + source.get(far).copied().unwrap_or(x)
+    });
+    assert_holds(&exec.collect((&source).map(guarded))?, &[4, 8, 12])?;
+    let gathered = exec.collect(gather(&source, constant(far, 9)));
+    assert_eq!(gathered.err(), Some(Error::IndexOutOfRange { index: far, len: 3 }));
+    assert_faults(exec, line!(), || exec.collect((&source).map(op!(|x: u32| x + source[far]))))
 }
 
 fn bodies_fault_on_their_line<P: ExecutionPolicy>(exec: &P) -> Result<()> {

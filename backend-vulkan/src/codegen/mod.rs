@@ -130,6 +130,8 @@ struct Lowering<'a> {
     elementary: Vec<(Method, ScalarTy, FunctionId)>,
     /// Whether plain accesses must heed the order that atomics set.
     orders_memory: bool,
+    /// Added to every address on lavapipe. Version 26.2 loads from one that all lanes share even in a branch that none takes.
+    zero_of_each_thread: Option<Id>,
     push_constants: Id,
     params: Vec<Place>,
     tables: Vec<Place>,
@@ -209,6 +211,7 @@ impl<'a> Lowering<'a> {
             points_to: PointsTo::new(module),
             elementary,
             orders_memory,
+            zero_of_each_thread: None,
             params: Vec::new(),
             tables: Vec::new(),
             borrowed: BTreeMap::new(),
@@ -219,6 +222,7 @@ impl<'a> Lowering<'a> {
             shared_bytes: 0,
             reads_launch_buffer: false,
         };
+        lowering.zero_of_each_thread = plan.target.is_lavapipe.then(|| lowering.varying_zero());
         for (id, (function, survey)) in module.functions.iter().zip(surveys).enumerate() {
             for var in (0..function.vars.len()).filter(|&var| survey.homes[var] == Home::Borrowed) {
                 let variable =

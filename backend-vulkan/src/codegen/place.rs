@@ -4,7 +4,7 @@
 //! pair of words that no buffer's address can be: an offset, and above it a tag with the variable's id.
 
 use impel_core::kernel::ir::{ScalarTy, Ty};
-use spirv::{MemoryAccess, Op, StorageClass};
+use spirv::{BuiltIn, MemoryAccess, Op, StorageClass};
 
 use super::builder::{Id, Type, U32, U64};
 use super::words::{Data, Word, ZERO, low_bytes};
@@ -208,7 +208,10 @@ impl Lowering<'_> {
             Root::Launch => (self.push_constants, StorageClass::PushConstant),
             _ => {
                 let pointer = self.code.pointer(StorageClass::PhysicalStorageBuffer, ty);
-                let address = self.code.join(U64, &[low, high]);
+                let mut address = self.code.join(U64, &[low, high]);
+                if let Some(zero) = self.zero_of_each_thread {
+                    address = self.code.emit(Op::IAdd, U64, &[address, zero]);
+                }
                 let mut access = MemoryAccess::ALIGNED;
                 access.set(MemoryAccess::NON_PRIVATE_POINTER, self.orders_memory);
                 let pointer = self.code.emit(Op::ConvertUToPtr, pointer, &[address]);
@@ -283,6 +286,14 @@ impl Lowering<'_> {
             let piece = self.code.join(ty, &piece);
             self.code.act(Op::Store, &[&[pointer, piece], &access[..]].concat());
         }
+    }
+
+    /// A 64-bit zero that a compiler must take to differ between threads.
+    pub fn varying_zero(&mut self) -> Id {
+        let thread = Word::Bits(self.code.built_in(BuiltIn::LocalInvocationIndex, U32));
+        let zero = self.header_word(Header::ZERO);
+        let zero = self.code.compute(Op::BitwiseAnd, thread, zero);
+        self.code.join(U64, &[zero, ZERO])
     }
 
     pub fn header_word(&mut self, offset: usize) -> Word {
