@@ -7,7 +7,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Guarded, Stored};
-use crate::support::{assert_holds, assert_same, capped, random};
+use crate::support::{assert_holds, assert_same, capped, if_supported, random};
 
 cases![
     integer_bins_are_exact,
@@ -172,7 +172,10 @@ fn bad_bins_are_errors<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let (items, mut counts) = (exec.upload(&[1f32; 256])?, exec.upload(&[7u8; 2])?);
     let mut between =
         |edges: &[f32]| exec.histogram_range(&items, &exec.upload(edges)?, &mut counts);
-    assert_eq!(between(&[0.0, 2.0, 1.0]), Err(Error::Unsorted { what: "edge", index: 2 }));
+    assert_eq!(
+        if_supported(between(&[0.0, 2.0, 1.0]))?,
+        Err(Error::Unsorted { what: "edge", index: 2 })
+    );
     assert_eq!(between(&[0.0, f32::NAN, 1.0]), Err(Error::Unsorted { what: "edge", index: 1 }));
     assert!(matches!(
         between(&[0.0, 1.0]),

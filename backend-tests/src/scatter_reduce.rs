@@ -8,7 +8,7 @@ use impel_core::prelude::*;
 use impel_core::{Error, Result};
 
 use crate::kinds::{Guarded, Kind, Stored, Words, call, scan_runs};
-use crate::support::{RUNS_LARGE_CASES, assert_holds, capped, mix, random};
+use crate::support::{RUNS_LARGE_CASES, assert_holds, capped, if_supported, mix, random};
 
 cases_of_kinds!(
     [reducing_scatters],
@@ -197,7 +197,7 @@ fn a_bad_index_is_an_error<P: ExecutionPolicy>(exec: &P) -> Result<()> {
             expected
         );
         assert_eq!(
-            exec.scatter_reduce(constant(1.0, moves), &indices, &mut floats, Plus),
+            if_supported(exec.scatter_reduce(constant(1.0, moves), &indices, &mut floats, Plus))?,
             expected
         );
         sums.read()?;

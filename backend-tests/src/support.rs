@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use impel_core::Result;
 use impel_core::prelude::*;
+use impel_core::{Error, Result};
 
 /// See `conformance!`.
 pub static MAX_LEN: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -14,6 +14,11 @@ pub static RUNS_LARGE_CASES: AtomicBool = AtomicBool::new(false);
 /// A length that is long only to cross a backend's tiles, or the longest that this backend asked for.
 pub fn capped(len: usize) -> usize {
     len.min(MAX_LEN.load(Relaxed))
+}
+
+/// The outcome of a call that should fail, unless the device cannot make it at all, which skips the case.
+pub fn if_supported<T>(outcome: Result<T>) -> Result<Result<T>> {
+    if let Err(error @ Error::Unsupported(_)) = outcome { Err(error) } else { Ok(outcome) }
 }
 
 pub fn within_cap(len: &usize) -> bool {
