@@ -27,15 +27,31 @@ impl Place {
         self.base.as_ref().map_or(0, |base| base()) + self.offset
     }
     fn bits(&self) -> u128 {
-        let mut bits = 0;
-        copy(self.address(), &raw mut bits as usize, self.size);
+        // A copy whose size is known is a plain load.
+        match self.size {
+            1 => self.padded(1),
+            4 => self.padded(4),
+            8 => self.padded(8),
+            size => self.padded(size),
+        }
+    }
+    #[inline(always)]
+    fn padded(&self, size: usize) -> u128 {
+        let mut bits = 0u128;
+        // SAFETY: it is a scalar of this size.
+        unsafe { (&raw mut bits).cast::<u8>().copy_from((self.address() & !TAG) as _, size) };
         bits
     }
     fn word(&self) -> usize {
         self.bits() as usize
     }
     fn set(&self, from: usize) {
-        copy(from, self.address(), self.size);
+        match self.size {
+            1 => copy(from, self.address(), 1),
+            4 => copy(from, self.address(), 4),
+            8 => copy(from, self.address(), 8),
+            size => copy(from, self.address(), size),
+        }
     }
     fn part(&self, (offset, ty): (usize, &Ty)) -> Self {
         Self { offset: self.offset + offset, size: ty.size(), ..self.clone() }
