@@ -19,10 +19,12 @@ struct OverAligned(u8, u32);
 
 type Family = fn(&CudaPar) -> Result<()>;
 
-const FAMILIES: [(&str, Family); 23] = [
+const FAMILIES: [(&str, Family); 25] = [
     ("enums_and_closures", scan_enums_with_closures),
     ("atomics", use_atomics_in_a_loop),
     ("methods", call_methods),
+    ("calls_between_captures", scan_through_a_heavy_index),
+    ("references_to_captures", choose_among_references),
     ("math", |gpu| call_math(gpu, 1f32).and_then(|()| call_math(gpu, 1f64))),
     ("scan_over_aligned", |gpu| {
         scan_and_reduce(gpu, OverAligned(1, 2), op!(|a, b| OverAligned(a.0, a.1 ^ b.1)))
@@ -175,6 +177,29 @@ fn call_methods(gpu: &CudaPar) -> Result<()> {
         )
     });
     gpu.copy(counting(0..1).map(methods), &mut gpu.vector(1)?)
+}
+
+/// The index is too heavy to inline, and captured values are read around each call of it.
+fn scan_through_a_heavy_index(gpu: &CudaPar) -> Result<()> {
+    let (width, height) = (61usize, 37usize);
+    let (image, places) = (gpu.vector::<u8>(width * height)?, counting(0..width * height));
+    let turned = places.map(op!(|at| at % height * width + at / height));
+    let (columns, pixels) = (places.map(op!(|at| at / height)), image.map(op!(u64::from)));
+    gpu.inclusive_scan_by_key(columns, gather(pixels, turned), &mut gpu.vector(image.len())?, Plus)
+}
+
+fn choose_among_references(gpu: &CudaPar) -> Result<()> {
+    let (fallback, steps) = (1u32, [2u32; 40]);
+    let least = op!(|len: u32| {
+        let mut best = &fallback;
+        for step in &steps[..len as usize] {
+            if *step ^ len < *best {
+                best = step;
+            }
+        }
+        *best
+    });
+    gpu.reduce_into(gpu.vector(1 << 22)?.map(least), &mut gpu.vector(1)?, 0, Plus)
 }
 
 fn scan_enums_with_closures(gpu: &CudaPar) -> Result<()> {

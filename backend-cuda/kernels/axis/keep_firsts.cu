@@ -14,7 +14,6 @@ INLINE void insert(Context& cx, T (&firsts)[ITEMS], u32 filled, const T& item) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   const u32 width = args.*WIDTH, kept = args.*KEPT;
   const u64 row = u64(blockIdx.x) * THREADS + threadIdx.x, first = row * width;
   if (first >= launch.len) return;

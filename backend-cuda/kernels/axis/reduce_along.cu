@@ -32,7 +32,6 @@ INLINE T fold_chunk(Context& cx, const Lines& tile, Spot spot, Prefix<T> prefix)
 }
 
 KERNEL {
-  Context cx{args, launch};
   const Lines tile(cx);
   const Prefix<T> seed{read<Seed>(cx, 0), launch.seeded};
   T items[ROUNDS][STEP] = {};

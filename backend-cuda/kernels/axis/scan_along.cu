@@ -34,7 +34,6 @@ INLINE void down_sweep(Context& cx, const Lines& tile) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   const Lines tile(cx);
   T items[ROUNDS][STEP] = {};
   tile.up_sweep(items, tile.count.along);

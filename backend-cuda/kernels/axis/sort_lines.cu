@@ -2,7 +2,6 @@
 #include "sort/sort_rows.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   Rows& rows = large_shared<Rows>();
   const u32 width = args.*WIDTH, kept = args.*KEPT, lines = TILE / width;
   const u64 first_line = u64(blockIdx.x) * lines, first = first_line * width;

@@ -8,7 +8,6 @@ struct Shared {
 };
 
 KERNEL {
-  Context cx{args, launch};
   const Box box(args, blockIdx.x);
   // A gap after each row, or each 32 items of short ones, spreads a column over the banks.
   const u32 gap_bits = box.inner_bits > 5 ? box.inner_bits : 5;

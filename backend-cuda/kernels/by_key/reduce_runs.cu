@@ -40,7 +40,6 @@ struct Head {
 constexpr int EARLY_ROUNDS = sizeof(Head) <= 24 ? 2 : 0;
 
 KERNEL {
-  Context cx{args, launch};
   Counts& counts = block_shared<Counts>();
   Tile tile(cx);
   tile.up_sweep();

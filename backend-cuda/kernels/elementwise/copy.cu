@@ -6,7 +6,6 @@
 constexpr int TILE = THREADS * ITEMS;
 
 KERNEL {
-  Context cx{args, launch};
   // A short input is launched with a thread for each item.
   const int tile = ITEMS > 1 && u64(gridDim.x) * THREADS >= launch.len ? THREADS : TILE;
   const u64 first = u64(blockIdx.x) * tile;

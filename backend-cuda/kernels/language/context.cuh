@@ -26,10 +26,13 @@ struct Launch {
 
 // A fault never traps, which would ruin the CUDA context, and never leaves the kernel, where other
 // tiles may be waiting. The operator returns zeroes instead, and the kernel runs to its end.
+//
+// A function that is not inlined gets a copy. If it could change the kernel's own, `args` would be a choice of
+// addresses after each call, and NVRTC 12.1 to 13.2 crash on some dozens of those.
 struct Context {
   const Args& args;
   const Launch& launch;
-  bool faulted = false;
+  bool& faulted;
 
   // Only the first is reported: later ones may be the doing of its zeroes.
   INLINE void fault(u64 site, u64 index = 0, u64 len = 0) {
@@ -85,11 +88,13 @@ template <class Conclude> INLINE void end_with(const Launch& launch, Conclude co
 INLINE void raise_alarm(const Launch& launch) { *(volatile u32*)(launch.ticket + 2) = launch.epoch; }
 INLINE bool has_alarm(const Launch& launch) { return *(volatile u32*)(launch.ticket + 2) == launch.epoch; }
 
-#define KERNEL INLINE void kernel_body(const Args& args, const Launch& launch)
+#define KERNEL INLINE void kernel_body(Context& cx, const Args& args, const Launch& launch)
 KERNEL;
 
 extern "C" __global__ void __launch_bounds__(THREADS, MIN_BLOCKS) kernel(const __grid_constant__ Args args, const __grid_constant__ Launch launch) {
   follow_previous_kernel();
-  kernel_body(args, launch);
+  bool faulted = false;
+  Context cx{args, launch, faulted};
+  kernel_body(cx, args, launch);
   if (!TELLS_HOST && launch.is_done && is_last_thread(launch)) tell_host(launch);
 }

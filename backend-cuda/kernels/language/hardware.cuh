@@ -71,6 +71,11 @@ INLINE u32 opaque(u32 value) {
   return value;
 }
 
+template <class T> INLINE T* opaque(T* address) {
+  asm("" : "+l"(address));
+  return address;
+}
+
 INLINE f32 widen_f16(u16 bits) {
   f32 wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));

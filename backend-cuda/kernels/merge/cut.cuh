@@ -51,7 +51,6 @@ INLINE void cut_two(Context& cx, const Runs& runs, u64 (&cuts)[WAYS]) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   // The last lane of each warp repeats the first of the next, for its neighbour to compare with.
   const u64 wanted = (u64(blockIdx.x) * THREADS + threadIdx.x) / 32 * 31 + lane_id(), tile = lesser(wanted, args.*TILES - 1);
   const Runs runs(cx, tile);

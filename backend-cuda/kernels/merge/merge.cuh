@@ -81,7 +81,6 @@ INLINE bool merge_by_search(Context& cx, const Runs& runs) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   const Runs runs(cx, blockIdx.x);
   if constexpr (!FINDS_CUTS) {
     if (!runs.is_idle) merge_by_table(cx, runs);

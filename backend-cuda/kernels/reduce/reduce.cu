@@ -4,7 +4,6 @@
 #include "block/tile.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   Tile tile(cx);
   tile.up_sweep();
   __syncthreads();  // the first warp reads all the totals

@@ -38,7 +38,6 @@ INLINE void extend(Context& cx, Prefix<T>& prefix, const T& node, int real) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = block_shared<Shared>();
   const u32 tile = shuffle(gridDim.x <= MAX_TILES_WITHOUT_TICKETS ? blockIdx.x : claim_tile(launch), 0);
   // The shuffle shows the compiler that the lanes stay together, which spares it a second copy of each merge.

@@ -43,7 +43,6 @@ INLINE void exclude(Context& cx, const Tile& tile, int g, const Node& before, No
 }
 
 KERNEL {
-  Context cx{args, launch};
   Tile tile(cx);
   const Segments segments(tile);
   tile.up_sweep();

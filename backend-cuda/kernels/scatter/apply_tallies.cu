@@ -3,7 +3,6 @@
 #include "scatter/tallies.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   const u32* const tallies = Tallies::at(cx, 0);
   const u64* const places = reinterpret_cast<const u64*>(tallies + launch.len);
 #pragma unroll

@@ -3,7 +3,6 @@
 #include "scatter/fold.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   const u64 bins = args.*OUTPUT_LEN;
   fold_in_turn<false>(cx, [&](u64 key, u32 count) {
     if (count == 0) return;

@@ -3,7 +3,6 @@
 #include "scatter/chunks.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   if (miscount(cx)) return;
   const bool finishes = args.*FINISHES;
   const u32 chunks = args.*CHUNKS, task = (blockIdx.x * THREADS + threadIdx.x) / GROUP, k = threadIdx.x % GROUP;

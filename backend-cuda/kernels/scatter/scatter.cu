@@ -22,7 +22,6 @@ template <class Places> INLINE void put(Context& cx, u64 index, const typename P
 }
 
 KERNEL {
-  Context cx{args, launch};
   const u64 first = u64(blockIdx.x) * TILE;
   const int count = lesser<u64>(launch.len - first, TILE);
 

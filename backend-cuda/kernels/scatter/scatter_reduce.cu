@@ -3,7 +3,6 @@
 #include "scatter/tallies.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   fold_in_turn<true>(cx, [&](u64 place, Word total) {
     if (total != IDENTITY) fold_item(cx, place, total);
   });

@@ -94,7 +94,6 @@ INLINE void total_groups(Context& cx, const Shared& shared, const Piece* pieces,
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = block_shared<Shared>();
   const u32 own = threadIdx.x / PIECES_EACH, piece = threadIdx.x % PIECES_EACH;
   const bool has_place = own < args.*PLACES, leads = has_place && piece == 0;

@@ -9,7 +9,6 @@
 #include "views/search.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   const u64 entries = args.*ENTRIES, positions = args.*POSITIONS, chunk_len = args.*CHUNK_LEN;
 
   // Check each pair of offsets.

@@ -6,7 +6,6 @@
 #include "warp/lanes.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   const u64 chunk = (u64(blockIdx.x) * THREADS + threadIdx.x) / 32, first = chunk * 32 * ITEMS;
   if (first >= launch.len) return;
   const u64 begin = read<Starts>(cx, chunk), end = read<Starts>(cx, chunk + 1);

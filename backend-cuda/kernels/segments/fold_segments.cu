@@ -155,7 +155,6 @@ INLINE void reduce_tile(Context& cx, u32 tile, bool is_last) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   const u32 tile = claim_tile(launch), last = launch.len / TILE;
   if (tile <= last) reduce_tile(cx, tile, tile == last);
 

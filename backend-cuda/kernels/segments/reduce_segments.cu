@@ -5,7 +5,6 @@
 #include "segments/offsets.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   Tile tile(cx);
   const Segments segments(tile);
   tile.up_sweep();

@@ -30,7 +30,6 @@ template <class Side, int STRIDE> INLINE void write_side(Context& cx, const u8* 
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = block_shared<Shared>();
   const u32 tile = claim_tile(launch);
   const int warp = threadIdx.x / 32;

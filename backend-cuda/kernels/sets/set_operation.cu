@@ -43,7 +43,6 @@ INLINE u32 walk_row(Context& cx, const Rows& rows, TwoRuns<int> slots, T (&row)[
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = large_shared<Shared>();
   Rows& rows = shared.rows;
   const u32 tile = claim_tile(launch);

@@ -15,7 +15,6 @@ struct Shared {
 };
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = large_shared<Shared>();
   for (int slot = threadIdx.x; slot < WORDS * COPIES; slot += THREADS) shared.counts[slot] = 0;
   if (threadIdx.x == 0) shared.findings = 0;

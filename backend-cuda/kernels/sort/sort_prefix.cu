@@ -43,7 +43,6 @@ struct Ranker {
 };
 
 KERNEL {
-  Context cx{args, launch};
   const int len = launch.len, first = blockIdx.x * ITEMS, end = lesser<int>(first + ITEMS, len), at = first + threadIdx.x;
   Ranker ranker{cx, block_shared<u32[ITEMS]>()};
 #pragma unroll

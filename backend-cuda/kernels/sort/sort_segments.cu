@@ -86,7 +86,6 @@ INLINE void sort_chunk(Context& cx, Shared& shared) {
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = large_shared<Shared>();
   if (!(args.*SURVEYS) && threadIdx.x < 2) shared.entries[threadIdx.x] = read<Starts>(cx, blockIdx.x + threadIdx.x);
   if (!(args.*SURVEYS) || survey(cx, shared)) {

@@ -4,7 +4,6 @@
 #include "sort/sort_rows.cuh"
 
 KERNEL {
-  Context cx{args, launch};
   Rows& rows = large_shared<Rows>();
   const Runs runs(cx, blockIdx.x);
   load_tile(rows, runs.count, [&](int i) { return read<Data>(cx, runs.begin + i); }, [](int i) { return i; });

@@ -100,7 +100,6 @@ template <class From, class To> INLINE void store(Context& cx, const Shared& sha
 }
 
 KERNEL {
-  Context cx{args, launch};
   Shared& shared = large_shared<Shared>();
   const int digit = args.*DIGIT, bin = threadIdx.x, warp = threadIdx.x / 32;
   // Learn whether this digit has work, and which way the items go.

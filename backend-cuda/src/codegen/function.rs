@@ -8,7 +8,7 @@ use impel_core::kernel::ir::{Computation, Fault, Function, Module, Operand, Stmt
 
 use super::ahead::Ahead;
 use super::types::Types;
-use super::{Generator, scalar};
+use super::{Generator, captured, scalar};
 
 impl Generator {
     pub(super) fn computes(&self, is_wanted: fn(&Computation) -> bool) -> bool {
@@ -32,8 +32,10 @@ impl Generator {
             );
         }
         let Self { module, costs, types, .. } = self;
+        let hidden_params = &captured::hidden_params(module);
         for (index, function) in module.functions.iter().enumerate() {
-            Printer { module, costs, types, function, text: &mut text, depth: 1 }.print(index);
+            let text = &mut text;
+            Printer { module, costs, types, hidden_params, function, text, depth: 1 }.print(index);
         }
         text
     }
@@ -43,6 +45,7 @@ pub(super) struct Printer<'a> {
     pub module: &'a Module,
     costs: &'a [Cost],
     types: &'a mut Types,
+    hidden_params: &'a [bool],
     pub function: &'a Function,
     text: &'a mut String,
     pub depth: usize,
@@ -51,8 +54,10 @@ pub(super) struct Printer<'a> {
 impl Printer<'_> {
     fn print(&mut self, index: usize) {
         let Function { vars, arity, body, result, result_ty } = self.function;
-        let inlining =
-            if self.costs[index].is_inlined { "INLINE" } else { "__device__ __noinline__" };
+        let (inlining, context) = match self.costs[index].is_inlined {
+            true => ("INLINE", "Context&"),
+            false => ("__device__ __noinline__", "Context"),
+        };
         let mut parameters = String::new();
         for (var, ty) in vars[..*arity].iter().enumerate() {
             // A function that is not inlined takes a small value in registers.
@@ -61,7 +66,7 @@ impl Printer<'_> {
         }
         let _ = writeln!(
             self.text,
-            "{inlining} {} function{index}(Context& cx{parameters}) {{",
+            "{inlining} {} function{index}({context} cx{parameters}) {{",
             self.types.value(result_ty)
         );
         for (var, ty) in vars.iter().enumerate().skip(*arity).filter(|(_, ty)| **ty != Ty::Unit) {
@@ -184,6 +189,16 @@ impl Printer<'_> {
         operands.iter().map(|operand| self.operand(operand)).collect::<Vec<_>>().join(", ")
     }
 
+    /// `address` points into the same memory as `place` lies in.
+    fn pointer(&self, address: String, place: &Operand) -> String {
+        match self.module.root(self.function, place) {
+            Some(&Operand::Param(param)) if self.hidden_params[param] => {
+                format!("opaque({address})")
+            }
+            _ => address,
+        }
+    }
+
     pub fn operand(&mut self, operand: &Operand) -> String {
         match operand {
             Operand::Var(var) if self.function.vars[*var] != Ty::Unit => format!("v{var}"),
@@ -206,9 +221,14 @@ impl Printer<'_> {
             }
             Operand::Zeroed(ty) => format!("{}{{}}", self.types.value(ty)),
             Operand::Subslice(parts) => {
-                format!("subslice({}.item, {})", self.operand(&parts[0]), self.list(&parts[1..]))
+                let first = Operand::Item(parts[0].clone().into(), parts[1].clone().into());
+                let items = format!("{}.item", self.operand(&parts[0]));
+                format!("subslice({}, {})", self.pointer(items, &first), self.list(&parts[1..]))
             }
-            Operand::Address(place) => format!("address_of({})", self.operand(place)),
+            Operand::Address(place) => {
+                let address = format!("address_of({})", self.operand(place));
+                self.pointer(address, place)
+            }
             Operand::Deref(reference) => format!("(*{})", self.operand(reference)),
             Operand::Len(slice) => format!("{}.len", self.operand(slice)),
             Operand::Aggregate(ty, fields) => {

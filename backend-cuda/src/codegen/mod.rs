@@ -13,6 +13,7 @@
 //! reaches it as text.
 
 mod ahead;
+mod captured;
 mod function;
 mod scalar;
 mod sources;

@@ -99,7 +99,7 @@ inline unsigned lanes_with_byte(unsigned byte) { return __match_any_sync(~0u, by
 
 inline void follow_previous_kernel() {}
 inline void prefetch_line(const void*) {}
-inline unsigned opaque(unsigned value) { return value; }
+template <class T> T opaque(T value) { return value; }
 
 #ifdef __aarch64__
 using HostHalf = __fp16;

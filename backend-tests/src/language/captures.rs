@@ -7,7 +7,7 @@ use impel_core::prelude::*;
 use super::{check, seeds};
 use crate::support::{assert_holds, assert_same};
 
-cases![fields, fields_of_self, operators, an_elements_own_eval];
+cases![fields, fields_of_self, operators, an_elements_own_eval, chosen_references];
 
 #[derive(Clone, Copy, Element)]
 struct Line {
@@ -111,4 +111,23 @@ fn an_elements_own_eval<P: ExecutionPolicy>(exec: &P) -> Result<()> {
     let line = Line { slope: 7, start: 1 };
     let borrowed = &line;
     check(exec, op!(move |x| line.eval(borrowed.eval(x))), |x| line.eval(line.eval(x)))
+}
+
+fn chosen_references<P: ExecutionPolicy>(exec: &P) -> Result<()> {
+    let (fallback, steps) = (17u64, std::array::from_fn::<u64, 40, _>(|at| at as u64 * 37 % 41));
+    let stored = exec.upload(&steps[..9])?;
+    let nearest = op!(|seed: u64| {
+        let candidates = if seed % 2 == 0 { &steps[..seed as usize % 41] } else { &stored[..] };
+        let mut best = &fallback;
+        for step in candidates {
+            if *step ^ seed < *best ^ seed {
+                best = step;
+            }
+        }
+        *best
+    });
+    check(exec, nearest, |seed| {
+        let len = if seed % 2 == 0 { seed as usize % 41 } else { 9 };
+        *steps[..len].iter().chain([&fallback]).min_by_key(|step| *step ^ seed).unwrap()
+    })
 }
