@@ -170,7 +170,7 @@ fn call_methods(gpu: &CudaPar) -> Result<()> {
         let mut random = impel_core::random::Philox::new(seed, 0);
         let (short, wide) = (random.next_u32() as i16, u128::from(random.next_u64()));
         (
-            random.normal_f32(),
+            random.normal_f32().is_normal(),
             random.normal_f64().powi(3),
             short.checked_abs().unwrap_or(0),
             wide.saturating_pow(3).trailing_zeros(),

@@ -52,7 +52,7 @@ FROM_C(sinh, sinh) FROM_C(cosh, cosh) FROM_C(tanh, tanh) FROM_C(asinh, asinh) FR
 FLOAT_OVERLOADS(f32)
 FLOAT_OVERLOADS(f64)
 
-template <class T> constexpr T MIN_NORMAL = sizeof(T) == 4 ? T(0x1p-126) : T(0x1p-1022);
+template <class T> constexpr T MIN_NORMAL = T(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022);
 constexpr f64 PI = 3.14159265358979323846;
 
 METHOD method_is_subnormal(T x) { return x != 0 && with_sign(x, false) < MIN_NORMAL<T>; }
