@@ -12,6 +12,7 @@ mod workloads;
 
 use std::error::Error;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
 use cliffs::Cliff;
@@ -72,15 +73,25 @@ enum Side {
 #[derive(Clone, Copy)]
 struct Method {
     warm_up: usize,
+    /// After those, it goes on warming up for this long.
+    warm_up_time: Duration,
     repeats_when_small: usize,
     repeats: usize,
     /// The time is given for one of this many parts of the call.
     parts: usize,
 }
 
-const GPU: Method = Method { warm_up: 3, repeats_when_small: 101, repeats: 15, parts: 1 };
+const GPU: Method = Method {
+    warm_up: 3,
+    warm_up_time: Duration::ZERO,
+    repeats_when_small: 101,
+    repeats: 15,
+    parts: 1,
+};
 const CPU: Method = Method { warm_up: 1, repeats_when_small: 31, ..GPU };
-const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1, parts: 1 };
+/// NVIDIA's driver lowers the clock of a GPU that Vulkan leaves idle, as it is while a result is checked.
+const VULKAN: Method = Method { warm_up_time: Duration::from_secs(1), ..GPU };
+const ONCE: Method = Method { warm_up: 0, repeats_when_small: 1, repeats: 1, ..GPU };
 
 impl Method {
     /// Gives `workload` a timer that prints this row.
@@ -90,9 +101,13 @@ impl Method {
 
     fn measure(self, case: &str, len: usize, peer: &str, steps: Steps) -> impel::Result<()> {
         let repeats = if len <= 1 << 20 { self.repeats_when_small } else { self.repeats };
-        let times = (0..self.warm_up + repeats).map(|_| time_once(steps));
-        let mut times = times.collect::<impel::Result<Vec<_>>>()?;
-        let times = &mut times[self.warm_up..];
+        (0..self.warm_up).try_for_each(|_| time_once(steps).map(drop))?;
+        let start = Instant::now();
+        while start.elapsed() < self.warm_up_time {
+            time_once(steps)?;
+        }
+        let mut times =
+            (0..repeats).map(|_| time_once(steps)).collect::<impel::Result<Vec<_>>>()?;
         times.sort();
         println!(
             "{case},{len},{peer},{:.2}",
@@ -194,7 +209,7 @@ fn run(Options { side, log2_n, only, .. }: Options) -> Outcome {
             println!("# {gpu:?}\ncase,n,peer,median_us");
             lengths(&[10, 16, 20, 24, 28])
                 .into_iter()
-                .try_for_each(|len| time_impel((&gpu, &Par::new()), GPU, len, &only))?;
+                .try_for_each(|len| time_impel((&gpu, &Par::new()), VULKAN, len, &only))?;
         }
         Side::GpuPrograms => time_programs(&CudaPar::new(0)?, &Par::new(), &only)?,
         Side::CpuPrograms => time_programs(&Par::new(), &Seq, &only)?,

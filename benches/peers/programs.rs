@@ -9,12 +9,12 @@ use impel::Result;
 use impel::prelude::*;
 use rayon::prelude::*;
 
-use crate::Method;
 use crate::workloads::data::{checksum, float_bits, floats, mix, unit};
 use crate::workloads::{Timer, Workload};
+use crate::{GPU, Method};
 
 const STEPS: usize = 100;
-const WHOLE: Method = Method { warm_up: 3, repeats_when_small: 21, repeats: 21, parts: 1 };
+const WHOLE: Method = Method { repeats_when_small: 21, repeats: 21, ..GPU };
 const EACH_STEP: Method = Method { parts: STEPS, ..WHOLE };
 
 pub struct Program<P> {
