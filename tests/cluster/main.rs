@@ -28,6 +28,8 @@ type Case = (&'static str, fn(&World) -> impel::Result<()>);
 fn main() {
     let options = Options::parse();
     if options.emulate {
+        // SAFETY: there is no other thread yet.
+        unsafe { emulator::forget_chosen_nvrtc() };
         emulator::load_driver(&[]);
         emulator::load_nvrtc();
     }

@@ -100,6 +100,15 @@ pub fn build_nvrtc(major_version: u32) -> PathBuf {
     build("libnvrtc.so", &["nvrtc.cpp"], &[&format!("-DMAJOR_VERSION={major_version}")])
 }
 
+/// `IMPEL_NVRTC` would take the stand-in's place, and the emulator cannot run a real NVRTC's code.
+///
+/// # Safety
+/// No other thread may be running.
+pub unsafe fn forget_chosen_nvrtc() {
+    // SAFETY: nothing else reads the environment.
+    unsafe { std::env::remove_var("IMPEL_NVRTC") };
+}
+
 pub fn load_nvrtc() {
     load(build_nvrtc(13));
 }

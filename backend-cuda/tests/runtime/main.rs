@@ -20,6 +20,8 @@ fn main() -> impel_core::Result<()> {
     if let Some(role) = child::role() {
         return child::play(&role);
     }
+    // SAFETY: there is no other thread yet.
+    unsafe { emulator::forget_chosen_nvrtc() };
     let trials = [
         startup::trials(),
         nvrtc_search::trials(),

@@ -30,12 +30,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn start(setup: &str, variables: Variables) -> String {
-    finish(
-        command(&format!("start {setup}"))
-            .env_remove("IMPEL_NVRTC")
-            .envs(variables.iter().copied())
-            .spawn(),
-    )
+    finish(command(&format!("start {setup}")).envs(variables.iter().copied()).spawn())
 }
 
 fn install(folder: PathBuf, version: u32) -> Result<PathBuf> {

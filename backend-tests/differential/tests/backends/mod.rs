@@ -58,6 +58,8 @@ pub fn main<C: Cases>(of_the_host: fn() -> Vec<Trial>) -> ExitCode {
     }
     let mut child = Command::new(std::env::current_exe().expect("the test has a path"));
     let status = child.args(std::env::args_os().skip(1)).env(CHILD, "1").status();
+    // SAFETY: there is no other thread yet.
+    unsafe { emulator::forget_chosen_nvrtc() };
     let own = without_cudas_driver::<C>(of_the_host());
     if status.expect("the test can start itself").success() { own } else { ExitCode::FAILURE }
 }
